@@ -1,0 +1,1 @@
+"""From bytes to posts and comments. No I/O."""

@@ -1,0 +1,150 @@
+"""What every route yields, and every output is made from: posts, comments and their bodies."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Literal, NamedTuple
+
+Kind = Literal[
+    "p", "heading", "caption", "pre", "quote", "list", "numbered", "item", "table", "row", "cell",
+    "b", "i", "code", "br", "gap",
+]  # fmt: skip
+
+
+class Node(NamedTuple):
+    """A piece of a body.
+
+    A body is a sequence of blocks, in this grammar:
+
+        block  = p | heading | caption (inline+)  |  pre (one string)  |  quote (block+)
+               | list | numbered (item+)          |  table (row+)
+        item   = block+        row = cell+        cell = block*
+        inline = string  |  b | i (inline+)  |  code (one string)  |  br  |  gap
+
+    Strings are legal in XML, and their white space is already folded, except in `pre`.
+    A `gap` stands for text that the page withheld, such as a scrambled e-mail address.
+    """
+
+    kind: Kind
+    children: tuple[Node | str, ...] = ()
+
+
+Body = tuple[Node, ...]
+
+GAP = "[…]"
+_LINES = frozenset({"p", "heading", "caption", "pre"})
+
+
+def inline_text(node: Node | str) -> str:
+    """The text of a paragraph or of a part of one."""
+    if isinstance(node, str):
+        return node
+    if node.kind == "br":
+        return "\n"
+    return GAP if node.kind == "gap" else "".join(map(inline_text, node.children))
+
+
+def paragraphs(blocks: tuple[Node | str, ...]) -> Iterator[str]:
+    """The text of each paragraph, heading, list item and table cell, in reading order."""
+    for block in blocks:
+        if isinstance(block, str) or block.kind in _LINES:
+            yield inline_text(block)
+        else:
+            yield from paragraphs(block.children)
+
+
+class Drop(StrEnum):
+    """Why a corpus leaves a page or post out."""
+
+    NOT_A_POST = "not_a_post"
+    NOT_FOUND = "not_found"
+    CHALLENGE = "challenge"
+    PROTECTED = "protected"
+    TRUNCATED = "truncated"
+    OVERSIZED = "oversized"
+    UNREADABLE = "unreadable"
+    OPTED_OUT = "opted_out"
+    GONE = "gone"
+    SHORT = "short"
+    UNDATED = "undated"
+    LANGUAGE = "language"
+    LICENCE = "licence"
+    SPAM = "spam"
+    DUPLICATE = "duplicate"
+    NEAR_DUPLICATE = "near_duplicate"
+    SAMPLED_OUT = "sampled_out"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Provenance:
+    """The archived response that a post's text was read from."""
+
+    file: str  # relative to the corpus folder, with forward slashes
+    offset: int
+    time: str  # of the capture: ISO 8601, UTC, ending in Z
+    route: Literal["api", "html"]
+    source: str = "live"  # or commoncrawl, wayback, warc
+    size: int = 0  # bytes of markup before extraction
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Comment:
+    """A comment or pingback. `id` and `parent` are WordPress's own numbers."""
+
+    id: int | None = None
+    parent: int | None = None
+    type: Literal["comment", "pingback"] = "comment"
+    author: str | None = None
+    date: str | None = None
+    body: Body = ()
+    language: str | None = None
+    language_inherited: bool = False  # too short to tell, so taken from the post
+
+    @property
+    def text(self) -> str:
+        return "\n\n".join(paragraphs(self.body))
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Post:
+    """A post with its comments, or as much of one as a dropped page gave.
+
+    Dates are ISO 8601 in the blog's local time, no more precise than their source.
+    """
+
+    id: str | None = None  # unique in a corpus, and the same in every build of it
+    url: str | None = None
+    canonical_url: str | None = None
+    blog: str | None = None  # base URL, ending in a slash
+    blog_title: str | None = None
+    post_id: int | None = None
+    title: str | None = None
+    author: str | None = None
+    date: str | None = None
+    modified: str | None = None
+    categories: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()
+    body: Body = ()
+    links: tuple[str, ...] = ()  # absolute targets of the links in the body
+    comments: tuple[Comment, ...] = ()
+    comments_stated: int | None = None
+    trackback_url: str | None = None
+    licence: str | None = None  # URL of a Creative Commons licence
+    declared_language: str | None = None
+    language: str | None = None
+    language_confidence: float | None = None
+    tdm_reserved: bool = False
+    gone: bool = False  # the blog has since deleted it
+    marks: Mapping[str, str] = field(default_factory=dict)  # spam, adult or shop: the evidence
+    rules: Mapping[str, str] = field(default_factory=dict)  # field name: the rule that gave it
+    provenance: Provenance | None = None
+    drop: Drop | None = None
+    drop_detail: str | None = None
+    duplicate_of: str | None = None  # `id` of the post that stayed
+
+    @property
+    def text(self) -> str:
+        """The body without title or comments; an empty line ends each paragraph."""
+        return "\n\n".join(paragraphs(self.body))

@@ -1,0 +1,46 @@
+"""Posts as JSON values: the public record, and the lossless form that a corpus stores."""
+
+from dataclasses import fields
+from typing import Any
+
+from extract.model import Comment, Drop, Node, Post, Provenance
+
+_NAMES = {kind: [field.name for field in fields(kind)] for kind in (Post, Comment, Provenance)}
+
+
+def _values(item: Post | Comment | Provenance) -> dict[str, Any]:
+    return {name: getattr(item, name) for name in _NAMES[type(item)]}
+
+
+def to_stored(post: Post) -> dict[str, Any]:
+    """Everything about `post`, as values that `json` can write."""
+    return _values(post) | {
+        "comments": [_values(comment) for comment in post.comments],
+        "provenance": post.provenance and _values(post.provenance),
+    }
+
+
+def to_record(post: Post) -> dict[str, Any]:
+    """The record of `--format jsonl`: plain text takes the place of each body."""
+    record = to_stored(post)
+    for values, item in zip([record, *record["comments"]], [post, *post.comments], strict=True):
+        assert isinstance(item, Post | Comment)
+        del values["body"]
+        values["text"] = item.text
+    return record
+
+
+def _nodes(stored: list[Any]) -> tuple[Any, ...]:
+    return tuple([n if isinstance(n, str) else Node(n[0], _nodes(n[1])) for n in stored])
+
+
+def from_stored(stored: dict[str, Any]) -> Post:
+    """The inverse of `to_stored`, after a trip through JSON."""
+    values = stored | {name: tuple(stored[name]) for name in ("categories", "tags", "links")}
+    values["body"] = _nodes(stored["body"])
+    values["comments"] = tuple(
+        Comment(**comment | {"body": _nodes(comment["body"])}) for comment in stored["comments"]
+    )
+    values["provenance"] = stored["provenance"] and Provenance(**stored["provenance"])
+    values["drop"] = stored["drop"] and Drop(stored["drop"])
+    return Post(**values)

@@ -1,0 +1,1 @@
+"""Build citable TEI corpora of WordPress posts and their comments."""

@@ -1,0 +1,1 @@
+"""A corpus on disk: its folder, crawl state, archive and posts."""

@@ -1,0 +1,1 @@
+"""Finding and downloading the posts of each blog."""

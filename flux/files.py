@@ -1,0 +1,36 @@
+"""Output that appears whole or not at all."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+from uuid import uuid4
+
+
+@contextmanager
+def draft_of(target: Path) -> Iterator[Path]:
+    """A path to write to, which becomes `target` only if the block succeeds."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    draft = target.with_name(f".{uuid4().hex}.part")  # a retried task can overlap its predecessor
+    try:
+        yield draft
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def atomic_write(target: Path, *, sync: bool = True) -> Iterator[BinaryIO]:
+    """Open a draft of `target`. Without `sync` it survives a kill, but maybe not a power cut."""
+    with draft_of(target) as draft, draft.open("wb") as stream:
+        yield stream
+        if sync:
+            stream.flush()
+            os.fsync(stream.fileno())
+
+
+def remove_drafts(folder: Path) -> None:
+    """Delete what killed runs left half written below `folder`."""
+    for draft in folder.rglob(".*.part"):
+        draft.unlink(missing_ok=True)

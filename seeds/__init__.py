@@ -1,0 +1,1 @@
+"""Where URLs come from: lists, web archives, search engines and dumps."""
