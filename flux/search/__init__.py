@@ -1,0 +1,1 @@
+"""Keyword in context, from a full-text index inside the corpus."""
