@@ -1,0 +1,128 @@
+"""What is known about themes and plugins, as ordered, named rules that are read from TOML."""
+
+import re
+import tomllib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from importlib.resources import files
+from typing import Any
+
+from lxml import etree
+
+FIELDS = ("body", "title", "blog_title", "author", "date", "modified", "categories", "tags")
+_TABLES = (*FIELDS, "clutter")
+_ANCHOR = re.compile(r"[.#][^\s.#]+|[a-z][a-z0-9]*|\[(?:itemprop|rel)=[^\s\]]+\]")
+
+
+class RuleError(ValueError):
+    """A rule file is wrong. The message names the rule and the fault."""
+
+
+@dataclass(frozen=True, slots=True)
+class Rule:
+    """`xpath`, applied to each element that an anchor names, or without anchors to the page."""
+
+    name: str
+    anchors: tuple[str, ...]
+    xpath: etree.XPath | None
+    trusted: bool  # a user's rule is taken at its word, wherever on the page it matches
+
+
+class RuleSet:
+    """The rules of each field, in the order in which they are tried."""
+
+    def __init__(
+        self, texts: tuple[str, ...], rules: Mapping[str, Sequence[Rule]], clutter: Sequence[str]
+    ) -> None:
+        self._texts = texts
+        self._rules = rules
+        self.anchors = frozenset(a for table in rules.values() for r in table for a in r.anchors)
+        globs = "|".join(re.escape(name).replace(r"\*", r"\S*") for name in clutter)
+        pattern = re.compile(globs or "(?!)", re.I)
+        is_clutter = lru_cache(2**15)(lambda name: bool(pattern.fullmatch(name[:200])))
+        #: Whether a `class` or `id` attribute with this value marks clutter.
+        self.is_clutter = lru_cache(2**14)(lambda value: any(map(is_clutter, value.split())))
+
+    def __getitem__(self, field: str) -> Sequence[Rule]:
+        return self._rules[field]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return load_rules, (self._texts,)  # compiled XPath cannot travel to a worker
+
+
+def load_rules(toml_texts: Sequence[str] = ()) -> RuleSet:
+    """The rules in `toml_texts`, followed by the built-in ones. Raises `RuleError`."""
+    return _load(tuple(toml_texts))
+
+
+@lru_cache(8)
+def _load(texts: tuple[str, ...]) -> RuleSet:
+    folder = files("extract") / "data"
+    built_in = [(folder / name).read_text("utf-8") for name in ("themes.toml", "clutter.toml")]
+    rules: dict[str, list[Rule]] = {table: [] for table in _TABLES}
+    clutter: list[str] = []
+    for number, text in enumerate([*texts, *built_in]):
+        for table, entries in _read(text).items():
+            for entry in entries:
+                _check(table, entry)
+                clutter += _strings(entry, "names")
+                if "anchor" in entry or "xpath" in entry:
+                    rules[table].append(_rule(entry, trusted=number < len(texts)))
+    return RuleSet(texts, rules, clutter)
+
+
+def _read(text: str) -> dict[str, list[dict[str, Any]]]:
+    try:
+        tables = tomllib.loads(text.removeprefix("\ufeff"))
+    except tomllib.TOMLDecodeError as error:
+        raise RuleError(f"not TOML: {error}") from None
+    for table, entries in tables.items():
+        if table not in _TABLES:
+            raise RuleError(f"no field is called {table!r}; use one of {', '.join(_TABLES)}")
+        if not isinstance(entries, list) or not all(isinstance(e, dict) for e in entries):
+            raise RuleError(f"start each {table} rule with [[{table}]]")
+    return tables
+
+
+def _check(table: str, entry: dict[str, Any]) -> None:
+    if not isinstance(name := entry.get("name"), str) or not name:
+        raise RuleError(f"a [[{table}]] rule has no name")
+    keys = ["anchor", "xpath", *["names"] * (table == "clutter")]
+    if unknown := sorted(entry.keys() - {"name", *keys}):
+        raise RuleError(f"rule {name!r}: unknown key {unknown[0]!r}; use {' or '.join(keys)}")
+    if not any(entry.get(key) for key in keys):
+        raise RuleError(f"rule {name!r} needs {' or '.join(keys)}")
+
+
+def _strings(entry: dict[str, Any], key: str) -> tuple[str, ...]:
+    value = entry.get(key, [])
+    values = [value] if isinstance(value, str) else value
+    if not isinstance(values, list) or not all(isinstance(v, str) for v in values):
+        raise RuleError(f"rule {entry['name']!r}: {key} must be a string or a list of strings")
+    return tuple(values)
+
+
+def _rule(entry: dict[str, Any], *, trusted: bool) -> Rule:
+    name, anchors = entry["name"], _strings(entry, "anchor")
+    for anchor in anchors:
+        if not _ANCHOR.fullmatch(anchor):
+            raise RuleError(
+                f"rule {name!r}: the anchor {anchor!r} is none of"
+                " .class, #id, tag, [itemprop=value] and [rel=value]"
+            )
+    xpath = _compile(name, entry["xpath"]) if "xpath" in entry else None
+    return Rule(name, tuple(anchor.lower() for anchor in anchors), xpath, trusted)
+
+
+def _compile(name: str, source: object) -> etree.XPath:
+    if not isinstance(source, str):
+        raise RuleError(f"rule {name!r}: xpath must be a string")
+    try:
+        xpath = etree.XPath(source, smart_strings=False, regexp=False)
+        result = xpath(etree.HTML("<div class='a'><p>a</p></div>"))
+    except (etree.XPathError, ValueError) as error:
+        raise RuleError(f"rule {name!r}: bad XPath {source!r}: {error}") from None
+    if not isinstance(result, list | str):
+        raise RuleError(f"rule {name!r}: {source!r} selects neither elements nor text")
+    return xpath

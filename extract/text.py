@@ -1,0 +1,54 @@
+"""The one sanitiser that every string of a record passes through."""
+
+import re
+from unicodedata import normalize
+
+# Windows-1252 as browsers read it: its five unassigned bytes are the C1 controls.
+WINDOWS_1252 = "".join(bytes([n]).decode("cp1252", "ignore") or chr(n) for n in range(256))
+_TO_LATIN_1 = {ord(char): n for n, char in enumerate(WINDOWS_1252) if ord(char) > 255}
+
+# What the bytes of one UTF-8 character look like when they are read as Windows-1252 or Latin-1.
+_NEXT = f"[\x80-\xbf{''.join(map(chr, _TO_LATIN_1))}]"
+_MISREAD = f"[Â-ß]{_NEXT}|[à-ï]{_NEXT}{{2}}|[ð-ô]{_NEXT}{{3}}"
+_MISREAD_RUN = re.compile(f"(?:{_MISREAD})+")
+# Honest text has such pairs too („Spaß“, «CAFÉ»), but none of these.
+_SURELY_MISREAD = re.compile(
+    f"Ã(?<![A-Z]Ã){_NEXT}|Â[\xa0-\xbf]|â[€\x80]{_NEXT}|ð[Ÿ\x9f]{_NEXT}{{2}}"
+    f"|[ÄÅ](?<=[a-z].){_NEXT}[a-z]|(?:{_MISREAD}){{3}}"
+)
+_ILLEGAL = r"\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\ufeff\ufffe\uffff"
+_REMOVED = re.compile(f"[{_ILLEGAL}]")
+_SUSPECT = re.compile(f"[{_ILLEGAL}]|[Â-ô]{_NEXT}")
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def _reread(run: re.Match[str]) -> str:
+    try:
+        return run[0].translate(_TO_LATIN_1).encode("latin-1").decode()
+    except UnicodeDecodeError:
+        return run[0]
+
+
+def repair(text: str) -> str:
+    """Undo double encoding: `GrÃ¼ÃŸe` becomes `Grüße`."""
+    for _ in range(3):  # each careless database move adds a layer
+        if not _SURELY_MISREAD.search(text):
+            break
+        text = _MISREAD_RUN.sub(_reread, text)
+    return text
+
+
+def sanitise(text: str) -> str:
+    """`text` repaired and composed (NFC), without controls and soft hyphens. Joiners stay."""
+    if text.isascii() and text.isprintable():
+        return text
+    if _SUSPECT.search(text):
+        text = _REMOVED.sub("", repair(text))
+    return normalize("NFC", text)
+
+
+def one_line(text: str) -> str:
+    """`text` sanitised, with its white space folded. The result is legal in XML."""
+    if not text.isascii():
+        text = _SURROGATE.sub("", text)
+    return " ".join(sanitise(text).split())

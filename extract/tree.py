@@ -1,0 +1,57 @@
+"""A parser that loses nothing silently: it reads the whole page, or says why not."""
+
+import re
+import threading
+from typing import TypeAlias
+
+from lxml import etree
+
+Element: TypeAlias = etree._Element
+
+MAX_BYTES = 32 * 2**20
+MAX_DEPTH = 2048  # libxml2's own limit
+
+# libxml2 ignores what follows these, and posts do contain stray ones.
+_END_OF_PAGE = re.compile(rb"</(?:[bB][oO][dD][yY]|[hH][tT][mM][lL])\s*>")
+_local = threading.local()
+
+
+class Unreadable(ValueError):
+    """The markup cannot be read in full. The message says why."""
+
+
+class Oversized(Unreadable):
+    """The markup is larger or deeper than any real page."""
+
+
+def _parser() -> etree.HTMLParser:
+    if not hasattr(_local, "parser"):  # a parser keeps its error log, so threads cannot share one
+        _local.parser = etree.HTMLParser(
+            encoding="utf-8",
+            huge_tree=True,
+            remove_comments=True,
+            remove_pis=True,
+            collect_ids=False,
+        )
+    parser: etree.HTMLParser = _local.parser
+    return parser
+
+
+def parse(text: str) -> Element:
+    """The `html` element of a page or fragment, without comments. Raises `Unreadable`."""
+    markup = text.encode("utf-8", "ignore")  # drops lone surrogates
+    if len(markup) > MAX_BYTES:
+        raise Oversized(f"larger than {MAX_BYTES >> 20} MiB")
+    parser = _parser()
+    try:
+        root = etree.fromstring(_END_OF_PAGE.sub(b"", markup).replace(b"\0", b""), parser)
+    except etree.XMLSyntaxError:
+        root = None
+    for error in parser.error_log.filter_from_fatals():
+        if "depth" in error.message:
+            raise Oversized(f"nested deeper than {MAX_DEPTH} elements")
+        if root is not None:
+            raise Unreadable(error.message.strip())
+    if root is None:
+        raise Unreadable("no markup")
+    return root
