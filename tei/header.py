@@ -1,0 +1,163 @@
+"""The `teiHeader` of a post, and that of a blog."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from urllib.parse import urlsplit
+
+from extract.model import Post
+from tei.values import attribute, escape, language_tag, relative_address, web_address, when
+
+_TDM = "<p>The rights holder has reserved text and data mining.</p>"
+
+
+def post_header(post: Post, publisher: str, people: Mapping[str, str], id_prefix: str) -> str:
+    """`people` has the id for each name."""
+    author = _leaf("author", post.author) if post.author else ""
+    return f"""\
+  <teiHeader>
+    <fileDesc>
+      <titleStmt>
+{_lines(8, [_leaf("title", post.title, ' type="main"'), author])}\
+      </titleStmt>
+      <publicationStmt>
+{_lines(8, [_leaf("publisher", publisher), _availability(post)])}\
+      </publicationStmt>
+      <sourceDesc>
+        <biblFull>
+          <titleStmt>{_leaf("title", post.blog_title, ' type="main"')}</titleStmt>
+{_block(10, "publicationStmt", _publication(post))}\
+{_block(10, "seriesStmt", _series(post))}\
+{_block(10, "notesStmt", _notes(post))}\
+        </biblFull>
+      </sourceDesc>
+    </fileDesc>
+    <encodingDesc>
+      <tagsDecl>
+        <rendition xml:id="{id_prefix}pst">post</rendition>
+        <rendition xml:id="{id_prefix}cmt">comments</rendition>
+        <rendition xml:id="{id_prefix}b" scheme="css">font-weight: bold</rendition>
+        <rendition xml:id="{id_prefix}i" scheme="css">font-style: italic</rendition>
+      </tagsDecl>
+    </encodingDesc>
+    <profileDesc>
+      <langUsage>{_languages(post)}</langUsage>
+{_block(6, "textClass", _keywords(post))}\
+{_participants(people)}\
+    </profileDesc>
+  </teiHeader>
+"""
+
+
+def blog_header(post: Post, publisher: str) -> str:
+    """The header of a `teiCorpus` for the blog that `post` is from."""
+    title = _leaf("title", post.blog_title or post.blog, ' type="main"')
+    address = _leaf("idno", post.blog, ' type="blog"')
+    return f"""\
+  <teiHeader>
+    <fileDesc>
+      <titleStmt>{title}</titleStmt>
+      <publicationStmt>{_leaf("publisher", publisher)}</publicationStmt>
+      <sourceDesc><bibl>{address}</bibl></sourceDesc>
+    </fileDesc>
+  </teiHeader>
+"""
+
+
+def _leaf(name: str, text: str | None, attributes: str = "") -> str:
+    return f"<{name}{attributes}>{escape(text)}</{name}>" if text else f"<{name}{attributes}/>"
+
+
+def _lines(indent: int, lines: Iterable[str]) -> str:
+    margin = " " * indent
+    return "".join([f"{margin}{line}\n" for line in lines if line])
+
+
+def _block(indent: int, name: str, children: Iterable[str]) -> str:
+    """An element with one child on each line; nothing if there are no children."""
+    margin, content = " " * indent, _lines(indent + 2, children)
+    return f"{margin}<{name}>\n{content}{margin}</{name}>\n" if content else ""
+
+
+def _typed(name: str, values: Mapping[str, object]) -> Iterator[str]:
+    for kind, value in values.items():
+        if value is not None:
+            yield _leaf(name, str(value), f' type="{kind}"')
+
+
+def _availability(post: Post) -> str:
+    licence = ""
+    if post.licence:
+        target = web_address(post.licence)
+        licence = _leaf("licence", None if target else post.licence, attribute("target", target))
+    if post.tdm_reserved:
+        return f'<availability status="restricted">{licence}{_TDM}</availability>'
+    return licence and f"<availability>{licence}</availability>"
+
+
+def _host(url: str | None) -> str | None:
+    try:
+        return urlsplit(url or "").hostname
+    except ValueError:
+        return None
+
+
+def _publication(post: Post) -> Iterator[str]:
+    url = post.canonical_url or post.url
+    yield _leaf("publisher", _host(post.blog or url))
+    for kind, date in (("publication", post.date), ("modification", post.modified)):
+        if date:
+            value = when(date)
+            shown = value[:10] if value else date
+            yield _leaf("date", shown, f' type="{kind}"{attribute("when", value)}')
+    if post.provenance and (time := when(post.provenance.time)):
+        yield f'<date type="download" when="{time}"/>'
+    fetched = post.url if post.url != url else None
+    yield from _typed(
+        "idno", {"URL": url, "fetchedURL": fetched, "blog": post.blog, "postId": post.post_id}
+    )
+
+
+def _series(post: Post) -> Iterator[str]:
+    yield _leaf("title", post.title)
+    year = (when(post.date) or "")[:4]
+    scopes = {"year": year, "categories": ";".join(post.categories), "tags": ";".join(post.tags)}
+    for unit, scope in scopes.items():
+        if scope:
+            yield _leaf("biblScope", scope, f' unit="{unit}"')
+
+
+def _notes(post: Post) -> Iterator[str]:
+    if origin := post.provenance:
+        target = f"{relative_address(origin.file)}#offset={origin.offset}"
+        yield f'<relatedItem type="originalFileLocation" target="{target}"/>'
+        yield from _typed("note", {"route": origin.route, "source": origin.source})
+    confidence = post.language_confidence
+    notes = {
+        "declaredLanguage": post.declared_language,
+        "languageConfidence": None if confidence is None else f"{confidence:.3f}",
+        "commentsStated": post.comments_stated,
+        "gone": "The blog has since deleted this post." if post.gone else None,
+        "drop": post.drop,
+    }
+    yield from _typed("note", notes)
+    for mark, evidence in sorted(post.marks.items()):
+        yield _leaf("note", evidence, f' type="mark"{attribute("n", mark)}')
+
+
+def _languages(post: Post) -> str:
+    """The post's language, and then the others that its comments are in."""
+    codes = dict.fromkeys([post.language, *(comment.language for comment in post.comments)])
+    first, *others = map(language_tag, codes)
+    tags = dict.fromkeys([first or "und", *filter(None, others)])
+    return "".join([f'<language ident="{tag}"/>' for tag in tags])
+
+
+def _keywords(post: Post) -> Iterator[str]:
+    for scheme, names in (("category", post.categories), ("tag", post.tags)):
+        if terms := "".join([_leaf("term", name) for name in names]):
+            yield f'<keywords scheme="urn:flux:{scheme}">{terms}</keywords>'
+
+
+def _participants(people: Mapping[str, str]) -> str:
+    persons = [f'<person xml:id="{i}">{_leaf("persName", n)}</person>' for n, i in people.items()]
+    listed = _block(8, "listPerson", persons)
+    return listed and f"      <particDesc>\n{listed}      </particDesc>\n"

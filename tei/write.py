@@ -1,0 +1,110 @@
+"""Posts as TEI documents. Any post gives a valid one, and equal posts give equal bytes.
+
+Markup is written as strings, each value through `tei.values`: that decides every byte of white
+space, which a serialiser's indentation would add inside mixed content.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain
+
+from extract.model import Comment, Post
+from tei.body import body_lines
+from tei.header import blog_header, post_header
+from tei.values import attribute, escape, language_tag, when
+
+NAMESPACE = "http://www.tei-c.org/ns/1.0"
+
+_DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
+_DOCUMENT_ID = re.compile(r"d[0-9a-zA-Z_-]*")  # no id inside a document starts with d
+_INDENT = " " * 12
+
+
+def to_tei(post: Post, *, publisher: str) -> bytes:
+    """The file for one post. `publisher` is the name of the corpus."""
+    return (_DECLARATION + tei_element(post, publisher=publisher)).encode()
+
+
+def to_tei_corpus(posts: Iterable[Post], *, publisher: str) -> Iterator[bytes]:
+    """One `teiCorpus` for the posts of a blog, piece by piece; nothing if there are none."""
+    rest = iter(posts)
+    if (first := next(rest, None)) is None:
+        return
+    yield f'{_DECLARATION}<teiCorpus xmlns="{NAMESPACE}">\n{blog_header(first, publisher)}'.encode()
+    for number, post in enumerate(chain([first], rest), 1):
+        prefix = f"{_document_id(post) or f't{number}'}."
+        yield tei_element(post, publisher=publisher, id_prefix=prefix).encode()
+    yield b"</teiCorpus>\n"
+
+
+def tei_element(post: Post, *, publisher: str, id_prefix: str = "") -> str:
+    """The `TEI` element. Every id inside it starts with `id_prefix`, which must be an XML name."""
+    names = dict.fromkeys(filter(None, [post.author, *(c.author for c in post.comments)]))
+    people = {name: f"{id_prefix}u{number}" for number, name in enumerate(names, 1)}
+    identity = attribute("xml:id", _document_id(post))
+    language = attribute("xml:lang", language_tag(post.language))
+    entry = _text("entry", f"{id_prefix}pst", _entry(post, people, id_prefix))
+    comments = _text("comments", f"{id_prefix}cmt", _comments(post, people, id_prefix))
+    return (
+        f'<TEI xmlns="{NAMESPACE}"{identity}{language}>\n'
+        f"{post_header(post, publisher, people, id_prefix)}"
+        f"  <text>\n    <group>\n{entry}{comments}    </group>\n  </text>\n</TEI>\n"
+    )
+
+
+def _document_id(post: Post) -> str | None:
+    return post.id if _DOCUMENT_ID.fullmatch(post.id or "") else None
+
+
+def _text(kind: str, rendition: str, lines: Iterable[str]) -> str:
+    content = "\n".join(lines)
+    return content and (
+        f'      <text type="{kind}" rendition="#{rendition}">\n'
+        f"        <body>\n{content}\n        </body>\n      </text>\n"
+    )
+
+
+def _who(author: str | None, people: Mapping[str, str]) -> str:
+    return f' who="#{people[author]}"' if author else ""
+
+
+def _entry(post: Post, people: Mapping[str, str], id_prefix: str) -> Iterator[str]:
+    said = _who(post.author, people) + attribute("when", when(post.date))
+    yield f'          <post xml:id="{id_prefix}p" type="entry"{said} generatedBy="human">'
+    if post.title:
+        yield f"{_INDENT}<head>{escape(post.title)}</head>"
+    yield from body_lines(post.body, _INDENT, id_prefix)
+    yield "          </post>"
+
+
+def _comments(post: Post, people: Mapping[str, str], id_prefix: str) -> Iterator[str]:
+    ids = _comment_ids(post.comments)
+    known = set(ids)
+    for own, comment in zip(ids, post.comments, strict=True):
+        # Like WordPress, hang a reply on the post if the comment that it answers is missing.
+        parent = f"c{comment.parent}"
+        parent = parent if parent in known and parent != own else "p"
+        yield (
+            f'          <post xml:id="{id_prefix}{own}" type="{comment.type}"'
+            f'{_who(comment.author, people)} replyTo="#{id_prefix}{parent}"'
+            f"{attribute('when', when(comment.date))}{_language(comment, post)}"
+            + (' generatedBy="system">' if comment.type == "pingback" else ">")
+        )
+        yield from body_lines(comment.body, _INDENT, id_prefix)
+        yield "          </post>"
+
+
+def _comment_ids(comments: Iterable[Comment]) -> list[str]:
+    """`c` and WordPress's number; `n` and the position if the number is missing or taken."""
+    ids: dict[str, None] = {}
+    for position, comment in enumerate(comments, 1):
+        wanted = f"c{comment.id}"
+        ids[f"n{position}" if comment.id is None or wanted in ids else wanted] = None
+    return list(ids)
+
+
+def _language(comment: Comment, post: Post) -> str:
+    """A comment that took its language from the post does so in XML too."""
+    if comment.language_inherited and comment.language == post.language:
+        return ""
+    return attribute("xml:lang", language_tag(comment.language))
