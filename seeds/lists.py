@@ -1,0 +1,149 @@
+"""URL lists as people save them."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain, groupby, islice
+from operator import itemgetter
+
+from seeds.files import Source
+from seeds.rows import SAMPLE, Row, is_one_url, read_rows
+from seeds.urls import BadUrl, parse_url
+
+# Words that head a column of URLs, the most telling first.
+_HEADINGS = (
+    "url", "urls", "uri", "link", "links", "address", "adresse", "homepage", "website", "websites",
+    "webseite", "site", "sites", "domain", "domains", "host", "blog", "blogs", "seed", "seeds",
+)  # fmt: skip
+_EXPLICIT = re.compile(r"https?://|\bwww\.", re.IGNORECASE)
+_BULLET = re.compile(r"(?:[-*•–]|\d+[.)]?)\s+")
+_MARKDOWN_LINK = re.compile(r"\[[^\[\]]*\]\((\S+)\)")
+_NEXT_URL = re.compile(r"\s+|[;,|](?=https?://|www\.)")
+
+
+@dataclass(frozen=True, slots=True)
+class Rejected:
+    """A line that gave no URL."""
+
+    line: int  # from 1; a row of a workbook
+    text: str
+    cause: str
+
+    def __str__(self) -> str:
+        return f"line {self.line}: {self.cause}: {self.text[:200]!r}"
+
+
+def read_list(source: Source) -> Iterator[str | Rejected]:
+    """Every URL of a list, in order and with repeats. Raises `BadFile` if it is no list at all.
+
+    Only blank lines, comments, a header and the titles above a header pass without a word.
+    """
+    for _, sheet in groupby(read_rows(source), key=itemgetter(0)):
+        rows: Iterator[Row] = map(itemgetter(1), sheet)
+        sample = list(islice(rows, SAMPLE))
+        header, sample = _split_header(sample)
+        names = [cell.casefold() for cell in header]
+        column = _url_column(names, sample)
+        for row in chain(sample, rows):
+            if row.cells == header:  # of a second file, joined to the first
+                continue
+            if "wordpress" in names and "blog" in names:
+                yield _detected_blog(row, dict(zip(names, row.cells, strict=False)), column)
+            elif header and len(header) > 1:
+                yield from _urls_in(row, _cell(row, column))
+            else:
+                yield from _urls_in(row, *_likely_cells(row, column, alone=len(sample) == 1))
+
+
+def _split_header(rows: list[Row]) -> tuple[list[str], list[Row]]:
+    """The header, if there is one, and the rows below it."""
+    start = next((n for n, row in enumerate(rows) if any(map(_score, row.cells))), len(rows))
+    above = list(enumerate(rows[:start]))
+    named = [n for n, row in above if any(map(_is_heading, row.cells))]
+    wide = [n for n, row in above if sum(map(bool, row.cells)) > 1]
+    found = [n for n in named if n in wide][:1] or wide[:1] or named[-1:]
+    if not found or any("://" in cell for cell in rows[found[0]].cells):
+        return [], rows
+    if len(wide) == len(rows) and not named:  # no URL so far, so nothing says what a header is
+        return [], rows
+    return rows[found[0]].cells, rows[found[0] + 1 :]
+
+
+def _is_heading(cell: str) -> bool:
+    """`URL` and `Blog address` are headings; `not a url` and `htp://site` are not."""
+    words = re.split(r"[\s_-]+", cell.casefold().strip('":'))
+    return len(words) <= 2 and any(word in _HEADINGS for word in words)
+
+
+def _url_column(names: list[str], rows: list[Row]) -> int:
+    """Of the columns that hold URLs, the one whose heading says so, else the fullest."""
+    scores: Counter[int] = Counter()
+    for row in rows:
+        scores.update({n: _score(cell) for n, cell in enumerate(row.cells)})
+    best = max(scores.values(), default=0)
+    for heading in _HEADINGS:
+        if heading in names and 4 * scores[names.index(heading)] >= best:
+            return names.index(heading)
+    return min((n for n, score in scores.items() if score == best), default=0)
+
+
+def _score(cell: str) -> int:
+    """2 for a certain URL, 1 for a bare host name, which could also be a name or a title."""
+    if isinstance(_parsed(0, cell), Rejected):
+        return 0
+    return 2 if _EXPLICIT.search(cell) else 1
+
+
+def _cell(row: Row, column: int) -> str:
+    return row.cells[column] if column < len(row.cells) else ""
+
+
+def _likely_cells(row: Row, column: int, *, alone: bool) -> list[str]:
+    """Without a header the URL may change its column, and a lone row may be a list itself."""
+    cell = _cell(row, column)
+    if len(row.cells) == 1:
+        return row.cells
+    if alone or not _score(cell):
+        least = max(_score(cell), 1) if alone else 2
+        return [other for other in row.cells if _score(other) >= least] or [cell]
+    return [cell]
+
+
+def _detected_blog(row: Row, fields: dict[str, str], column: int) -> str | Rejected:
+    """A row of `flux detect`. Its blog is only a guess unless the answer is yes."""
+    url, answer = _cell(row, column), fields.get("wordpress", "").casefold()
+    if answer == "no":
+        return Rejected(row.line, url, "not WordPress")
+    return _parsed(row.line, (answer == "yes" and fields.get("blog")) or url)
+
+
+def _urls_in(row: Row, *cells: str) -> Iterator[str | Rejected]:
+    for cell in cells:
+        if not cell:
+            yield Rejected(row.line, ", ".join(filter(None, row.cells)), "the URL's cell is empty")
+        else:
+            yield from (_parsed(row.line, text) for text in _candidates(cell, len(row.cells) == 1))
+
+
+def _candidates(cell: str, whole_line: bool) -> list[str]:
+    """The URLs in a cell, without the bullets and notes around them; else the cell itself."""
+    text = _MARKDOWN_LINK.sub(r" \1 ", cell).partition(" #")[0].strip()
+    if bullet := _BULLET.match(text):
+        text = text[bullet.end() :]
+    words = [word.rstrip(",;") for word in _NEXT_URL.split(text) if word]
+    if whole_line and len(words) == 1 and not is_one_url(words[0]):
+        words = [part for part in re.split(r"[;|]|(?<=/),", words[0]) if part]
+    if len(words) == 1:
+        return words
+    if all(map(_score, words)):
+        return words or [cell]
+    certain = [word for word in words if _EXPLICIT.search(word)]
+    return certain or (words[:1] if _score(words[0]) else [cell])
+
+
+def _parsed(line: int, text: str) -> str | Rejected:
+    try:
+        return parse_url(text)
+    except BadUrl as error:
+        return Rejected(line, text, str(error))

@@ -1,0 +1,140 @@
+"""The rows of a list file, be it plain text, a delimited table, a workbook or OPML."""
+
+import csv
+import io
+import re
+import warnings
+import zipfile
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
+from typing import IO, Any, NamedTuple
+
+from seeds.errors import BadFile
+from seeds.files import Source, as_text, is_binary, name_of, open_source, unpack
+
+SAMPLE = 100  # rows from which a file's layout is judged
+SEPARATORS = "\t;,|"
+
+_MAX_CELL_LINES = 200
+_SMALL_WORKBOOK = 2_000_000  # bytes; links behind cells are only seen in a fully loaded workbook
+_MARKUP = re.compile(r"\s*<(\?xml|!doctype|!--|opml|html|rss|urlset)", re.IGNORECASE)
+_COMMENT = re.compile(r"\s*(#|// )")
+# In a lone URL, what follows a comma or semicolon goes on like a path or query, unlike a name.
+_WHOLE_URL = re.compile(
+    r"""[^\s;,|"]+/[^\s;,|"]*[;,|](?!\S*(?://|www\.))[^\s"]*(?:/|=[^\s"]*|\.html?|\.php)"""
+    r"""|[^\s;,|"]+/[^\s;,|"]*[\w-],(?!\S*(?://|www\.))[^\s"]*[a-z][\w-]*/[^\s"]*"""
+)
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+
+def read_rows(source: Source) -> Iterator[tuple[int, Row]]:
+    """The rows that are neither blank nor comments, each with the number of its sheet."""
+    with open_source(source) as (head, stream):
+        for sheet, table in enumerate(_tables(head, stream, name_of(source))):
+            for line, cells in table:
+                cells = [cell.strip().strip("\ufeff\0\x1a") for cell in cells]
+                if any(cells) and not _COMMENT.match(cells[0]):
+                    yield sheet, Row(line, cells)
+
+
+def _tables(head: bytes, stream: IO[bytes], name: str) -> Iterator[Iterable[Row]]:
+    if head.startswith(b"PK\x03\x04"):
+        yield from _zipped_tables(io.BytesIO(stream.read()), name)
+    elif is_binary(head):
+        raise BadFile(f"{name} is not a list that flux can read: save it as text, CSV or xlsx")
+    elif _MARKUP.match(as_text(head, io.BytesIO(head)).read()):
+        yield _outlines(as_text(head, stream), name)
+    else:
+        yield _text_rows(as_text(head, stream))
+
+
+def _zipped_tables(content: io.BytesIO, name: str) -> Iterator[Iterable[Row]]:
+    archive = zipfile.ZipFile(content)
+    members = [m for m in archive.namelist() if not m.endswith("/") and "__MACOSX" not in m]
+    if "xl/workbook.xml" in members:
+        yield from _sheets(content, name)
+    elif len(members) == 1 and not archive.getinfo(members[0]).flag_bits & 1:  # not encrypted
+        yield from _tables(*unpack(archive.open(members[0])), name)
+    else:
+        raise BadFile(f"{name} is not a list that flux can read: save it as text, CSV or xlsx")
+
+
+def _sheets(content: io.BytesIO, name: str) -> Iterator[Iterable[Row]]:
+    import openpyxl
+
+    large = content.getbuffer().nbytes > _SMALL_WORKBOOK
+    try:
+        with warnings.catch_warnings(action="ignore"):  # about styles and extensions
+            workbook = openpyxl.load_workbook(content, read_only=large, data_only=True)
+    except (KeyError, ValueError, TypeError, SyntaxError) as error:
+        raise BadFile(f"{name}: the workbook is damaged ({error})") from error
+    for sheet in workbook.worksheets:
+        if large:
+            sheet.reset_dimensions()  # some programs state too few rows
+        yield (Row(n, list(map(_cell_text, row))) for n, row in enumerate(sheet.iter_rows(), 1))
+
+
+def _cell_text(cell: Any) -> str:
+    text = "" if cell.value is None else str(cell.value)
+    target = getattr(getattr(cell, "hyperlink", None), "target", None)
+    # A link outlives edits to its cell, so a visible URL counts for more.
+    return str(target) if target and text and "://" not in text else text
+
+
+def _outlines(text: IO[str], name: str) -> Iterator[Row]:
+    """The feeds of an OPML file. Exports often hold a bare `&`, so the lenient parser reads it."""
+    from lxml import etree
+
+    root = etree.HTML(text.read().encode(), etree.HTMLParser(encoding="utf-8", huge_tree=True))
+    if root is None or root.find(".//opml") is None:
+        raise BadFile(f"{name} is HTML or XML, not a list: `flux harvest dump` prints its URLs")
+    for outline in root.iter("outline"):
+        url = outline.get("htmlurl") or outline.get("xmlurl") or outline.get("url")
+        if url or len(outline) == 0:  # otherwise it is a folder
+            yield Row(outline.sourceline or 0, [url or outline.get("text", "")])
+
+
+def _text_rows(text: IO[str]) -> Iterator[Row]:
+    lines = enumerate(text, 1)
+    sample = list(islice(((n, s) for n, s in lines if s.strip() and not _COMMENT.match(s)), SAMPLE))
+    separator = _separator([line.strip(" \n") for _, line in sample])
+    if separator is None:
+        return (Row(number, [line]) for number, line in chain(sample, lines))
+    return _delimited_rows(chain(sample, lines), separator)
+
+
+def _separator(lines: list[str]) -> str | None:
+    """The character that parts most lines, if it parts at least half of them."""
+    unquoted = [re.sub(r'"[^"]*"', '""', line) for line in lines if not is_one_url(line)]
+    found = Counter(s for line in unquoted for s in SEPARATORS if s in line)
+    best = max(SEPARATORS, key=found.__getitem__)
+    return best if found[best] and 2 * found[best] >= len(lines) else None
+
+
+def is_one_url(text: str) -> bool:
+    """Tell `blog.org/a,b/` and `blog.org/;jsessionid=1` from `blog.org/;Anna`."""
+    return len(text) < 2000 and _WHOLE_URL.fullmatch(text) is not None
+
+
+def _delimited_rows(lines: Iterator[tuple[int, str]], separator: str) -> Iterator[Row]:
+    """Like `csv.reader`, but a stray quotation mark cannot swallow the rows below it."""
+    ahead = deque(islice(lines, _MAX_CELL_LINES))
+    while ahead:
+        number, line = ahead[0]
+        cells, used = line.split(separator), 1
+        if '"' in line and not _COMMENT.match(line):
+            texts = (text for _, text in ahead)
+            reader = csv.reader(texts, delimiter=separator, skipinitialspace=True, strict=True)
+            try:
+                cells, used = next(reader), reader.line_num
+            except csv.Error:
+                cells = [cell.strip().strip('"') for cell in cells]
+        yield Row(number, cells)
+        for _ in range(used):
+            ahead.popleft()
+        ahead.extend(islice(lines, used))

@@ -1,0 +1,156 @@
+import bz2
+import gzip
+import io
+import lzma
+import zipfile
+from itertools import islice
+
+import openpyxl
+import pyarrow
+import pytest
+
+from seeds.errors import BadFile
+from seeds.lists import Rejected, read_list
+
+A, B, C = "http://anna.wordpress.com/", "http://xn--bcher-kva.de/blog/", "http://c.org/?p=1"
+PLAIN = f"{A}\nhttp://bücher.de/blog/\n{C}\n"
+
+
+def read(content):
+    return list(read_list(io.BytesIO(content.encode() if isinstance(content, str) else content)))
+
+
+def workbook(*sheets, links=()):
+    book, content = openpyxl.Workbook(), io.BytesIO()
+    for rows in sheets:
+        sheet = book.create_sheet()
+        for row in rows:
+            sheet.append(row)
+    for cell, target in links:
+        sheet[cell].hyperlink = target
+    book.save(content)
+    return content.getvalue()
+
+
+def zipped(**members):
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as archive:
+        for name, text in members.items():
+            archive.writestr(name, text)
+    return content.getvalue()
+
+
+FORMS = {
+    **{
+        encoding: PLAIN.encode(encoding)
+        for encoding in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+    },
+    "crlf": PLAIN.replace("\n", "\r\n"),
+    "cr": PLAIN.replace("\n", "\r"),
+    "gzip": gzip.compress(PLAIN.encode("utf-16")),
+    "bzip2": bz2.compress(PLAIN.encode()),
+    "xz": lzma.compress(PLAIN.encode()),
+    "zstd": pyarrow.compress(PLAIN.encode(), "zstd", asbytes=True),
+    "zip": zipped(list=PLAIN),
+    "comments": f"# mine, all; of them\n\n{A}  # see x.org\n \n{B}\n#http://old.org/\n{C}",
+    "no scheme": "ANNA.WordPress.com\nbücher.de/blog/\nc.org/?p=1\n",
+    "bullets and notes": f"- {A} (good)\n2. Books: <{B}>\n* [C]({C})\n",
+    "title and heading": f"My German blogs\n\nURL\n{PLAIN}",
+    "one line": f"{A}, {B}, {C}",
+    "one line with spaces": f"{A} {B} {C}",
+    "names after semicolons": f"{A};Anna\n{B};Bücher\n{C};C\n",
+    "one name after a semicolon": f"{A};Anna\n{B}\n{C}\n",
+    "one name after a comma": f"{A},Anna\n{B}\n{C}\n",
+    "commas in names": f"Meier, Anna;{A}\nBuch, B.;{B}\nC, D;{C}\n",
+    "changing column": f"Anna\t{A}\n{B}\tBooks\n{C}\n",
+    "title above header": f"Blogs, 2024;;\n;;\nNr;Wo;Wer\n1;{A};x.org\n2;{B};\n3;{C};\n",
+    "excel hint": f"sep=|\nname|url\na|{A}\nb|{B}\nc|{C}\n",
+    "named column": f"feed,URL\n{A}feed,{A}\n{B}feed,{B}\n{B}feed,{C}\n",
+    "quoted lines": f'note,url\n"a,\nhttp://no.org/",{A}\n"say ""b""","{B}"\n,{C}\n',
+    "stray quote": f'note,url\n"a,{A}\nb,{B}\n"c,{C}\n',
+    "joined files": f"url,n\n{A},1\n\ufeffurl,n\n{B},2\n{C},3\n",
+    "xlsx": workbook([["Blogs"], [], ["n", "url"], [1, A], [2, B]], [[C]]),
+    "xlsx links": workbook([[A], ["Books"], [C]], links=[("A2", B)]),
+    "opml": f"""<?xml version="1.0" encoding="ISO-8859-1"?><opml><head><title>x</title></head><body>
+        <outline text="R & D"><outline xmlUrl="{A}feed/" htmlUrl="{A}"/>
+        <outline htmlUrl="http://bücher.de/blog/"/></outline><outline xmlUrl="{C}"/>
+        </body></opml>""".encode("latin-1"),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_every_form_gives_the_same_urls(form):
+    assert read(FORMS[form]) == [A, B, C]
+
+
+@pytest.mark.parametrize(
+    "url",
+    [
+        "http://a.org/a,b/",
+        "http://a.org/0,1518,druck.html",
+        "http://a.org/x;jsessionid=12",
+        "http://a.org/?cat=1,2&p=3",
+        "https://web.archive.org/web/2014/http://a.org/",
+    ],
+)
+def test_separators_inside_a_url_stay(url):
+    assert read(url) == [url]
+    assert read(f"{A}\n{url}\n") == [A, url]
+
+
+def test_rejected_lines_have_number_and_cause():
+    assert read(f"not a url\n\n{A}\n# note\nftp://b.org/\nanna@b.org\n") == [
+        Rejected(1, "not a url", "not a URL"),
+        A,
+        Rejected(5, "ftp://b.org/", "the scheme is ftp, not http or https"),
+        Rejected(6, "anna@b.org", "an e-mail address, not a URL"),
+    ]
+
+
+def test_rows_without_a_url_are_rejected_not_filled_from_another_column():
+    assert read(f'name,url,source\n"A\nA",{A},\nB,,{B}\nC,soon,\n') == [
+        A,
+        Rejected(4, f"B, {B}", "the URL's cell is empty"),
+        Rejected(5, "soon", "not a URL"),
+    ]
+
+
+def test_output_of_detect_is_a_list():
+    table = (
+        "url\twordpress\tconfidence\tblog\tevidence\n"
+        f"{A}2014/05/x/\tyes\t1.00\t{A}\tlink, pingback; feed\n"
+        f"{C}\tno\t0.90\t\t\n"
+        f"{B}\tunknown\t0.10\thttp://xn--bcher-kva.de/\t\n"
+    )
+    assert read(table) == [A, Rejected(3, C, "not WordPress"), B]
+
+
+@pytest.mark.parametrize("content", ["", "\n\n", "# nothing\n", "url\n", "name,url\n"])
+def test_empty_list_is_empty(content):
+    assert read(content) == []
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (gzip.compress(PLAIN.encode() * 999)[:-20], "cut short"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1\0\0\0\0>\0\3", "save it as"),
+        (zipped(a="1", b="2"), "save it as"),
+        (zipped(**{"xl/workbook.xml": "<"}), "workbook is damaged"),
+        (b"<!DOCTYPE html><a href='http://a.org/'>", "harvest dump"),
+    ],
+)
+def test_file_that_is_no_list_is_an_error(content, cause):
+    with pytest.raises(BadFile, match=cause):
+        read(content)
+
+
+def test_missing_file_is_named(tmp_path):
+    with pytest.raises(BadFile, match=r"absent\.txt: No such file"):
+        list(read_list(tmp_path / "absent.txt"))
+
+
+def test_long_list_is_streamed_and_its_stream_left_open():
+    stream = io.BytesIO(f"{A},x\n".encode() * 100_000)
+    assert list(islice(read_list(stream), 2)) == [A, A]
+    assert stream.tell() < 200_000
