@@ -1,0 +1,74 @@
+"""Where a blog begins, from the URLs that its responses name."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from detect.address import Address, split
+from detect.api import WPCOM_HOST, parse_api_url
+from detect.clues import Clue
+
+_CORE_FILE = re.compile(r"wp-(?:content|includes|admin)|wp-[a-z-]+\.php|xmlrpc\.php")
+_NOT_OF_THE_BASE = re.compile(r"index\.php|feed|comments|rss2?|atom|rdf")
+
+
+def find_base(url: str, clues: Sequence[Clue]) -> str:
+    """The base URL of the blog that served `url`, always with the origin of `url`."""
+    page = split(url)
+    local = [(clue, named) for clue in clues if (named := split(clue.url)).host == page.host]
+    for clue, _ in local:
+        if clue.name == "api-link":
+            return "/".join((page.origin, *split(_api_base(clue.url)).segments, ""))
+    if "rest-response" in (clue.name for clue in clues) and (api := parse_api_url(url)):
+        return api[0]
+    return page.folder(next(_depths(page, local), 0))
+
+
+def claimed_base(url: str, clues: Sequence[Clue]) -> str | None:
+    """The base URL on another host, if that is where the response says its blog is."""
+    for name in ("api-link", "x-pingback", "xmlrpc-link"):
+        for clue in clues:
+            if clue.name == name and (named := split(clue.url)).host:
+                if named.host in (split(url).host, WPCOM_HOST):
+                    return None
+                if name == "api-link":
+                    return _api_base(clue.url)
+                return named.folder(core_depth(named) or 0)
+    return None
+
+
+def core_depth(address: Address) -> int | None:
+    """How many segments stand before one of WordPress's own files or folders."""
+    return next((n for n, name in enumerate(address.segments) if _CORE_FILE.fullmatch(name)), None)
+
+
+def _api_base(root: str) -> str:
+    if api := parse_api_url(root):
+        return api[0]
+    return split(root).folder(-1)  # wp-json can be renamed
+
+
+def _depths(page: Address, local: Sequence[tuple[Clue, Address]]) -> Iterator[int]:
+    """How much of the page's path is the base, by the surest sign first."""
+    for clue, named in local:
+        if clue.name in ("shortlink", "feed-markup") and page.is_below(named):
+            yield len(named.segments)
+    # A post and its categories have feeds too, but the blog's own is the shortest.
+    feeds = [_feed_base(named) for clue, named in local if clue.name in ("feed-link", "feed-home")]
+    by_feed = [len(feed.segments) for feed in feeds if page.is_below(feed)]
+    # The core files may lie in a folder of their own, below the base or beside it.
+    by_core = [
+        min(depth, page.shared_depth(named))
+        for _, named in local
+        if (depth := core_depth(named)) is not None
+    ]
+    if by_feed and (min(by_feed) < len(page.segments) or not by_core):
+        yield min(by_feed)
+    if by_core:
+        yield max(by_core)
+
+
+def _feed_base(feed: Address) -> Address:
+    segments = feed.segments
+    while segments and _NOT_OF_THE_BASE.fullmatch(segments[-1]):
+        segments = segments[:-1]
+    return feed._replace(segments=segments)
