@@ -1,0 +1,1 @@
+"""From extracted posts to a corpus: languages, templates, marks, filters and duplicates."""

@@ -1,0 +1,80 @@
+"""Which posts repeat an earlier one: locality-sensitive hashing in SQLite, in constant memory."""
+
+from array import array
+from collections.abc import Iterator
+from sqlite3 import Connection, Row
+from typing import NamedTuple
+
+from extract.model import Drop
+from flux.clean.minhash import bands, similarities
+
+# Thousands of posts can share a band and be no copies, such as daily reports in one form. A copy
+# of a post that finds its bucket full is still found by the bands that hold the post's own text.
+_BUCKET_SIZE = 8
+_EXACT = b"\xff"  # starts the key of a digest; that of a band starts with the band's number
+
+
+class Copy(NamedTuple):
+    number: int
+    original: int
+    verdict: Drop
+    detail: str
+
+
+def find_copies(database: Connection, similarity: float) -> Iterator[Copy | None]:
+    """For each row of `texts (number, digest, signature)`, the earlier row that it repeats.
+
+    Rows are compared with originals only. So the work grows in line with the number of copies,
+    and a chain of small changes cannot join two texts that are not alike.
+    """
+    parts = bands(similarity) if similarity < 1 else []
+    _make_buckets(database, parts)
+    prefixed = [(bytes([number]), part) for number, part in enumerate(parts)]
+    lookup = f"SELECT key, members FROM buckets WHERE key IN (?{', ?' * len(parts)})"
+    for text in database.execute("SELECT number, digest, signature FROM texts ORDER BY number"):
+        signature = text["signature"]
+        keys = [_EXACT + text["digest"], *[prefix + signature[part] for prefix, part in prefixed]]
+        buckets = {key: array("q", members) for key, members in database.execute(lookup, keys)}
+        copy = _match(database, text, buckets, similarity) if buckets else None
+        if buckets and not copy:
+            _enrol(database, text["number"], buckets)
+        yield copy
+
+
+def _make_buckets(database: Connection, parts: list[slice]) -> None:
+    """Make a bucket for each key that occurs twice. Sorting is far cheaper than indexing all."""
+    database.execute("CREATE TABLE buckets (key BLOB PRIMARY KEY, members BLOB) WITHOUT ROWID")
+    columns = {_EXACT: "digest"} | {
+        bytes([number]): f"substr(signature, {part.start + 1}, {part.stop - part.start})"
+        for number, part in enumerate(parts)
+    }
+    for prefix, column in columns.items():
+        shared = database.execute(f"SELECT {column} FROM texts GROUP BY 1 HAVING count(*) > 1")
+        keys = ((prefix + key,) for (key,) in shared)
+        database.executemany("INSERT INTO buckets VALUES (?, x'')", keys)
+
+
+def _match(
+    database: Connection, text: Row, buckets: "dict[bytes, array[int]]", similarity: float
+) -> Copy | None:
+    if same := buckets.get(_EXACT + text["digest"]):
+        return Copy(text["number"], same[0], Drop.DUPLICATE, "the same text")
+    numbers = sorted({number for members in buckets.values() for number in members})
+    if not numbers:
+        return None
+    listed = ", ".join(map(str, numbers))
+    query = f"SELECT signature FROM texts WHERE number IN ({listed}) ORDER BY number"
+    shares = similarities(text["signature"], [row[0] for row in database.execute(query)])
+    if (best := max(shares)) < similarity:
+        return None
+    original = numbers[shares.index(best)]
+    return Copy(text["number"], original, Drop.NEAR_DUPLICATE, f"similarity {best:.2f}")
+
+
+def _enrol(database: Connection, number: int, buckets: "dict[bytes, array[int]]") -> None:
+    grown = [
+        ((members + array("q", [number])).tobytes(), key)
+        for key, members in buckets.items()
+        if len(members) < _BUCKET_SIZE
+    ]
+    database.executemany("UPDATE buckets SET members = ? WHERE key = ?", grown)

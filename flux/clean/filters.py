@@ -1,0 +1,102 @@
+"""The filters that look at one post at a time."""
+
+from dataclasses import replace
+from typing import NamedTuple, Self
+
+from extract.model import Drop, Post
+from flux.clean.language import normalise_language
+from flux.clean.licence import ANY, KINDS, is_licensed_as, parse_licence
+from flux.clean.words import count_words
+from flux.errors import UsageError
+from flux.settings import Settings
+
+MARKS = ("spam", "adult", "shop")
+LEAST_SIMILARITY = 0.3  # below it, unrelated texts on one subject begin to match
+
+
+class Traits(NamedTuple):
+    """All that the filters ask of a post. A corpus stores it, to filter without reading texts."""
+
+    words: int
+    dated: bool
+    language: str | None
+    licence: str | None
+    marks: dict[str, str]
+    tdm_reserved: bool
+    gone: bool
+
+    @classmethod
+    def of(cls, post: Post) -> Self:
+        return cls(
+            count_words(post.text),
+            post.date is not None,
+            post.language,
+            post.licence,
+            dict(post.marks),
+            post.tdm_reserved,
+            post.gone,
+        )
+
+
+def judge(post: Post, settings: Settings) -> Post:
+    """`post`, with `drop` set if a filter leaves it out. An earlier `drop` stands."""
+    if post.drop is None and (found := objection(Traits.of(post), settings)):
+        return replace(post, drop=found[0], drop_detail=found[1])
+    return post
+
+
+def objection(post: Traits, settings: Settings) -> tuple[Drop, str] | None:
+    """The first reason to leave a post out, with its detail."""
+    if post.tdm_reserved and not settings.keep_tdm_reserved:
+        return Drop.OPTED_OUT, "text and data mining is reserved"
+    if post.gone and settings.drop_gone:
+        return Drop.GONE, "the blog has deleted it"
+    if not settings.keep_all and (found := _objection_to_content(post, settings)):
+        return found
+    if settings.licence and not (
+        post.licence and any(is_licensed_as(post.licence, name) for name in settings.licence)
+    ):
+        return Drop.LICENCE, post.licence or "none stated"
+    return None
+
+
+def _objection_to_content(post: Traits, settings: Settings) -> tuple[Drop, str] | None:
+    if post.words < settings.min_words:
+        return Drop.SHORT, f"{post.words} of {settings.min_words} words"
+    if not post.dated and not settings.keep_undated:
+        return Drop.UNDATED, "no plausible date"
+    if settings.lang and post.language not in map(normalise_language, settings.lang):
+        return Drop.LANGUAGE, post.language or "not identified"
+    for mark in MARKS:
+        if mark in post.marks and mark in settings.drop_marked:
+            return Drop.SPAM, f"{mark}: {post.marks[mark]}"
+    return None
+
+
+def check_filters(settings: Settings) -> None:
+    """Raise `UsageError` for a value that no filter can work with."""
+    for tag in settings.lang:
+        check_language(tag)
+    for name in settings.licence:
+        if parse_licence(name)[0] not in (ANY, *KINDS):
+            raise UsageError(f"--licence {name!r} is unknown. Use {', '.join(KINDS)} or {ANY}.")
+    for mark in settings.drop_marked:
+        if mark not in MARKS:
+            raise UsageError(f"--drop-marked {mark!r} is unknown. Use {', '.join(MARKS)}.")
+    if not LEAST_SIMILARITY <= settings.similarity <= 1:
+        raise UsageError(
+            f"--similarity must be from {LEAST_SIMILARITY} to 1, not {settings.similarity}."
+        )
+    for name, least in {"min_words": 0, "max_posts_per_blog": 1, "sample": 1}.items():
+        if (value := getattr(settings, name)) is not None and value < least:
+            raise UsageError(f"--{name.replace('_', '-')} must be {least} or more, not {value}.")
+
+
+def check_language(tag: str) -> str:
+    """The normalised code for a value of `--lang`, or a `UsageError`."""
+    if "," in tag or len(tag.split()) > 1:
+        raise UsageError(f"--lang {tag!r} is more than one code. Repeat --lang for each language.")
+    code = normalise_language(tag)
+    if code is None:
+        raise UsageError(f"--lang {tag!r} is not a language code. Use ISO 639, such as de or en.")
+    return code

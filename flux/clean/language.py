@@ -1,0 +1,132 @@
+"""Which language a text is in, and which one a tag names."""
+
+import re
+from dataclasses import replace
+from functools import cache, lru_cache
+from typing import Any, NamedTuple
+
+from babel import Locale
+from babel.core import get_global
+
+from extract.model import Comment, Post
+
+SURE = 0.5  # below this confidence, the answer for a few words is often wrong
+_LIKELY = 0.2  # enough for a whole sentence that is clearly not in the post's language
+_CERTAIN = 0.95
+_SENTENCE = 30  # characters
+_PARAGRAPH = 150  # characters; from here on, doubt is only between close relatives
+_POST_PRIOR = 5  # how much likelier than the post's language a comment's must be
+_GLANCE, _READING = 450, 4_000  # characters; the time taken grows with the text
+
+# Where CLDR's preferred code is not the one of ISO 639-1, or not the one that the model gives.
+_CODES = {"nb": "no", "fil": "tl", "sh": "sh"}
+_NO_LANGUAGE = {"und", "zxx", "mul", "mis", "root"}
+# The model takes informal text in the standard language for these.
+_STANDARDS = {"pcm": "en", "wuu": "zh", "yue": "zh", "ary": "ar", "arz": "ar", "ext": "es"}
+_TAG = re.compile(r"\s*([a-z]{2,3})(?:$|[-_.@,;\s])")
+_ADDRESS = re.compile(r"https?://\S+|www\.\S+")
+_LETTER = re.compile(r"[^\W\d_]")
+
+
+class Guess(NamedTuple):
+    language: str | None  # None for a text without language, such as `:-)`
+    confidence: float
+
+
+@lru_cache(maxsize=1024)
+def normalise_language(tag: str | None) -> str | None:
+    """`de` for `de-AT`, `de_DE` and `ger`; None if `tag` names no language."""
+    match = _TAG.match((tag or "").lower())
+    if not match or match[1] in _NO_LANGUAGE:
+        return None
+    code = match[1]
+    if code not in _CODES:
+        code = str(get_global("language_aliases").get(code, code)).partition("_")[0]
+    code = _CODES.get(code, code)
+    return code if code in Locale("en").languages or code in _RARE else None
+
+
+# Languages of the model for which CLDR has no English name.
+_RARE = {"ary", "arz", "fuv", "gcf", "gcr", "guw", "hbo", "uzs"}
+
+
+def identify(text: str) -> Guess:
+    """The likeliest language of `text`. Trust the answer from a confidence of `SURE` on."""
+    guess = _classify(_sample(text, _GLANCE))
+    if guess.confidence < _CERTAIN and len(text) > _GLANCE:
+        return _classify(_sample(text, _READING))
+    return guess
+
+
+def with_languages(post: Post) -> Post:
+    """`post` with its declared language normalised, and its own and its comments' identified.
+
+    The text is trusted over the declaration, which counts only if the text is too short to tell.
+    """
+    declared = normalise_language(post.declared_language)
+    text = post.text
+    if len(text) < _PARAGRAPH and post.title:
+        text = f"{post.title}\n{text}"
+    language, confidence = identify(text)
+    told = language is not None and (confidence >= SURE or len(text) >= _PARAGRAPH)
+    language = language if told else declared
+    return replace(
+        post,
+        declared_language=declared,
+        language=language,
+        language_confidence=round(confidence, 3) if told else None,
+        rules=post.rules if told or not declared else {**post.rules, "language": "declared"},
+        comments=tuple(_with_language(comment, language) for comment in post.comments),
+    )
+
+
+def _with_language(comment: Comment, context: str | None) -> Comment:
+    text = comment.text
+    language, confidence = identify(text)
+    told = language is not None and confidence >= (SURE if len(text) < _SENTENCE else _LIKELY)
+    if told and language != context and confidence < _CERTAIN:
+        rival = (
+            _chances(_sample(text, _READING)).get(context, 0.0) if context else SURE / _POST_PRIOR
+        )
+        told = confidence >= _POST_PRIOR * rival
+    if told:
+        return replace(comment, language=language, language_inherited=False)
+    return replace(comment, language=context, language_inherited=context is not None)
+
+
+def _sample(text: str, size: int) -> str:
+    """Stretches from all over `text`, so that one quotation or summary cannot decide."""
+    if "://" in text or "www." in text:
+        text = _ADDRESS.sub("", text)
+    if len(text) <= size:
+        return text
+    parts = 5
+    step, length = len(text) // parts, size // parts
+    starts = (part * step + (step - length) // 2 for part in range(parts))
+    return " ".join(text[start : start + length] for start in starts)
+
+
+def _classify(text: str) -> Guess:
+    if not _LETTER.search(text):
+        return Guess(None, 0.0)
+    label, confidence = _model().classify(text)
+    if label in _STANDARDS and confidence < _CERTAIN:
+        return Guess(*max(_chances(text).items(), key=lambda chance: chance[1]))
+    return Guess(normalise_language(label), confidence)
+
+
+def _chances(text: str) -> dict[str | None, float]:
+    """The probability of each language, that of a variety going to its standard."""
+    chances: dict[str | None, float] = {}
+    for label, chance in _model().rank(text)[:20]:
+        language = normalise_language(_STANDARDS.get(label, label))
+        chances[language] = min(1.0, chances.get(language, 0.0) + chance)
+    return chances
+
+
+@cache
+def _model() -> Any:
+    """Loaded at first use, as it takes most of a second and 100 MB."""
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)

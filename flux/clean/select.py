@@ -1,0 +1,155 @@
+"""Which posts a corpus keeps: filters, then duplicates, then sampling.
+
+Shards are read and written by parallel tasks. What needs the whole corpus is decided in between,
+in a scratch database. Nothing depends on earlier verdicts, so a killed run is simply run again.
+"""
+
+import json
+from contextlib import closing
+from datetime import UTC, datetime
+from functools import partial
+from hashlib import blake2b
+from pathlib import Path
+from sqlite3 import Connection
+from typing import TYPE_CHECKING
+
+from extract.model import Drop, Post
+from flux.clean import minhash
+from flux.clean.duplicates import find_copies
+from flux.clean.filters import Traits, check_filters, objection
+from flux.corpus.database import connect
+from flux.corpus.folder import Corpus
+from flux.corpus.posts import PostStore, Sketch
+from flux.progress import Progress, silent
+from flux.settings import Settings
+
+if TYPE_CHECKING:
+    from flux.engine import Engine
+
+_VERSION = f"{minhash.ALGORITHM} traits-1"  # raise the number when `Traits.of` changes
+_SCRATCH = """
+CREATE TABLE candidates (  -- the posts that passed the filters
+    id TEXT, blog TEXT, shard INTEGER, time TEXT, lot BLOB, digest BLOB, signature BLOB
+);
+CREATE TABLE texts (number INTEGER PRIMARY KEY, candidate INTEGER, digest BLOB, signature BLOB);
+CREATE TABLE verdicts (
+    shard INTEGER, id TEXT, verdict TEXT, detail TEXT, duplicate_of TEXT, PRIMARY KEY (shard, id)
+) WITHOUT ROWID
+"""
+_UNDECIDED = """
+    candidates AS c WHERE NOT EXISTS (SELECT 1 FROM verdicts WHERE shard = c.shard AND id = c.id)
+"""
+
+
+def select(corpus: Corpus, engine: "Engine", progress: Progress = silent) -> None:
+    """Give every post of `corpus` the verdict that its settings call for."""
+    check_filters(corpus.settings)
+    paths = [corpus.posts_path(shard) for shard in corpus.post_shards()]
+    for done, _ in enumerate(engine.map(_sketch_shard, paths), 1):
+        progress("Comparing", done, len(paths))
+    scratch = corpus.path / "posts" / ".select.part"
+    scratch.unlink(missing_ok=True)
+    try:
+        if paths:
+            _decide(scratch, paths, corpus.settings, progress)
+        for done, _ in enumerate(engine.map(partial(_apply, scratch), list(enumerate(paths))), 1):
+            progress("Selecting", done, len(paths))
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def _sketch_shard(path: Path) -> None:
+    with PostStore(path, write=True) as store:
+        store.update_sketches(_VERSION, _sketch)
+
+
+def _sketch(post: Post) -> Sketch:
+    text = post.text
+    return Sketch(json.dumps(Traits.of(post)), minhash.digest(text), minhash.signature(text))
+
+
+def _decide(scratch: Path, paths: list[Path], settings: Settings, progress: Progress) -> None:
+    with closing(connect(scratch, _SCRATCH)) as database:
+        database.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")
+        for shard, path in enumerate(paths):
+            with PostStore(path) as store:
+                _filter(database, shard, store, settings)
+            progress("Filtering", shard + 1, len(paths))
+        if not (settings.keep_all or settings.keep_duplicates):
+            _drop_copies(database, settings.similarity, progress)
+        _sample(database, settings)
+        database.commit()
+
+
+def _filter(database: Connection, shard: int, store: PostStore, settings: Settings) -> None:
+    for identifier, blog, date, sketch in store.sketches():
+        if found := objection(Traits(*json.loads(sketch.traits)), settings):
+            values = (shard, identifier, *found)
+            database.execute("INSERT INTO verdicts VALUES (?, ?, ?, ?, NULL)", values)
+            continue
+        # A post's lot is its own, so a sample changes little when the corpus grows.
+        lot = blake2b(f"{settings.seed} {identifier}".encode(), digest_size=8).digest()
+        database.execute(
+            "INSERT INTO candidates VALUES (?, ?, ?, ?, ?, ?, ?)",
+            (identifier, blog, shard, _time(date), lot, sketch.digest, sketch.signature),
+        )
+
+
+def _time(date: str | None) -> str:
+    """A key to order posts by: UTC where the offset is known, vague dates last in their span."""
+    if date and "T" in date:
+        try:
+            moment = datetime.fromisoformat(date)
+            return (moment.astimezone(UTC) if moment.tzinfo else moment).isoformat()[:19]
+        except (ValueError, OverflowError):
+            pass
+    return f"{date or ''}~"
+
+
+def _drop_copies(database: Connection, similarity: float, progress: Progress) -> None:
+    database.execute("CREATE INDEX candidates_in_order ON candidates (time, id)")
+    total = database.execute(
+        """INSERT INTO texts SELECT NULL, rowid, digest, signature FROM candidates
+        WHERE signature IS NOT NULL ORDER BY time, id"""
+    ).rowcount
+    for done, copy in enumerate(find_copies(database, similarity), 1):
+        if copy:
+            database.execute(
+                """INSERT INTO verdicts SELECT copy.shard, copy.id, ?3, ?4, original.id
+                FROM candidates AS copy, candidates AS original
+                WHERE copy.rowid = (SELECT candidate FROM texts WHERE number = ?1)
+                AND original.rowid = (SELECT candidate FROM texts WHERE number = ?2)""",
+                copy,
+            )
+        if done % 1000 == 0 or done == total:
+            progress("Finding duplicates", done, total)
+
+
+def _sample(database: Connection, settings: Settings) -> None:
+    limits = [
+        (settings.max_posts_per_blog, "PARTITION BY blog", "from one blog"),
+        (settings.sample, "", "in the sample"),
+    ]
+    for limit, scope, where in limits:
+        if limit is None:
+            continue
+        database.execute(
+            f"""INSERT INTO verdicts SELECT shard, id, ?, ?, NULL FROM (
+                SELECT shard, id, row_number() OVER ({scope} ORDER BY lot, id) AS place
+                FROM {_UNDECIDED}
+            ) WHERE place > ?""",
+            (Drop.SAMPLED_OUT, f"at most {limit} posts {where}", limit),
+        )
+    # Copies share their original's lot, so that `duplicate_of` always names a kept post.
+    database.execute(
+        """UPDATE verdicts SET verdict = ?1, detail = 'as was its original', duplicate_of = NULL
+        WHERE duplicate_of IN (SELECT id FROM verdicts WHERE verdict = ?1)""",
+        (Drop.SAMPLED_OUT,),
+    )
+
+
+def _apply(scratch: Path, numbered: tuple[int, Path]) -> None:
+    shard, path = numbered
+    query = "SELECT id, verdict, detail, duplicate_of FROM verdicts WHERE shard = ?"
+    with closing(connect(scratch)) as database, PostStore(path, write=True) as store:
+        store.set_verdicts(database.execute(query, (shard,)))
