@@ -64,7 +64,13 @@ class Cluster:
             raise self._lost() from None
 
     def close(self) -> None:
-        self._client.close()
+        dask_log = logging.getLogger("distributed.client")
+        level = dask_log.level
+        dask_log.setLevel(logging.CRITICAL)  # it logs a traceback if the scheduler is gone
+        try:
+            self._client.close()
+        finally:
+            dask_log.setLevel(level)
 
     def _check_workers(self) -> None:
         if not self._client.nthreads():

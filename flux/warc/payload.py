@@ -30,7 +30,8 @@ def decode_payload(body: bytes, transfer_encoding: str, content_encoding: str) -
 
 
 def _dechunk(body: bytes) -> Decoded:
-    chunks, position = [], 0
+    chunks: list[bytes] = []
+    position = 0
     while line := _CHUNK_SIZE.match(body, position):
         if not (size := int(line[1], 16)):
             return b"".join(chunks), None
