@@ -1,0 +1,129 @@
+"""Sends one session's requests: each to a checked address, in its turn, and into the journal."""
+
+from __future__ import annotations
+
+from collections.abc import Container
+from time import monotonic
+
+from flux.net.addresses import Resolver
+from flux.net.failure import Failure, Reason
+from flux.net.journal import Journal
+from flux.net.pacing import (
+    MAX_RETRY_AFTER,
+    MAX_STRAIN,
+    Gate,
+    Pacer,
+    pass_together,
+    platform_of,
+    retry_after,
+)
+from flux.net.target import Target
+from flux.net.wire import Request, Route, Wire
+from flux.warc.capture import Capture
+
+# The Internet Archive's 429 names no time, and it blocks whoever does not wait for a minute.
+_SERVICE_PAUSE = 60.0
+
+
+def is_overloaded(capture: Capture) -> bool:
+    """Whether the status tells of the server's present state, and so nothing about the page."""
+    if capture.header("memento-datetime"):  # an archive replays what the site once said
+        return False
+    return capture.status in (408, 429) or (capture.status >= 500 and capture.status != 501)
+
+
+class Sender:
+    def __init__(
+        self,
+        wire: Wire,
+        resolver: Resolver,
+        pacer: Pacer,
+        journal: Journal,
+        services: Container[str],
+    ) -> None:
+        self._wire = wire
+        self._resolver = resolver
+        self._pacer = pacer
+        self._journal = journal
+        self._services = services
+        self._routes: dict[str, Route] = {}
+        self._gates: set[Gate] = set()
+        self.platforms: dict[str, str] = {}  # of hosts whose name does not show it
+
+    async def send(self, request: Request, crawl_delay: float = 0.0) -> Capture | Failure:
+        """One attempt. A host gets one request at a time, and its pause starts when that ends."""
+        target = request.target
+        gate = self._gate("host", target.host)
+        gate.floor = max(gate.floor, crawl_delay)
+        async with gate.lock:
+            if (left := gate.closed_until - monotonic()) > MAX_RETRY_AFTER:
+                detail = f"the host asks for a pause of {left:.0f} s"
+                return Failure(target.url, Reason.RATE_LIMITED, detail)
+            route = await self._route(target)
+            if isinstance(route, Failure):
+                return route
+            budgets = self._budgets(target, route)
+            await gate.wait()
+            await pass_together(budgets)
+            self._journal.before_request(target.url)
+            started = monotonic()
+            try:
+                answer = await self._wire.exchange(request, route)
+            finally:
+                gate.last = monotonic()
+            self._adapt(gate, budgets, answer, gate.last - started)
+            if isinstance(answer, Failure):
+                route.addresses.clear()  # the host may have moved
+            else:
+                self._heed(answer, target, gate)
+                self._journal.record(answer)
+        return answer
+
+    async def close(self) -> None:
+        while self._gates:
+            self._pacer.release(self._gates.pop())
+        while self._routes:
+            await self._routes.popitem()[1].transport.aclose()
+
+    async def _route(self, target: Target) -> Route | Failure:
+        if (route := self._routes.get(target.origin)) is None:
+            route = self._routes[target.origin] = self._wire.route(target)
+        elif route.addresses or route.by_name:
+            return route
+        found = await self._resolver.resolve(target)
+        if not isinstance(found, Failure):
+            route.addresses = found
+        elif route.proxied and found.reason is Reason.DNS:
+            route.by_name = True
+        else:
+            return found
+        return route
+
+    def _gate(self, kind: str, name: str) -> Gate:
+        gate = self._pacer.gate(kind, name)
+        self._gates.add(gate)
+        return gate
+
+    def _budgets(self, target: Target, route: Route) -> list[Gate]:
+        platform = self.platforms.get(target.host) or platform_of(target.host)
+        names = {"platform": platform, "address": min(route.addresses, default=None)}
+        return [self._gate(kind, name) for kind, name in names.items() if name]
+
+    def _adapt(
+        self, gate: Gate, budgets: list[Gate], answer: Capture | Failure, took: float
+    ) -> None:
+        """Slow down for a host that slows or fails; after a 429, for its neighbours too."""
+        gate.adapt(failed=isinstance(answer, Failure) or is_overloaded(answer))
+        gate.close_for(min(took, gate.interval * MAX_STRAIN, MAX_RETRY_AFTER))
+        if isinstance(answer, Capture):
+            for budget in budgets:
+                budget.adapt(failed=answer.status == 429 and is_overloaded(answer))
+
+    def _heed(self, capture: Capture, target: Target, gate: Gate) -> None:
+        """Take note of what a response says about its host."""
+        if (pause := retry_after(capture)) is not None:
+            gate.close_for(pause)
+        elif capture.status == 429 and is_overloaded(capture) and target.origin in self._services:
+            gate.close_for(_SERVICE_PAUSE * min(gate.interval, 1.0))
+        if capture.header("host-header").lower() == "wordpress.com":
+            self.platforms[target.host] = "wordpress.com"

@@ -1,0 +1,173 @@
+"""One request and its response, in bounded time and memory."""
+
+from __future__ import annotations
+
+import asyncio
+import ssl
+import urllib.request
+from collections.abc import Mapping
+from contextlib import AsyncExitStack
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from importlib.metadata import version
+from urllib.parse import quote
+
+import httpx
+
+from flux.errors import UsageError
+from flux.net.encoding import ACCEPTED, decode_body
+from flux.net.failure import Failure, Reason
+from flux.net.robots import AGENT
+from flux.net.target import Target
+from flux.settings import Settings
+from flux.warc.capture import Capture
+
+MAX_BODY = 32 * 2**20
+# Only a few bodies at a time may grow large, or hundreds of endless ones would fill the memory.
+_LARGE_BODY = 2**20
+_LARGE_AT_ONCE = 4
+
+
+def user_agent(contact: str | None) -> str:
+    about = "text corpus builder"
+    if contact := (contact or "").strip():
+        about += "; " + quote(contact, safe=" !#$%&'*+,/:;<=>?@[]")
+    return f"{AGENT}/{version('flux-corpus')} ({about})"
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    target: Target
+    method: str = "GET"
+    headers: Mapping[str, str] = field(default_factory=dict)
+    limit: int = MAX_BODY
+
+    @property
+    def ranged(self) -> bool:
+        return any(name.lower() == "range" for name in self.headers)
+
+
+@dataclass(slots=True)
+class Route:
+    """The way to one origin: straight to addresses that were checked, or through a proxy."""
+
+    transport: httpx.AsyncHTTPTransport
+    proxied: bool
+    by_name: bool = False  # only the proxy can look the host up
+    addresses: list[str] = field(default_factory=list)  # the one to try next comes first
+
+
+class Wire:
+    """What all requests of a client share. It uses bare transports, which keep no cookies."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._timeout = settings.timeout
+        self._tls = httpx.create_ssl_context()
+        self._proxies = _environment_proxies()
+        self._large = asyncio.Semaphore(_LARGE_AT_ONCE)
+        self._headers = {"User-Agent": user_agent(settings.contact), "Accept": "*/*"}
+
+    def route(self, target: Target) -> Route:
+        proxy = self._proxies.get(target.parts.scheme) or self._proxies.get("all")
+        if proxy and urllib.request.proxy_bypass(target.parts.netloc.decode("ascii")):
+            proxy = None
+        return Route(httpx.AsyncHTTPTransport(verify=self._tls, proxy=proxy), proxy is not None)
+
+    async def exchange(self, request: Request, route: Route) -> Capture | Failure:
+        """Send a request. If the body does not arrive whole, the capture says so."""
+        response, raw, cut = None, bytearray(), None
+        time = datetime.now(UTC)
+        async with AsyncExitStack() as held:
+            try:
+                async with asyncio.timeout(self._timeout) as deadline:
+                    response = await self._send(request, route)
+                    held.push_async_callback(response.aclose)
+                    await self._read(response, raw, request.limit, deadline, held)
+            except Exception as error:  # TLS, SOCKS and h11 errors get past httpx's own classes
+                if response is None:
+                    return self._failure(request.target.url, error)
+                cut = "time" if isinstance(error, TimeoutError) else "disconnect"
+        encoding = response.headers.get("content-encoding", "")
+        body, fault = decode_body(bytes(raw), encoding, request.limit)
+        return Capture(
+            url=request.target.url,
+            method=request.method,
+            status=response.status_code,
+            headers=tuple(
+                (name.decode("latin-1"), value.decode("latin-1"))
+                for name, value in response.headers.raw
+            ),
+            body=body,
+            time=time,
+            truncated=fault if fault == "length" else cut or fault,
+        )
+
+    async def _send(self, request: Request, route: Route) -> httpx.Response:
+        if route.proxied:
+            return await route.transport.handle_async_request(self._message(request, None))
+        for address in route.addresses[:-1]:
+            try:
+                return await route.transport.handle_async_request(self._message(request, address))
+            except (httpx.ConnectError, httpx.ConnectTimeout):
+                route.addresses.append(route.addresses.pop(0))
+        last = self._message(request, route.addresses[0])
+        return await route.transport.handle_async_request(last)
+
+    def _message(self, request: Request, address: str | None) -> httpx.Request:
+        """Naming the address leaves no second look-up that could give another answer."""
+        url, hostname = request.target.parts, request.target.hostname
+        headers = httpx.Headers({"Host": url.netloc.decode("ascii"), **self._headers})
+        headers["Accept-Encoding"] = "identity" if request.ranged else ACCEPTED
+        # Validators are echoed in the bytes that they came in.
+        headers.update(httpx.Headers(request.headers, encoding="latin-1"))
+        extensions: dict[str, object] = {"timeout": {"connect": self._timeout / 2}}
+        if address not in (None, hostname):
+            url = url.copy_with(host=address)
+            extensions["sni_hostname"] = hostname.rstrip(".")
+        return httpx.Request(request.method, url, headers=headers, extensions=extensions)
+
+    async def _read(
+        self,
+        response: httpx.Response,
+        raw: bytearray,
+        limit: int,
+        deadline: asyncio.Timeout,
+        held: AsyncExitStack,
+    ) -> None:
+        async for piece in response.aiter_raw():
+            was_small = len(raw) <= _LARGE_BODY
+            raw += piece
+            if len(raw) > limit:
+                return
+            if was_small and len(raw) > _LARGE_BODY:
+                # Waiting for room is not the server's fault, so the clock stops.
+                clock = asyncio.get_running_loop().time
+                left = (deadline.when() or 0) - clock()
+                deadline.reschedule(None)
+                await held.enter_async_context(self._large)
+                deadline.reschedule(clock() + left)
+
+    def _failure(self, url: str, error: BaseException) -> Failure:
+        if isinstance(error, TimeoutError | httpx.TimeoutException):
+            return Failure(url, Reason.TIMEOUT, f"no answer; the limit is {self._timeout:g} s")
+        cause: BaseException | None = error
+        while cause is not None:
+            if isinstance(cause, ssl.SSLCertVerificationError):
+                return Failure(url, Reason.CERTIFICATE, cause.verify_message)
+            error, cause = cause if str(cause) else error, cause.__cause__ or cause.__context__
+        return Failure(url, Reason.CONNECTION, str(error)[:200] or type(error).__name__)
+
+
+def _environment_proxies() -> dict[str, httpx.Proxy]:
+    proxies = {}
+    for scheme, url in urllib.request.getproxies().items():
+        if scheme in ("http", "https", "all"):
+            try:
+                proxies[scheme] = httpx.Proxy(url if "://" in url else f"http://{url}")
+            except (httpx.InvalidURL, ValueError):
+                # The value may hold a password, so it is not repeated.
+                raise UsageError(
+                    f"{scheme.upper()}_PROXY is not an http, https or socks5 URL. "
+                    "Correct it or unset it."
+                ) from None
+    return proxies
