@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from contextlib import suppress
 from typing import NamedTuple
-from urllib.parse import quote, unquote_to_bytes, urlsplit
+from urllib.parse import quote, unquote, unquote_to_bytes, urlsplit
 
 import idna
 
@@ -100,7 +100,7 @@ def belongs_to(url: str, blog: str) -> bool:
 
 
 def _host_key(name: str, port: int | None) -> str:
-    name = name.rstrip(".")
+    name = (unquote(name).lower() if "%" in name else name).rstrip(".")
     if not name.isascii():
         with suppress(UnicodeError):
             name = idna.encode(name, uts46=True).decode()
@@ -113,6 +113,8 @@ def _segments(path: str) -> tuple[str, ...]:
     for segment in path.split("/"):
         if segment == "..":
             del segments[-1:]
+        elif segment in ("http:", "https:"):  # an archive's URL holds the original one
+            segments.append(f"{segment}/")
         elif segment not in ("", "."):
             segments.append(segment)
     return tuple(segments)

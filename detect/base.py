@@ -50,7 +50,7 @@ def _api_base(root: str) -> str:
 def _depths(page: Address, local: Sequence[tuple[Clue, Address]]) -> Iterator[int]:
     """How much of the page's path is the base, by the surest sign first."""
     for clue, named in local:
-        if clue.name in ("shortlink", "feed-markup") and page.is_below(named):
+        if clue.name in ("shortlink", "feed-markup", "login-redirect") and page.is_below(named):
             yield len(named.segments)
     # A post and its categories have feeds too, but the blog's own is the shortest.
     feeds = [_feed_base(named) for clue, named in local if clue.name in ("feed-link", "feed-home")]

@@ -111,7 +111,8 @@ def in_feed(url: str, body: bytes) -> Iterator[Clue]:
     if guid := _FEED_GUID.search(body):
         name = "feed-markup" if b"<sy:updatePeriod" in channel else "shortlink"
         yield Clue(name, _resolve(url, guid[1].decode(errors="replace")))
-    if home := _FEED_HOME.search(channel):
+    # A feed of comments links to its post, and never declares this namespace.
+    if b"xmlns:wfw" in channel and (home := _FEED_HOME.search(channel)):
         yield Clue("feed-home", _resolve(url, home[1].decode(errors="replace")))
 
 
@@ -136,8 +137,10 @@ def _in_asset(url: str, target: str) -> Iterator[Clue]:
     if not (folder := _ASSET.search(target)):
         return
     ours, theirs = split(url).host, split(target).host
-    if theirs != ours and not theirs.endswith(f".{ours}") and ours not in target:
-        yield Clue("foreign-assets")  # a CDN, or another site's widget
+    through_proxy = f"/{ours}/" in target.replace("/www.", "/")
+    if theirs != ours and not theirs.endswith(f".{ours}") and not through_proxy:
+        # A CDN, or another site's widget.
+        yield Clue("foreign-core-assets" if folder[1] == "includes" else "foreign-assets")
     elif folder[1] == "includes":
         yield Clue("core-assets", target)
     else:

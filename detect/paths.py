@@ -1,14 +1,14 @@
 """The shapes of WordPress's paths: below the base URL, decoded, lower case, no final slash."""
 
 import re
+from collections.abc import Iterable
+from urllib.parse import unquote
 
 YEAR = r"(?:19[7-9]\d|20\d\d)"
 MONTH = r"(?:0[1-9]|1[0-2])"
 DAY = r"(?:0[1-9]|[12]\d|3[01])"
 # The word in /archives/123 is translated on installation.
-ARCHIVES = (
-    r"(?:ar(?:ch|k|h|qu|x|ş|s|c)[iíc]\w*|arxius|artiklar|[аa]рх[иі]в\w*|アーカイブ|归档|αρχεία)"
-)
+ARCHIVES = r"(?:ar(?:ch|k|h|qu|ş|s)[ií][vw]\w{0,3}|archieven|arxius|arkisto\w?|арх[иі]в\w?)"
 # What may stand before every generated path: a language, multisite's /blog, the word above.
 _FRONT = rf"(?:/[a-z]{{2}}(?:-[a-z]{{2}})?)?(?:/blog)?(?:/{ARCHIVES})?"
 
@@ -48,9 +48,16 @@ ARCHIVE = re.compile(
 VIEW = re.compile(r"/(?:amp|embed|trackback|print)$")
 COMMENT_PAGE = re.compile(r"/comment-page-([0-9]{1,9})$")
 PART = re.compile(r"/([1-9]|[1-4][0-9])$")  # a higher number is more likely a post's id
-NUMBERED_POST = re.compile(rf"{_FRONT}/(?:{ARCHIVES}|blog|posts?|p)/\d+")
+NUMBERED_POST = re.compile(
+    rf"{_FRONT}/(?:{ARCHIVES}|blog|posts?|p)/\d+|.*/{YEAR}/{MONTH}(?:/{DAY})?"
+)
 # Any /post/name could be an attachment, but also /category/post. Cameras' names are sure.
 ATTACHMENT = re.compile(
     r"./attachment/[^/]+$"
     r"|[^/\d]/(?:img|dsc[fn]?|imgp|cimg|pxl|screen-?shot|bildschirmfoto)[-_]?\d{3}[\d_-]*$"
 )
+
+
+def normal(segments: Iterable[str]) -> str:
+    """A path as these patterns expect it, with one slash for each segment."""
+    return "".join("/" + unquote(segment).lower().replace("/", "_") for segment in segments)

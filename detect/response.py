@@ -10,7 +10,7 @@ from detect.base import claimed_base, find_base
 from detect.clues import Clue
 from detect.verdict import CERTAIN, WEIGHTS, Answer, Verdict, confidence_of
 
-__all__ = ["Verdict", "examine"]
+__all__ = ["Verdict", "examine", "gather", "weigh"]
 
 _FEED = re.compile(rb"<(?:rss|feed|rdf:RDF)[\s>]")
 _PAGE = re.compile(rb"<(?:!doctype html|html|head|body|title|p|div)[\s>]", re.IGNORECASE)
@@ -25,28 +25,31 @@ def examine(url: str, status: int, headers: Sequence[tuple[str, str]], body: byt
     Only a successful page without any trace of WordPress is a no. The blog and the API root are
     on the host of `url` or WordPress.com's API; another host's name goes into `claimed`.
     """
-    if not split(url).host:
-        return Verdict(wordpress="unknown")
+    conclusive = status == 200 and _is_page(headers, body) and not _is_feed(body)
+    return weigh(url, gather(url, headers, body), conclusive=conclusive)
+
+
+def gather(url: str, headers: Sequence[tuple[str, str]], body: bytes) -> list[Clue]:
+    """The clues in one response."""
     if body[:2] in (b"\xff\xfe", b"\xfe\xff"):
         body = body.decode("utf-16", errors="replace").encode()
     found = list(clues.in_headers(url, headers))
-    is_page = False
     if parse_api_url(url) and _REST.search(body):
         found.append(Clue("rest-response"))
     elif _is_feed(body):
         found += clues.in_feed(url, body)
-    elif is_page := _is_page(headers, body):
+    elif _is_page(headers, body):
         found += clues.in_page(url, body)
         if confidence_of(clue.name for clue in found) < CERTAIN:
             found += clues.in_content(url, body)
-    return weigh(url, found, conclusive=is_page and status == 200)
+    return found
 
 
 def weigh(url: str, found: Sequence[Clue], *, conclusive: bool = False) -> Verdict:
     """Add up the clues about `url`. If they are `conclusive`, their absence means no."""
     evidence = tuple(dict.fromkeys(clue.name for clue in found if clue.name in WEIGHTS))
     confidence = confidence_of(evidence)
-    if confidence < CERTAIN:
+    if confidence < CERTAIN or not split(url).host:
         answer: Answer = "no" if conclusive and confidence <= _DOUBT else "unknown"
         return Verdict(wordpress=answer, confidence=confidence, evidence=evidence)
 

@@ -8,7 +8,6 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 from enum import StrEnum, auto
-from urllib.parse import unquote
 
 from detect import paths
 from detect.address import Address, belongs_to, blog_key, host_key, split, url_key
@@ -77,7 +76,7 @@ def classify(url: str, blog: str) -> Place:
         return Place(UrlKind.FOREIGN, whole)
     start = len(base.segments)
     start += address.segments[start : start + 1] == ("index.php",)
-    path = "".join(f"/{unquote(segment).lower()}" for segment in address.segments[start:])
+    path = paths.normal(address.segments[start:])
     if kind := UrlKind.TRAP if len(whole) > _LONGEST_URL else _machinery(path, address):
         return Place(kind, whole)
 

@@ -22,7 +22,8 @@ WEIGHTS = {
     "core-assets": 0.95,
     "theme-assets": 0.92,
     "plugin-assets": 0.8,
-    "foreign-assets": 0.5,
+    "foreign-core-assets": 0.75,
+    "foreign-assets": 0.6,
     "uploads": 0.5,
     "body-class": 0.85,
     "block-markup": 0.6,
@@ -36,6 +37,7 @@ WEIGHTS = {
     # in URLs
     "wordpress.com-host": 0.99,
     "wordpress-path": 0.9,
+    "same-blog": 0.95,
     "plain-permalink": 0.6,
     "day-permalink": 0.6,
     "month-permalink": 0.5,

@@ -1,0 +1,168 @@
+"""Ask a server whether it runs WordPress, in as few requests as will settle it."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from detect.address import split
+from detect.clues import Clue
+from detect.offline import read_url
+from detect.response import examine, gather, weigh
+from detect.urls import blog_key, host_key
+from detect.verdict import Verdict
+from flux.net.failure import Failure, Reason
+from flux.net.session import Session
+from flux.net.target import redirect_target
+from flux.warc.capture import Capture
+
+Follow = Callable[[str], bool]
+
+# Some servers and firewalls answer HEAD in these ways, and GET as they should.
+_MAY_BE_HEADS_FAULT = {
+    Reason.CONNECTION,
+    Reason.TIMEOUT,
+    Reason.TRUNCATED,
+    Reason.REDIRECT_LOOP,
+}
+_SILENT_ON_THE_BASE = {"x-redirect-by", "platform-header"}
+
+
+async def probe(
+    session: Session, url: str, *, follow: Follow | None = None, first: Capture | None = None
+) -> Verdict | Failure:
+    """Find the blog that `url` is part of, starting from the response `first` if there is one.
+
+    No URL that `follow` declines is requested. If `url` redirects to one, the answer is unknown;
+    then, and if the blog names such a URL as its real address, that URL is in `claimed`.
+    """
+    inquiry = _Inquiry(session, follow)
+    answer = first or await inquiry.head(url)
+    if isinstance(answer, Failure):
+        return answer
+    verdict = await inquiry.judge(answer)
+    if isinstance(verdict, Verdict) and verdict.wordpress == "yes" and verdict.claimed:
+        return await inquiry.check_claim(verdict, answer.url)
+    return verdict
+
+
+class _Inquiry:
+    def __init__(self, session: Session, follow: Follow | None) -> None:
+        self.session = session
+        self.follow = follow
+
+    async def head(self, url: str) -> Capture | Failure:
+        answer = await self.session.fetch(url, method="HEAD", follow=self.follow)
+        if isinstance(answer, Failure) and answer.reason in _MAY_BE_HEADS_FAULT:
+            return await self.session.fetch(url, follow=self.follow)
+        return answer
+
+    async def judge(self, page: Capture) -> Verdict | Failure:
+        """Go from headers to markup to the side doors, until the answer is yes."""
+        if page.method == "HEAD" and _is_worth_reading(page):
+            answer = await self.session.fetch(page.url, follow=self.follow)
+            if isinstance(answer, Failure):
+                return verdict if (verdict := _verdict(page)).wordpress == "yes" else answer
+            page = replace(answer, redirects=page.redirects + answer.redirects)
+        if target := redirect_target(page):
+            return Verdict(wordpress="unknown", evidence=("redirect",), claimed=target)
+        verdict = _verdict(page)
+        if verdict.wordpress == "yes":
+            return verdict
+        if page.status == 200 and _is_text(page):
+            return await self._side_doors(page, verdict)
+        return await self._home(page)
+
+    async def check_claim(self, verdict: Verdict, url: str) -> Verdict:
+        """Any page can name any host. Believe it if that blog has the page too, as its own."""
+        claimed = verdict.claimed or ""
+        page = split(url)
+        path = "/".join(page.segments[len(split(verdict.blog or "").segments) :])
+        twin = claimed + path + "/" * bool(path and page.slash)
+        twin += "?" + "&".join(page.query) if page.query else ""
+        if self.follow and not self.follow(twin):
+            return verdict
+        answer = await self.head(twin)
+        if isinstance(answer, Capture) and answer.status in (200, 405, 501):
+            theirs = await self.judge(answer)
+            if isinstance(theirs, Verdict) and theirs.wordpress == "yes":
+                if blog_key(theirs.blog or "") == blog_key(claimed) and not theirs.claimed:
+                    return replace(theirs, evidence=(*verdict.evidence, "alias"))
+                if host_key(theirs.blog or "") == page.host:  # it led back here
+                    return replace(verdict, claimed=None)
+        evidence = (*verdict.evidence, f"claims:{host_key(claimed)}")
+        return replace(verdict, claimed=None, evidence=evidence)
+
+    async def _home(self, page: Capture) -> Verdict | Failure:
+        """An error or a file says nothing about the site, but its home page may."""
+        home = _shown_base(page.url) or split(page.url).folder(0)
+        if home != page.url and isinstance(answer := await self.head(home), Capture):
+            at_home = not redirect_target(answer) and host_key(answer.url) == host_key(home)
+            if at_home and (answer.url == home or answer.status == 200) and _is_text(answer):
+                return await self.judge(answer)
+        verdict = _verdict(page)
+        verdict = replace(verdict, evidence=(*verdict.evidence, f"status-{page.status}"))
+        return await self._side_doors(page, verdict)
+
+    async def _side_doors(self, page: Capture, verdict: Verdict) -> Verdict:
+        """A site that hides its traces still has a login and a feed. A mere 200 shows neither."""
+        address = split(page.url)
+        is_file = not address.slash and "." in "".join(address.segments[-1:])
+        base = _shown_base(page.url) or address.folder(len(address.segments) - is_file)
+        doors = ["login", "feed/"] + ["?feed=rss2"] * (verdict.confidence > 0)
+        for door in doors:
+            found = await (self._login(base) if door == "login" else self._feed(base + door))
+            if weigh(page.url, found).wordpress == "yes":
+                return weigh(page.url, _clues(page) + found)
+        return verdict
+
+    async def _login(self, base: str) -> list[Clue]:
+        answer = await self.session.fetch(f"{base}login", method="HEAD", follow=lambda _: False)
+        if isinstance(answer, Capture) and answer.status in (405, 501):
+            answer = await self.session.fetch(f"{base}login", follow=lambda _: False)
+        if isinstance(answer, Failure):
+            return []
+        found = _clues(answer)
+        target = split(redirect_target(answer) or "")
+        if target.host == host_key(base) and target.segments[-1:] == ("wp-login.php",):
+            found.append(Clue("login-redirect", base))
+        return found
+
+    async def _feed(self, url: str) -> list[Clue]:
+        answer = await self.session.fetch(url, follow=lambda to: host_key(to) == host_key(url))
+        return _clues(answer) if isinstance(answer, Capture) else []
+
+
+def _clues(capture: Capture) -> list[Clue]:
+    """Those of a response, and of the redirects on its host that led to it."""
+    found = gather(capture.url, capture.headers, capture.body)
+    for hop in capture.redirects:
+        if host_key(hop.url) == host_key(capture.url):
+            found += [c for c in gather(hop.url, hop.headers, b"") if c.name == "x-redirect-by"]
+    return found
+
+
+def _verdict(capture: Capture) -> Verdict:
+    verdict = examine(capture.url, capture.status, capture.headers, capture.body)
+    if capture.redirects:
+        return weigh(capture.url, _clues(capture), conclusive=verdict.wordpress == "no")
+    return verdict
+
+
+def _is_worth_reading(head: Capture) -> bool:
+    """Whether GET could tell more than this answer to HEAD did."""
+    if redirect_target(head):
+        return False
+    verdict = _verdict(head)
+    located = not split(head.url).segments or set(verdict.evidence) - _SILENT_ON_THE_BASE
+    if verdict.wordpress == "yes" and located:
+        return False
+    return head.status != 200 or _is_text(head)
+
+
+def _is_text(capture: Capture) -> bool:
+    kind = capture.content_type.lower()
+    return not kind or any(word in kind for word in ("html", "xml", "json"))
+
+
+def _shown_base(url: str) -> str | None:
+    hint = read_url(url)
+    return hint.base if hint and host_key(hint.base or "") == host_key(url) else None
