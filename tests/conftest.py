@@ -1,0 +1,18 @@
+import pytest
+
+from tests.lab.content import read_export
+from tests.lab.wordpress import start_lab
+from tests.support import shared
+
+
+@pytest.fixture(scope="session")
+def lab():
+    """Makes real WordPress sites; see tests/lab/wordpress.py."""
+    with start_lab() as started:
+        yield started
+
+
+@pytest.fixture(scope="session")
+def theme_test_site(lab):
+    """A site with WordPress's theme test data. Tests share it, so none may edit it."""
+    return lab.site(read_export(shared("lab/theme-unit-test.xml")))
