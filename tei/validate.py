@@ -48,7 +48,7 @@ def validate(document: bytes) -> list[Fault]:
         line = document.count(b"\n", 0, max(document.find(b"<!DOCTYPE"), 0)) + 1
         return [Fault(line, "a DOCTYPE is not allowed")]
     if root.tag not in (f"{_TEI}TEI", f"{_TEI}teiCorpus"):
-        return [_at(root, f"the root is {root.tag}, not TEI or teiCorpus in {NAMESPACE}")]
+        return [_at(root, f"the root is {root.tag!s}, not TEI or teiCorpus in {NAMESPACE}")]
     return sorted([*_schema_faults(root), *_pointer_faults(root)])
 
 
@@ -61,9 +61,11 @@ def _at(element: etree._Element, cause: str) -> Fault:
 
 
 def _schema_faults(root: etree._Element) -> Iterator[Fault]:
+    """The first of each line: libxml2 often reports one fault in several ways."""
     if not _tools.schema.validate(root):
-        for error in _tools.schema.error_log:
-            yield Fault(error.line or 1, _one_line(error.message))
+        causes = {error.line: error.message for error in reversed(list(_tools.schema.error_log))}
+        for line, cause in (causes or {1: "does not match the schema"}).items():
+            yield Fault(line or 1, _one_line(cause))
 
 
 def _pointer_faults(root: etree._Element) -> Iterator[Fault]:

@@ -1,0 +1,183 @@
+"""Keep `tei/` in step with the kept posts of a shard.
+
+A ledger beside the shard's posts lists each file that flux wrote, with what it was made from and
+what validation found. Only files in the ledger are ever deleted. A file is entered before it is
+written, so a killed run leaves none that the ledger does not know.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+from sqlite3 import Connection
+from typing import NamedTuple
+from zlib import crc32
+
+from flux.corpus.database import connect
+from flux.corpus.folder import Corpus
+from flux.corpus.posts import PostStore
+from flux.corpus.tei_names import tei_path
+from flux.files import atomic_write, remove_drafts
+from tei.validate import validate
+from tei.write import to_tei
+
+_SCHEMA = """
+CREATE TABLE IF NOT EXISTS files (
+    path TEXT PRIMARY KEY,
+    id TEXT NOT NULL,
+    stamp TEXT,  -- what it was made from; NULL until it is written
+    fault TEXT   -- line and cause of its first fault; NULL if it is valid
+) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS files_by_id ON files (id)
+"""
+_BATCH_POSTS = 1000
+_BATCH_BYTES = 16_000_000
+_FAULTS_SHOWN = 100
+
+
+@dataclass(frozen=True, slots=True)
+class Validation:
+    """What validation found when the files were written."""
+
+    files: int = 0
+    invalid: int = 0
+    faults: tuple[str, ...] = ()  # the first hundred, as `path:line: cause`
+
+
+class _File(NamedTuple):
+    path: str
+    id: str
+    stamp: str
+    document: bytes
+
+
+def write_shard(corpus_path: Path, shard: int) -> Counter[str]:
+    """Write, rewrite and delete the shard's files as needed.
+
+    Counts the files `written`, `unchanged` and `deleted`, and how many of all are `invalid`.
+    """
+    corpus = Corpus(corpus_path)
+    counts: Counter[str] = Counter()
+    with (
+        PostStore(corpus.posts_path(shard)) as store,
+        closing(connect(_ledger_path(corpus, shard), _SCHEMA)) as ledger,
+    ):
+        _list_wanted(ledger, store, corpus.settings.name)
+        counts["deleted"] = _delete_outdated(ledger, corpus.path)
+        for batch in _batches(_missing(ledger, store, corpus)):
+            _write(ledger, corpus.path, batch)
+            counts["written"] += len(batch)
+        files, counts["invalid"] = _totals(ledger)
+    counts["unchanged"] = files - counts["written"]
+    return counts
+
+
+def validation_results(corpus: Corpus) -> Validation:
+    files = invalid = 0
+    faults: list[str] = []
+    query = "SELECT path || ':' || fault FROM files WHERE fault IS NOT NULL ORDER BY path LIMIT ?"
+    for shard in corpus.post_shards():
+        path = _ledger_path(corpus, shard)
+        if _has_content(path):
+            with closing(connect(path)) as ledger:
+                written, faulty = _totals(ledger)
+                files, invalid = files + written, invalid + faulty
+                faults += [row[0] for row in ledger.execute(query, (_FAULTS_SHOWN - len(faults),))]
+    return Validation(files, invalid, tuple(faults))
+
+
+def _ledger_path(corpus: Corpus, shard: int) -> Path:
+    return corpus.posts_path(shard).with_suffix(".tei")
+
+
+def _totals(ledger: Connection) -> tuple[int, int]:
+    files, invalid = ledger.execute("SELECT count(stamp), count(fault) FROM files").fetchone()
+    return files, invalid
+
+
+def _has_content(path: Path) -> bool:
+    """A power cut can leave a file empty."""
+    try:
+        return path.stat().st_size > 0
+    except FileNotFoundError:
+        return False
+
+
+def _list_wanted(ledger: Connection, store: PostStore, publisher: str) -> None:
+    """Fill a temporary table, which SQLite moves to disk when it grows."""
+    edition = crc32(f"{version('flux-corpus')} {publisher}".encode())
+    with ledger:
+        ledger.execute("CREATE TEMP TABLE wanted (id TEXT UNIQUE, stamp TEXT)")
+        ledger.executemany(
+            "INSERT INTO wanted VALUES (?, ?)",
+            ((identifier, f"{revision} {edition:x}") for identifier, revision in store.revisions()),
+        )
+
+
+def _delete_outdated(ledger: Connection, root: Path) -> int:
+    """Delete the files of posts that are no longer kept, and what a killed run left unfinished."""
+    outdated = "stamp IS NULL OR id NOT IN (SELECT id FROM wanted)"
+    query = f"SELECT path, stamp FROM files WHERE {outdated} ORDER BY path"
+    swept = None
+    for path, stamp in ledger.execute(query):
+        if stamp is None and swept != (folder := (root / path).parent):
+            remove_drafts(swept := folder)
+        _delete(root / path)
+    with ledger:
+        return ledger.execute(f"DELETE FROM files WHERE {outdated}").rowcount
+
+
+def _delete(path: Path) -> None:
+    path.unlink(missing_ok=True)
+    with suppress(OSError):  # unless the folder is now empty
+        path.parent.rmdir()
+
+
+def _missing(ledger: Connection, store: PostStore, corpus: Corpus) -> Iterator[_File]:
+    """The files that are not there as they should be. The ledger may change between two of them."""
+    query = """SELECT wanted.rowid, id, wanted.stamp, files.stamp, path
+        FROM wanted LEFT JOIN files USING (id) WHERE wanted.rowid > ? ORDER BY 1 LIMIT ?"""
+    last = 0
+    while rows := ledger.execute(query, (last, _BATCH_POSTS)).fetchall():
+        last = rows[-1][0]
+        for _, identifier, wanted, stamp, path in rows:
+            if wanted != stamp or not _has_content(corpus.path / path):
+                post = store.get(identifier)
+                assert post is not None
+                document = to_tei(post, publisher=corpus.settings.name)
+                yield _File(tei_path(post), identifier, wanted, document)
+
+
+def _batches(files: Iterator[_File]) -> Iterator[list[_File]]:
+    batch: list[_File] = []
+    size = 0
+    for file in files:
+        batch.append(file)
+        size += len(file.document)
+        if len(batch) == _BATCH_POSTS or size >= _BATCH_BYTES:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _write(ledger: Connection, root: Path, batch: list[_File]) -> None:
+    with ledger:
+        for file in batch:
+            renamed = "FROM files WHERE id = ? AND path != ?"
+            for (path,) in ledger.execute(f"SELECT path {renamed}", (file.id, file.path)):
+                _delete(root / path)
+            ledger.execute("DELETE FROM files WHERE id = ?", (file.id,))
+            ledger.execute("INSERT INTO files (path, id) VALUES (?, ?)", (file.path, file.id))
+    with ledger:
+        for file in batch:
+            with atomic_write(root / file.path, sync=False) as stream:
+                stream.write(file.document)
+            faults = validate(file.document)
+            fault = f"{faults[0].line}: {faults[0].cause}" if faults else None
+            ledger.execute(
+                "UPDATE files SET stamp = ?, fault = ? WHERE path = ?",
+                (file.stamp, fault, file.path),
+            )

@@ -1,0 +1,41 @@
+"""Where the TEI file of a post goes. Names are lower-case ASCII, short, and legal on any system."""
+
+import re
+import unicodedata
+import zlib
+from functools import lru_cache
+from urllib.parse import unquote
+
+from extract.model import Post
+
+_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)")  # reserved on Windows
+_PLAIN_FOLDER = re.compile(r"[a-z0-9][a-z0-9._-]{0,58}[a-z0-9]")
+_DAY = re.compile(r"\d{4}(-\d\d){0,2}", re.ASCII)
+_LAST_SEGMENT = re.compile(r"(?:[^/?#]*//[^/?#]*)?[^?#]*?([^/?#]*?)(?:\.html?|\.php)?/*(?:[?#]|$)")
+
+
+def tei_path(post: Post) -> str:
+    """The post's file, relative to the corpus folder: `tei/BLOG/DATE-SLUG-ID.xml`.
+
+    The slug is from the URL, which outlasts a corrected title. The id alone makes it unique.
+    """
+    day = _DAY.match(post.date or "")
+    segment = _LAST_SEGMENT.match((post.canonical_url or post.url or "")[:2000])
+    slug = _ascii(segment[1], 40) if segment else ""
+    parts = (day[0] if day else "undated", slug, _ascii(post.id or "", 40))
+    return f"tei/{_folder(post.blog or '')}/{'-'.join(filter(None, parts))}.xml"
+
+
+@lru_cache(maxsize=64)
+def _folder(blog: str) -> str:
+    """Host and base path; with a checksum if they had to be changed to make a name."""
+    name = re.sub("[/:]", "_", blog.split("://", 1)[-1].strip("/"))
+    if _PLAIN_FOLDER.fullmatch(name) and not _DEVICE.match(name):
+        return name
+    checksum = zlib.crc32(name.encode(errors="replace"))
+    return f"{_ascii(name, 50) or 'blog'}-{checksum:08x}"
+
+
+def _ascii(text: str, length: int) -> str:
+    letters = unicodedata.normalize("NFKD", unquote(text).casefold()).encode("ascii", "ignore")
+    return re.sub("[^a-z0-9]+", "-", letters.decode().lower())[:length].strip("-")
