@@ -97,10 +97,10 @@ def serve(routes=None, *, default=None, host="127.0.0.1", tls=None):
 
 
 @contextmanager
-def refusing(host="127.0.0.1"):
+def refusing(host="127.0.0.1", port=0):
     """The URL of a port that is ours, and where nothing listens."""
     with socket.socket() as reserved:
-        reserved.bind((host, 0))
+        reserved.bind((host, port))
         yield f"http://{host}:{reserved.getsockname()[1]}/"
 
 

@@ -11,18 +11,20 @@ _HEADERS = {
     "sg-captcha": ("challenge",),
 }
 _LARGEST = 256 * 1024
+_MARKUP = re.compile(rb"(?:\xef\xbb\xbf)?\s*<")
 _TITLE = re.compile(
     rb"<title[^<>]{0,200}>\s*(?:just a moment|one moment, please|checking your browser"
     rb"|attention required! \| cloudflare|ddos-guard|bot verification|human verification"
     rb"|robot challenge screen|making sure you&#39;re not a bot|making sure you're not a bot"
-    rb"|verifying (?:that )?you are|you are being redirected\.\.\.|captcha\s*<)"
+    rb"|are you (?:a )?(?:robot|human)|verify(?:ing)? (?:that )?you are"
+    rb"|you are being redirected\.\.\.|captcha\s*<)"
 )
 # Only an interstitial has these. Cloudflare adds /cdn-cgi/challenge-platform/ to ordinary pages.
 _MACHINERY = re.compile(
     rb"_cf_chl_opt|cf-browser-verification|/\.well-known/sgcaptcha/|sucuri_cloudproxy_js"
     rb"|captcha-delivery\.com|anubis_challenge|px-captcha|slowaes\.decrypt"
 )
-_WIDGET = re.compile(rb"g-recaptcha|h-captcha|cf-turnstile")
+_WIDGET = re.compile(rb"captcha|cf-turnstile")
 _BLOG = re.compile(rb"wp-content/|wp-includes/|entry-content|<article")
 
 
@@ -32,6 +34,8 @@ def is_challenge(capture: Capture) -> bool:
         return True
     body = capture.body
     if len(body) > _LARGEST or "html" not in (capture.content_type.lower() or "html"):
+        return False
+    if not _MARKUP.match(body):  # robots.txt or JSON with the wrong type
         return False
     refused = capture.status in (401, 403, 405, 429, 503)
     if not refused and _BLOG.search(body):

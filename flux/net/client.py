@@ -47,7 +47,7 @@ class Client:
         """One for each blog in work. Use it with `async with`."""
         journal = NoJournal() if journal is None else journal
         sender = Sender(self._wire, self._resolver, self._pacer, journal, self._services)
-        return Session(sender, journal, self._robots, self._documented_apis)
+        return Session(sender, self._robots, self._documented_apis)
 
     def add_service(self, url: str, *, interval: float = 0, documented_api: bool = False) -> None:
         """Declare an origin that every process uses, such as an archive.

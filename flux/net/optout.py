@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from html import unescape
 from urllib.parse import unquote, urljoin, urlsplit
@@ -17,8 +17,8 @@ from flux.warc.capture import Capture
 
 _RESERVATIONS = {"1": True, "0": False}
 _VALUED_DIRECTIVES = {"max-snippet", "max-image-preview", "max-video-preview", "unavailable_after"}
-_MACHINE_TYPE = re.compile(r"json|(?<!xhtml\+)xml")
-_MACHINE_QUERY = re.compile(r"[?&](?:replytocom|rest_route|feed|sitemap)=")
+_REPLY_LINK = re.compile(r"[?&]replytocom=")
+_API_URL = re.compile(r"/wp-json/|[?&]rest_route=")
 _MACHINE_BODY = re.compile(
     rb'(?:\xef\xbb\xbf)?\s*(?:\[\s*[{\]]|\{\s*"|(?:<\?[^>]*>\s*)*<(?:rss|feed|urlset|sitemapindex))'
 )
@@ -55,19 +55,17 @@ def read_opt_out(capture: Capture, rules: Sequence[TdmRule] = ()) -> OptOut:
     WordPress marks its API, feeds, sitemaps and reply links noindex to keep copies out of search
     engines. That is no wish of the author's, and is ignored.
     """
-    for_machines = _MACHINE_TYPE.search(capture.content_type.lower()) or _MACHINE_BODY.match(
-        capture.body
-    )
-    tags = [] if for_machines and not _is_xhtml(capture) else list(_meta_tags(capture.body))
+    for_machines = _is_for_machines(capture)
+    tags = [] if for_machines else list(_meta_tags(capture.body))
     directives: set[str] = set()
-    if (tags or not for_machines) and not _is_copy(capture):
+    if not for_machines and not _REPLY_LINK.search(capture.url):
         directives.update(_header_directives(capture))
         for name, content in tags:
             if name in ("robots", AGENT):
                 directives.update(_directives(content))
     reserved = _reservation(content for name, content in tags if name == "tdm-reservation")
     if reserved is None:
-        reserved = _reservation(iter(capture.header("tdm-reservation").split(",")))
+        reserved = _reservation(capture.header("tdm-reservation").split(","))
     return OptOut(
         noindex=bool(directives & {"noindex", "none"}),
         nofollow=bool(directives & {"nofollow", "none"}),
@@ -117,16 +115,15 @@ def _matches(pattern: str, path: str) -> bool:
     return not pattern.endswith("$") or (path.endswith(rest[-1]) if rest else path == first)
 
 
-def _is_xhtml(capture: Capture) -> bool:
-    return b"<html" in capture.body[:500] and not _MACHINE_BODY.match(capture.body)
+def _is_for_machines(capture: Capture) -> bool:
+    """An API response, a feed or a sitemap. Markup quoted in these is not about them."""
+    if _API_URL.search(capture.url) or _MACHINE_BODY.match(capture.body):
+        return True
+    media_type = capture.content_type.lower()
+    return "json" in media_type or ("xml" in media_type and b"<html" not in capture.body[:1000])
 
 
-def _is_copy(capture: Capture) -> bool:
-    from_api = "x-wp-total" in capture.header("access-control-expose-headers").lower()
-    return bool(_MACHINE_QUERY.search(capture.url)) or (from_api and "/wp-json" in capture.url)
-
-
-def _reservation(values: Iterator[str]) -> bool | None:
+def _reservation(values: Iterable[str]) -> bool | None:
     """Of contradicting values, the reservation holds."""
     known = [_RESERVATIONS[value] for value in map(str.strip, values) if value in _RESERVATIONS]
     return max(known, default=None)

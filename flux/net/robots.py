@@ -17,6 +17,7 @@ AGENT = "flux"  # the product token that robots.txt, X-Robots-Tag and meta tags 
 MAX_SIZE = 512 * 1024
 MAX_CRAWL_DELAY = 300.0
 LIFETIME = timedelta(hours=24)
+_NEVER = datetime.min.replace(tzinfo=UTC)
 
 
 class Robots:
@@ -32,11 +33,8 @@ class Robots:
         self.sitemaps = tuple(dict.fromkeys(sitemaps))
 
     def refusal(self, url: str) -> Failure | None:
-        try:
-            if not self._rules.can_fetch(url, AGENT):
-                return Failure(url, Reason.ROBOTS, "robots.txt disallows it")
-        except ValueError as error:
-            return Failure(url, Reason.BAD_URL, str(error))
+        if not self._rules.can_fetch(url, AGENT):
+            return Failure(url, Reason.ROBOTS, "robots.txt disallows it")
         if self.crawl_delay > MAX_CRAWL_DELAY:
             detail = f"robots.txt asks for {self.crawl_delay:g} s between requests"
             return Failure(url, Reason.CRAWL_DELAY, detail)
@@ -72,5 +70,5 @@ class CachedRobots:
     """The rules of one origin, for all sessions. One of them fetches, the others wait."""
 
     robots: Robots | None = None
-    time: datetime = datetime.min.replace(tzinfo=UTC)
+    time: datetime = _NEVER
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Container
+from datetime import UTC, datetime
 from time import monotonic
 
 from flux.net.addresses import Resolver
@@ -78,6 +79,16 @@ class Sender:
                 self._heed(answer, target, gate)
                 self._journal.record(answer)
         return answer
+
+    def recall(self, request: Request) -> Capture | None:
+        """What the journal has for a request. A Retry-After in it outlasts a restart."""
+        if request.ranged:  # the URL does not say which part is meant
+            return None
+        capture = self._journal.recall(request.method, request.target.url)
+        if capture and (pause := retry_after(capture)):
+            passed = (datetime.now(UTC) - capture.time).total_seconds()
+            self._gate("host", request.target.host).close_for(pause - passed)
+        return capture
 
     async def close(self) -> None:
         while self._gates:

@@ -10,7 +10,6 @@ from typing import Self
 
 from flux.net.challenge import is_challenge
 from flux.net.failure import Failure, Reason
-from flux.net.journal import Journal
 from flux.net.robots import MAX_SIZE, CachedRobots, Robots, is_stale, read_robots
 from flux.net.sender import Sender, is_overloaded
 from flux.net.target import Target, parse_target, redirect_target
@@ -37,12 +36,10 @@ class Session:
     def __init__(
         self,
         sender: Sender,
-        journal: Journal,
         shared_robots: Callable[[str], CachedRobots],
         documented_apis: Container[str],
     ) -> None:
         self._sender = sender
-        self._journal = journal
         self._shared_robots = shared_robots
         self._documented_apis = documented_apis
         self._robots: dict[str, CachedRobots] = {}
@@ -93,9 +90,7 @@ class Session:
         return robots.refusal(request.target.url) or await self._try(request, robots.crawl_delay)
 
     def _recall(self, request: Request) -> Capture | None:
-        if request.ranged:  # the URL does not say which part is meant
-            return None
-        capture = self._journal.recall(request.method, request.target.url)
+        capture = self._sender.recall(request)
         return None if capture is None or _worth_retrying(capture) else capture
 
     async def _try(self, request: Request, crawl_delay: float = 0.0) -> Answer:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
-from urllib.parse import quote, urljoin
+from urllib.parse import quote, urljoin, urlsplit
 
 import httpx
 
@@ -11,6 +12,7 @@ from flux.net.failure import Failure, Reason
 from flux.warc.capture import Capture
 
 _REDIRECTS = {301, 302, 303, 307, 308}
+_HOSTNAME = re.compile(r"[\w.:-]+")
 _PUNCTUATION = "!#$%&'()*+,/:;=?@[]"
 
 
@@ -31,7 +33,9 @@ def parse_target(url: str) -> Target | Failure:
     try:
         parts = httpx.URL(url)
         hostname, netloc = parts.raw_host.decode("ascii"), parts.netloc.decode("ascii")
-        usable = parts.scheme in ("http", "https") and parts.host
+        usable = parts.scheme in ("http", "https") and _HOSTNAME.fullmatch(hostname)
+        # Whoever gets the capture may rely on these two not raising.
+        _ = parts.host, urlsplit(url)
     except (httpx.InvalidURL, ValueError) as error:
         return Failure(url, Reason.BAD_URL, str(error))
     if not usable:

@@ -85,8 +85,10 @@ class Wire:
                     await self._read(response, raw, request.limit, deadline, held)
             except Exception as error:  # TLS, SOCKS and h11 errors get past httpx's own classes
                 if response is None:
-                    return self._failure(request.target.url, error)
+                    return self._failure(request.target.url, error, route)
                 cut = "time" if isinstance(error, TimeoutError) else "disconnect"
+        if route.proxied and response.status_code == 407:
+            return Failure(request.target.url, Reason.CONNECTION, "the proxy wants a password")
         encoding = response.headers.get("content-encoding", "")
         body, fault = decode_body(bytes(raw), encoding, request.limit)
         return Capture(
@@ -147,15 +149,16 @@ class Wire:
                 await held.enter_async_context(self._large)
                 deadline.reschedule(clock() + left)
 
-    def _failure(self, url: str, error: BaseException) -> Failure:
+    def _failure(self, url: str, error: BaseException, route: Route) -> Failure:
+        way = ", through the proxy" if route.proxied else ""
         if isinstance(error, TimeoutError | httpx.TimeoutException):
-            return Failure(url, Reason.TIMEOUT, f"no answer; the limit is {self._timeout:g} s")
+            return Failure(url, Reason.TIMEOUT, f"no answer in time{way}")
         cause: BaseException | None = error
-        while cause is not None:
+        while cause is not None:  # the innermost message is the most telling
             if isinstance(cause, ssl.SSLCertVerificationError):
                 return Failure(url, Reason.CERTIFICATE, cause.verify_message)
             error, cause = cause if str(cause) else error, cause.__cause__ or cause.__context__
-        return Failure(url, Reason.CONNECTION, str(error)[:200] or type(error).__name__)
+        return Failure(url, Reason.CONNECTION, (str(error)[:200] or type(error).__name__) + way)
 
 
 def _environment_proxies() -> dict[str, httpx.Proxy]:
