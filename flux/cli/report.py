@@ -1,0 +1,32 @@
+"""flux report"""
+
+from typing import Annotated
+
+from typer import Option
+
+from flux.cli.options import CorpusFolder, Jobs, Quiet, Scheduler
+
+
+def command(
+    corpus: CorpusFolder,
+    seed: Annotated[
+        int | None,
+        Option(metavar="N", help="Draw other posts to read. Default: the corpus's seed."),
+    ] = None,
+    jobs: Jobs = 1,
+    scheduler: Scheduler = None,
+    quiet: Quiet = False,
+) -> None:
+    """Write a corpus's report and data sheet, and print the path of the page."""
+    import os
+    import sys
+
+    from flux.cli.terminal import progress_bars
+    from flux.corpus.folder import Corpus
+    from flux.engine import Engine
+    from flux.report.write import write_report
+
+    opened = Corpus(corpus)
+    with Engine(jobs, scheduler) as engine, progress_bars() as progress:
+        page = write_report(opened, engine, progress, seed=seed)
+    sys.stdout.buffer.write(os.fsencode(page) + b"\n")

@@ -1,0 +1,125 @@
+"""Fill the templates of the page and of the data sheet."""
+
+import json
+import platform
+import re
+from collections.abc import Mapping
+from dataclasses import asdict
+from functools import cache
+from importlib.metadata import version
+from typing import Any
+
+import tomli_w
+from babel import Locale
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from flux.corpus.folder import Corpus
+from flux.report.figures import Figures, Table
+
+_ROWS = 250  # the page never needs more of a table
+_SOURCES = 100
+# The libraries on which texts and verdicts depend.
+_LIBRARIES = ("lxml", "charset-normalizer", "trafilatura", "py3langid", "rensa", "babel", "regex")
+
+_MEANINGS = {
+    "kept": "In the corpus",
+    "not_a_post": "A listing, static page or attachment",
+    "not_found": "The server has no such post",
+    "challenge": "A CAPTCHA or browser check stood in its place",
+    "protected": "Behind a password",
+    "truncated": "The download was cut off",
+    "oversized": "Too large to parse",
+    "unreadable": "Could not be parsed",
+    "opted_out": "The site asks not to be indexed or mined",
+    "gone": "The blog has since deleted it",
+    "short": "Too few words",
+    "undated": "No plausible date",
+    "language": "Not in a chosen language",
+    "licence": "Not under a chosen licence",
+    "spam": "Marked as spam, adult or shop",
+    "duplicate": "The same text as an earlier post",
+    "near_duplicate": "Nearly the same text as an earlier post",
+    "sampled_out": "Beyond the limit for its blog or for the corpus",
+}
+
+
+def render_page(head: Mapping[str, Any], tables: Mapping[str, Table], figures: Figures) -> str:
+    shown = {
+        **tables,
+        "ranked": figures.blogs("linked_from", "pagerank DESC"),
+        "incomplete": figures.blogs(
+            "posts_got < posts_stated OR comments_missing OR state != 'done'",
+            "coalesce(posts_stated - posts_got, 0) DESC, comments_missing DESC",
+        ),
+    }
+    rows = {name: list(table.records(_ROWS)) for name, table in shown.items()}
+    rows["years"] = _without_gaps(rows["years"])
+    return _environment().get_template("index.html").render(**head, **rows)
+
+
+def render_datasheet(corpus: Corpus, totals: Mapping[str, Any], tables: Mapping[str, Table]) -> str:
+    # The contact address is for the blogs' owners, not for everyone who gets the corpus.
+    settings = {
+        name: value
+        for name, value in asdict(corpus.settings).items()
+        if value is not None and name != "contact"
+    }
+    versions = {"Python": platform.python_version()} | {name: version(name) for name in _LIBRARIES}
+    shown = ("funnel", "languages", "licences", "completeness", "years")
+    template = _environment().get_template("datasheet.md")
+    return template.render(
+        name=" ".join(corpus.settings.name.split()),
+        totals=totals,
+        sources=[json.dumps(source, ensure_ascii=False) for source in corpus.sources[:_SOURCES]],
+        more_sources=len(corpus.sources[_SOURCES:]),
+        settings=tomli_w.dumps(settings),
+        versions=versions,
+        **{name: list(tables[name].records(_ROWS)) for name in shown},
+    )
+
+
+@cache
+def _environment() -> Environment:
+    environment = Environment(
+        loader=PackageLoader("flux.report"),
+        autoescape=lambda name: bool(name and name.endswith(".html")),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters |= {
+        "number": lambda number: "–" if number is None else f"{number:,}",
+        "percent": _percent,
+        "size": _size,
+        "language": lambda code: Locale("en").languages.get(code, code),
+        "address": lambda url: re.sub(r"^https?://(?:www\.)?|/$", "", url),
+    }
+    environment.globals |= {"meanings": _MEANINGS, "flux_version": version("flux-corpus")}
+    return environment
+
+
+def _without_gaps(years: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """A year without posts still takes its place on the axis."""
+    rows = {row["year"]: row for row in years}
+    known = [int(year) for year in rows if year.isdigit()]
+    for year in map(str, range(min(known, default=0), max(known, default=0))):
+        rows.setdefault(year, {"year": year, "posts": 0, "comments": 0, "dropped": 0})
+    return [rows[year] for year in sorted(rows)]
+
+
+def _percent(share: float | None) -> str:
+    """Never 0% for some, or 100% for less than all."""
+    if share is None:
+        return "–"
+    if 0 < share < 0.001 or 0.999 < share < 1:
+        return "<0.1%" if share < 0.5 else ">99.9%"
+    return f"{share * 100:.1f}".removesuffix(".0") + "%"
+
+
+def _size(count: float) -> str:
+    for unit in ("B", "kB", "MB", "GB"):
+        if count < 999.5:
+            return f"{count:.3g} {unit}"
+        count /= 1000
+    return f"{count:,.2f} TB"
