@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import NamedTuple, Self
 
 from extract.model import Drop, Post
-from flux.clean.language import normalise_language
+from flux.clean.language import IDENTIFIABLE, normalise_language
 from flux.clean.licence import ANY, KINDS, is_licensed_as, parse_licence
 from flux.clean.words import count_words
 from flux.errors import UsageError
@@ -99,4 +99,6 @@ def check_language(tag: str) -> str:
     code = normalise_language(tag)
     if code is None:
         raise UsageError(f"--lang {tag!r} is not a language code. Use ISO 639, such as de or en.")
+    if code not in IDENTIFIABLE:
+        raise UsageError(f"--lang {tag!r} cannot be identified, so no text would match it.")
     return code

@@ -10,13 +10,22 @@ from babel.core import get_global
 
 from extract.model import Comment, Post
 
+# Listed, so that a wrong `--lang` is caught without loading the model.
+IDENTIFIABLE = frozenset(
+    """ace af am an ar ary arz as az ba be bg bik bn br bs ca crh cs cy da de dz el en eo es et eu
+    ext fa fi fo fr fuv fy ga gcf gcr gd gl gn grc gu guw ha hbo he hi hr ht hu hy id ig is it
+    ja jv ka kab ki kk km kn ko kok ku ky la lb lg lij ln lo lt ltg lv mg mk ml mn mr ms mt my
+    ne nl nn no nso oc om or pa pcm pl ps pt qu ro ru rw sa sdh se si sk sl sn so sq sr st sv sw
+    ta te tg th tk tl tr tt ug uk ur uz uzs vec vi vo wa wuu xh yo yue zh zu""".split()  # noqa: SIM905
+)
+
 SURE = 0.5  # below this confidence, the answer for a few words is often wrong
 _LIKELY = 0.2  # enough for a whole sentence that is clearly not in the post's language
 _CERTAIN = 0.95
 _SENTENCE = 30  # characters
 _PARAGRAPH = 150  # characters; from here on, doubt is only between close relatives
 _POST_PRIOR = 5  # how much likelier than the post's language a comment's must be
-_GLANCE, _READING = 450, 4_000  # characters; the time taken grows with the text
+_PEEK, _GLANCE, _READING = 80, 300, 3_000  # characters; the time taken grows with the text
 
 # Where CLDR's preferred code is not the one of ISO 639-1, or not the one that the model gives.
 _CODES = {"nb": "no", "fil": "tl", "sh": "sh"}
@@ -43,11 +52,7 @@ def normalise_language(tag: str | None) -> str | None:
     if code not in _CODES:
         code = str(get_global("language_aliases").get(code, code)).partition("_")[0]
     code = _CODES.get(code, code)
-    return code if code in Locale("en").languages or code in _RARE else None
-
-
-# Languages of the model for which CLDR has no English name.
-_RARE = {"ary", "arz", "fuv", "gcf", "gcr", "guw", "hbo", "uzs"}
+    return code if code in IDENTIFIABLE or code in Locale("en").languages else None
 
 
 def identify(text: str) -> Guess:
@@ -82,6 +87,10 @@ def with_languages(post: Post) -> Post:
 
 def _with_language(comment: Comment, context: str | None) -> Comment:
     text = comment.text
+    if context and len(text) > 2 * _PEEK:  # most comments are in the post's language
+        language, confidence = _classify(_sample(text, _PEEK, parts=2))
+        if language == context and confidence >= SURE:
+            return replace(comment, language=language, language_inherited=False)
     language, confidence = identify(text)
     told = language is not None and confidence >= (SURE if len(text) < _SENTENCE else _LIKELY)
     if told and language != context and confidence < _CERTAIN:
@@ -94,13 +103,12 @@ def _with_language(comment: Comment, context: str | None) -> Comment:
     return replace(comment, language=context, language_inherited=context is not None)
 
 
-def _sample(text: str, size: int) -> str:
+def _sample(text: str, size: int, parts: int = 5) -> str:
     """Stretches from all over `text`, so that one quotation or summary cannot decide."""
     if "://" in text or "www." in text:
         text = _ADDRESS.sub("", text)
     if len(text) <= size:
         return text
-    parts = 5
     step, length = len(text) // parts, size // parts
     starts = (part * step + (step - length) // 2 for part in range(parts))
     return " ".join(text[start : start + length] for start in starts)

@@ -45,8 +45,8 @@ class _Signs(NamedTuple):
         if self.subject.mark == "adult":
             return variety >= 5 and self.density >= 0.03
         # Spam is dropped by default, so writing about its subjects must not be enough.
-        selling = len(self.pitch) + 2 * min(len(self.hosts), 2)
-        return variety >= 3 and self.density >= 0.02 and selling >= 3
+        selling = len(self.pitch) + 2 * len(self.hosts) >= 3 or (bool(self.hosts) and variety >= 6)
+        return selling and variety >= 3 and self.density >= 0.02
 
     def __str__(self) -> str:
         counted = [*self.phrases.most_common(5), *self.pitch.most_common(3)]

@@ -25,6 +25,8 @@ _LEAST_WORDS = 10
 _LEAST_GAIN = 0.02  # in F1 over words, on average
 _LEAST_SCORE = 0.8
 _NOISE = 0.01  # of an example's words, which a rule may lose
+_ANCESTORS = 5  # how far above a nameless body a path may start
+_FEWEST_FOR_POSITIONS = 3  # examples, to show that such a body keeps its place
 _CONTAINERS = {"div", "section", "article", "main", "td", "span", "font", "center"}
 _FURNITURE = {"h1", "header", "footer", "aside", "form"}
 _UNSEEN = {"script", "style", "noscript", "template"}
@@ -115,7 +117,8 @@ def _proposals(examples: list[_Example]) -> Iterator[str]:
     ranked = [ranks for example in examples for ranks in enumerate(example.likeliest())]
     ranked.sort(key=lambda ranks: ranks[0])
     tried: set[tuple[Element, ...]] = set()
-    for path in dict.fromkeys(path for _, element in ranked for path in _paths(element)):
+    reach = _ANCESTORS if len(examples) >= _FEWEST_FOR_POSITIONS else 0
+    for path in dict.fromkeys(path for _, element in ranked for path in _paths(element, reach)):
         matches = [example.root.xpath(path) for example in examples]
         bodies = tuple(found[0] for found in matches if len(found) == 1)
         if len(bodies) < len(examples) or bodies in tried:
@@ -128,10 +131,10 @@ def _proposals(examples: list[_Example]) -> Iterator[str]:
             yield tomli_w.dumps(rules | {"clutter": clutter})
 
 
-def _paths(element: Element) -> Iterator[str]:
+def _paths(element: Element, reach: int) -> Iterator[str]:
     """Ways to address `element`: by its own names, then from each named ancestor."""
     below = ""
-    for step in [element, *element.iterancestors()][:6]:
+    for step in [element, *element.iterancestors()][: reach + 1]:
         for test in _tests(step):
             yield f"//{test}{below}"
         if step.tag in ("article", "main", "body"):
@@ -146,8 +149,13 @@ def _tests(element: Element) -> Iterator[str]:
     """XPath tests for the names of `element` that do not seem to change from post to post."""
     if _NAME.fullmatch(name := element.get("id", "")):
         yield f"*[@id='{name}']"
-    for name in filter(_NAME.fullmatch, element.get("class", "").split()[:8]):
-        yield f"*[contains(concat(' ', normalize-space(@class), ' '), ' {name} ')]"
+    classes = [
+        f"[contains(concat(' ', normalize-space(@class), ' '), ' {name} ')]"
+        for name in filter(_NAME.fullmatch, element.get("class", "").split()[:8])
+    ]
+    if len(classes) > 1:
+        yield f"*{''.join(classes)}"  # first, as it is least likely to match anything else
+    yield from (f"*{test}" for test in classes)
 
 
 def _clutter(examples: list[_Example], bodies: tuple[Element, ...]) -> list[str]:

@@ -112,6 +112,11 @@ class PostStore:
         query = "SELECT id, revision FROM posts WHERE verdict IS NULL ORDER BY blog, date, id"
         return ((row[0], row[1]) for row in self.database.execute(query))
 
+    def verdicts(self) -> Iterator[Row]:
+        """Of every post, in order: blog, id, revision, verdict, detail and duplicate_of."""
+        columns = "blog, id, revision, verdict, detail, duplicate_of"
+        return self.database.execute(f"SELECT {columns} FROM posts ORDER BY blog, date, id")
+
     def get(self, identifier: str) -> Post | None:
         row = self.database.execute(f"{_WHOLE} WHERE id = ?", (identifier,)).fetchone()
         return _post(row) if row else None
