@@ -1,10 +1,39 @@
 """From the bytes of a page to a post."""
 
+import logging
+from collections.abc import Container
+from typing import Any
+
+from extract import addresses, kinds
+from extract.authors import find_author
+from extract.body import absolute_links
+from extract.comments import Thread
+from extract.dating import find_date, find_modified
 from extract.decode import decode
-from extract.model import Drop, Post
+from extract.evidence import Evidence
+from extract.last_resort import LAST_RESORT, last_resort
+from extract.locate import GENERIC, Located, locate_body
+from extract.model import Body, Drop, Post
 from extract.rules import RuleSet, load_rules
-from extract.tree import Unreadable, parse
-from extract.walk import Walk
+from extract.scope import Scope
+from extract.source import Source
+from extract.tally import find_stated_count
+from extract.terms import find_terms
+from extract.titles import find_blog_title, find_title
+from extract.tree import MAX_BYTES, Element, Oversized, Unreadable, parse
+from extract.trim import read_body
+
+_log = logging.getLogger(__name__)
+_SIGNATURES = (
+    b"%PDF-",
+    b"\x89PNG",
+    b"\xff\xd8\xff",
+    b"GIF8",
+    b"PK\x03\x04",
+    b"\x1f\x8b",
+    b"RIFF",
+    b"ID3",
+)
 
 
 def extract_page(
@@ -18,8 +47,86 @@ def extract_page(
 ) -> Post:
     """The post on a page, or a record whose `drop` says why there is none. Never raises."""
     try:
-        root = parse(decode(content, content_type))
+        if len(content) > MAX_BYTES:
+            raise Oversized(f"larger than {MAX_BYTES >> 20} MiB")
+        if content.startswith(_SIGNATURES):
+            return Post(url=url, drop=Drop.NOT_A_POST, drop_detail="not HTML")
+        markup = decode(content, content_type)
+        return _read(Source(markup, parse(markup), url, rules or load_rules()), status, truncated)
+    except Oversized as error:
+        return Post(url=url, drop=Drop.OVERSIZED, drop_detail=str(error))
     except Unreadable as error:
-        return Post(url=url, drop=Drop.UNREADABLE, drop_detail=str(error))
-    found = root.xpath("//*[contains(@class, 'entry-content')]")
-    return Post(url=url, body=Walk((rules or load_rules()).is_clutter).body(*found[:1]))
+        drop = Drop.NOT_FOUND if status in (404, 410) else Drop.UNREADABLE
+        return Post(
+            url=url, drop=drop, drop_detail=str(error) if status < 300 else f"HTTP {status}"
+        )
+    except Exception as error:  # one page must not end a run over millions
+        _log.exception("cannot extract %s", url)
+        return Post(url=url, drop=Drop.UNREADABLE, drop_detail=f"internal error: {error!r}")
+
+
+class _Record:
+    """The fields of a post so far, and the rule that gave each."""
+
+    def __init__(self, **fields: Any) -> None:
+        self.fields = fields
+        self.rules: dict[str, str] = {}
+
+    def note(self, field: str, found: tuple[Any, str] | None) -> Any:
+        if found:
+            self.fields[field], self.rules[field] = found
+        return self.fields.get(field)
+
+    def post(self, reason: kinds.Reason | None) -> Post:
+        drop, detail = reason or (None, None)
+        return Post(**self.fields, rules=self.rules, drop=drop, drop_detail=detail)
+
+
+def _read(source: Source, status: int, truncated: bool) -> Post:
+    blog = addresses.blog_url(source)
+    record = _Record(url=source.url, blog=blog, declared_language=source.language)
+    record.note("blog_title", find_blog_title(source))
+    if reason := kinds.refusal(source, status):
+        return record.post(reason)
+    reason = kinds.other_content(source, blog)
+    thread = Thread(source)
+    located = locate_body(source, thread.everything)
+    parts = located.parts if located else []
+    _read_metadata(source, record, located, thread.everything)
+    record.fields["comments"] = thread.read()
+    if kinds.is_protected(source, parts):
+        return record.post(reason or (Drop.PROTECTED, "password form"))
+    if kinds.is_cut_short(source, {*parts, *thread.everything}, flagged=truncated):
+        reason = reason or (Drop.TRUNCATED, "the page ends early")
+    if located:
+        body, hrefs = read_body(source, located, thread.everything, record.fields.get("title"))
+        record.note("body", (body, located.rule))
+        record.fields["links"] = absolute_links(hrefs, source.base_url)
+    elif not reason and (body := last_resort(source, thread.everything)):
+        record.note("body", (body, LAST_RESORT))
+    elif not reason and not source.post_id:
+        reason = Drop.NOT_A_POST, "no text"
+    return record.post(reason)
+
+
+def _read_metadata(
+    source: Source, record: _Record, located: Located | None, comments: Container[Element]
+) -> None:
+    centre = located.parts[0] if located else next(iter(source.wrappers), source.root)
+    scope = Scope(centre, source.post_id, comments)
+    wide = located is None or located.rule == GENERIC or centre in source.wrappers
+    evidence = Evidence(source, scope, wide=wide)
+    canonical = addresses.canonical_url(source)
+    record.fields |= {
+        "post_id": source.post_id,
+        "canonical_url": canonical,
+        "trackback_url": addresses.trackback_url(source),
+        "licence": addresses.licence_url(source, scope),
+    }
+    title = record.note("title", find_title(evidence, record.fields.get("blog_title")))
+    record.note("author", find_author(evidence))
+    record.note("date", find_date(evidence, canonical or source.url))
+    record.note("modified", find_modified(evidence))
+    record.note("categories", find_terms(evidence, "categories"))
+    record.note("tags", find_terms(evidence, "tags"))
+    record.note("comments_stated", find_stated_count(evidence, title))

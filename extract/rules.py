@@ -10,9 +10,18 @@ from typing import Any
 
 from lxml import etree
 
-FIELDS = ("body", "title", "blog_title", "author", "date", "modified", "categories", "tags")
-_TABLES = (*FIELDS, "clutter")
-_ANCHOR = re.compile(r"[.#][^\s.#]+|[a-z][a-z0-9]*|\[(?:itemprop|rel)=[^\s\]]+\]")
+_METADATA = (
+    "title", "blog_title", "author", "date", "modified", "categories", "tags", "comments_stated",
+)  # fmt: skip
+_MARKUP = ("body", "comment", "comment_body", "comment_author", "comment_date", "comment_clutter")
+# The keys that a rule of each table may have besides its name.
+_TABLES = {
+    **dict.fromkeys(_MARKUP, ("anchor", "xpath")),
+    **dict.fromkeys(_METADATA, ("anchor", "xpath", "meta", "jsonld")),
+    "clutter": ("anchor", "xpath", "names"),
+}
+_BUILT_IN = ("body.toml", "metadata.toml", "comments.toml", "clutter.toml")
+_ANCHOR = re.compile(r"[.#]\*?[^\s.#*]+\*?|[a-z][a-z0-9]*|\[(?:itemprop|rel)=[^\s\]*]+\]")
 
 
 class RuleError(ValueError):
@@ -26,6 +35,8 @@ class Rule:
     name: str
     anchors: tuple[str, ...]
     xpath: etree.XPath | None
+    meta: tuple[str, ...]  # names of meta tags
+    jsonld: tuple[str, ...]  # such as Article.author
     trusted: bool  # a user's rule is taken at its word, wherever on the page it matches
 
 
@@ -37,7 +48,6 @@ class RuleSet:
     ) -> None:
         self._texts = texts
         self._rules = rules
-        self.anchors = frozenset(a for table in rules.values() for r in table for a in r.anchors)
         globs = "|".join(re.escape(name).replace(r"\*", r"\S*") for name in clutter)
         pattern = re.compile(globs or "(?!)", re.I)
         is_clutter = lru_cache(2**15)(lambda name: bool(pattern.fullmatch(name[:200])))
@@ -59,7 +69,7 @@ def load_rules(toml_texts: Sequence[str] = ()) -> RuleSet:
 @lru_cache(8)
 def _load(texts: tuple[str, ...]) -> RuleSet:
     folder = files("extract") / "data"
-    built_in = [(folder / name).read_text("utf-8") for name in ("themes.toml", "clutter.toml")]
+    built_in = [(folder / name).read_text("utf-8") for name in _BUILT_IN]
     rules: dict[str, list[Rule]] = {table: [] for table in _TABLES}
     clutter: list[str] = []
     for number, text in enumerate([*texts, *built_in]):
@@ -67,7 +77,7 @@ def _load(texts: tuple[str, ...]) -> RuleSet:
             for entry in entries:
                 _check(table, entry)
                 clutter += _strings(entry, "names")
-                if "anchor" in entry or "xpath" in entry:
+                if entry.keys() - {"name", "names"}:
                     rules[table].append(_rule(entry, trusted=number < len(texts)))
     return RuleSet(texts, rules, clutter)
 
@@ -88,7 +98,7 @@ def _read(text: str) -> dict[str, list[dict[str, Any]]]:
 def _check(table: str, entry: dict[str, Any]) -> None:
     if not isinstance(name := entry.get("name"), str) or not name:
         raise RuleError(f"a [[{table}]] rule has no name")
-    keys = ["anchor", "xpath", *["names"] * (table == "clutter")]
+    keys = _TABLES[table]
     if unknown := sorted(entry.keys() - {"name", *keys}):
         raise RuleError(f"rule {name!r}: unknown key {unknown[0]!r}; use {' or '.join(keys)}")
     if not any(entry.get(key) for key in keys):
@@ -112,7 +122,9 @@ def _rule(entry: dict[str, Any], *, trusted: bool) -> Rule:
                 " .class, #id, tag, [itemprop=value] and [rel=value]"
             )
     xpath = _compile(name, entry["xpath"]) if "xpath" in entry else None
-    return Rule(name, tuple(anchor.lower() for anchor in anchors), xpath, trusted)
+    anchors = tuple(anchor.lower() for anchor in anchors)
+    meta = tuple(tag.lower() for tag in _strings(entry, "meta"))
+    return Rule(name, anchors, xpath, meta, _strings(entry, "jsonld"), trusted)
 
 
 def _compile(name: str, source: object) -> etree.XPath:

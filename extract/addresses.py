@@ -1,0 +1,120 @@
+"""The addresses that a page gives for its post, its blog, its trackbacks and its licence."""
+
+import re
+
+from detect.address import split
+from detect.base import find_base
+from detect.clues import Clue
+from extract.body import absolute
+from extract.scope import Scope
+from extract.source import Source
+from extract.tree import Element
+
+_COMMENT_PAGE = re.compile(r"(?<=/)comment-page-\d+/?(?=\?|$)|[?&](?:cpage|replytocom)=\d+")
+_PART = re.compile(r"(?<=/)\d+/?(?=\?|$)|[?&]page=\d+")
+_CLUES = {
+    "https://api.w.org/": "api-link",
+    "shortlink": "shortlink",
+    "pingback": "xmlrpc-link",
+    "edituri": "xmlrpc-link",
+}
+_TRACKBACK = re.compile(r"/trackback/?$|wp-trackback\.php\?p=\d+$")
+_RDF_PING = re.compile(r'trackback:ping="([^"<>]{1,2000})"')
+_LICENCE = re.compile(
+    r"https?://(?:www\.)?creativecommons\.org/(?:licenses/[a-z+-]+|publicdomain/(?:zero|mark))"
+    r"(?:/\d\.\d(?:/[a-z]{2,3}(?=/|$))?)?"
+)
+_OF_A_PICTURE = re.compile(
+    r"\b(?:photo|foto|image|imagen|picture|bild|illustra|graphi|grafik|icon|musi[ck]|video|flickr"
+    r"|wikimedia|wikipedia|thumbnail|titelbild|beitragsbild|quelle|source|credit|crédit)",
+    re.I,
+)
+_OF_THE_WORK = re.compile(
+    r"\b(?:this|dieses?r?|cet?te?|est[ae]|quest[ao’']) ?(?:work|post|article|blog|site|text|werk|beitrag"
+    r"|artikel|œuvre|oeuvre|création|obra|opera)\b",
+    re.I,
+)
+
+
+def canonical_url(source: Source) -> str | None:
+    """The permalink, also on a further part of the post or a page of its comments."""
+    if not (stated := source.stated_url):
+        return None
+    # Some sites name their home page as the canonical address of every post.
+    if source.url and _is_root(stated) and not _is_root(source.url):
+        return None
+    url = _COMMENT_PAGE.sub("", stated.partition("#")[0])
+    is_part = any(name.startswith("single-paged-") for name in source.classes)
+    return _PART.sub("", url, count=1) if is_part else url
+
+
+def _is_root(url: str) -> bool:
+    address = split(url)
+    return not address.segments and not address.query
+
+
+def blog_url(source: Source) -> str | None:
+    if not (url := source.base_url) or not split(url).host:
+        return None
+    head = source.head
+    hrefs = [(name, head.link(rel)) for rel, name in _CLUES.items()]
+    if not hrefs[0][1]:
+        hrefs += [
+            ("feed-link", link.get("href", ""))
+            for link in head.links.get("alternate", ())
+            if link.get("type") in ("application/rss+xml", "application/atom+xml")
+        ]
+        hrefs += [("theme-assets", link.get("href", "")) for link in head.links["stylesheet"][:3]]
+    return find_base(
+        url, [Clue(name, to) for name, href in hrefs if href and (to := absolute(href, url))]
+    )
+
+
+def trackback_url(source: Source) -> str | None:
+    if "trackback" not in source.markup:
+        return None
+    links = source.index.find("[rel=trackback]") or source.root.iter("a")
+    hrefs = [href for link in links if _TRACKBACK.search(href := link.get("href", ""))]
+    stated = _RDF_PING.search(source.markup)
+    for href in (*(stated.groups() if stated else ()), *hrefs):
+        url = absolute(href, source.base_url)
+        if url and (not source.base_url or split(url).host == split(source.base_url).host):
+            return url
+    return None
+
+
+def licence_url(source: Source, scope: Scope) -> str | None:
+    """A Creative Commons licence that covers the post or the whole site."""
+    if (
+        "creativecommons.org/" not in source.markup
+        and "creativecommons.org\\/" not in source.markup
+    ):
+        return None
+    head = source.head
+    stated = [head.link("license"), *head.linked_data("Article.license")]
+    stated += [head.first(name) for name in ("dc.rights", "dcterms.license")]
+    for href in stated:
+        if found := _LICENCE.match(href):
+            return f"{found[0]}/"
+    for link in source.root.iter("a"):
+        if (found := _LICENCE.match(link.get("href", ""))) and _covers_post(link, scope):
+            return f"{found[0]}/"
+    return None
+
+
+def _covers_post(link: Element, scope: Scope) -> bool:
+    sentence = link
+    for ancestor in link.iterancestors():
+        names = f"{ancestor.tag} {ancestor.get('class', '')}".lower()
+        if re.search(
+            r"^figure|caption|credit(?!s)|^li comment|comment-(?:content|body)|attribution", names
+        ):
+            return False
+        if sentence.tag in ("a", "span", "em", "i", "b", "strong", "small"):
+            sentence = ancestor
+    text = "".join(sentence.itertext())[:2000]
+    if _OF_THE_WORK.search(text):
+        return True
+    if _OF_A_PICTURE.search(text):
+        return False
+    return not scope.is_in_body(link) or "license" in link.get("rel", "")

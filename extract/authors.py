@@ -1,0 +1,45 @@
+"""Who wrote a post, as its byline or its metadata says."""
+
+import re
+
+from extract.evidence import Evidence, Value, is_small, text_of
+
+_LEAD_IN = re.compile(
+    r"^\W*(?:(?:(?:written|posted|published|words|text|story|article|geschrieben|verfasst"
+    r"|veröffentlicht|erstellt|ein beitrag|écrit|publié|rédigé|posté|escrito|publicado|scritto"
+    r"|geschreven) )?(?:by|von|par|por|door|przez|av)\b:?"
+    r"|(?:(?:post|about the) )?(?:author|autor(?:in|e)?|auteur|автор|text)(?:\(s\))? ?:"
+    r"|(?:view |see )?(?:all |more )?(?:posts|articles) by|author\b|about\b(?! the))\s*",
+    re.I,
+)
+_TRAILER = re.compile(
+    r"\s+(?:[|•·/–—-]|on|am|in|says|updated|published|posted)(?:\s.*|:)?$|[\s,|•·:/–—-]+$"
+)
+_NOT_A_NAME = re.compile(
+    r"https?:|www\.|\d{4}\b.*\d|\d\W+\d{4}|^\W*$|^(?:about )?(?:the )?authors?$", re.I
+)
+_LONGEST = 80
+
+
+def find_author(evidence: Evidence) -> tuple[str, str] | None:
+    """Several authors are joined with commas."""
+    for rule, values in evidence.of("author"):
+        names = [name for value in values[:8] if (name := _name(value))]
+        if names:
+            together = isinstance(values[0], str) or _are_siblings(values)
+            return ", ".join(dict.fromkeys(names)) if together else names[0], rule.name
+    return None
+
+
+def _are_siblings(values: list[Value]) -> bool:
+    parents = {value.getparent() for value in values if not isinstance(value, str)}
+    return len(parents) == 1 and all(not isinstance(v, str) and v.tag == "a" for v in values)
+
+
+def _name(value: Value) -> str | None:
+    if not isinstance(value, str) and not is_small(value, 12):
+        return None
+    name = _TRAILER.sub("", _LEAD_IN.sub("", text_of(value)[:300]))
+    if len(name) > _LONGEST or name.count(" ") > 7 or _NOT_A_NAME.search(name):
+        return None
+    return name

@@ -1,0 +1,100 @@
+"""When a post was published, and when it was last changed."""
+
+import re
+from collections.abc import Iterator
+from datetime import date
+
+from extract.dates import read_date
+from extract.evidence import Evidence, Value, is_small, text_of
+from extract.tree import Element
+
+_PERMALINK = re.compile(r"/((?:19|20)\d\d)[/-](0[1-9]|1[0-2])(?:[/-]([0-3]\d))?[/-](?!$)", re.A)
+_CHANGED = re.compile(
+    r"updat|modifi|edited|revised|reviewed|aktualis|geändert|bearbeitet|mis(?:e)? à jour"
+    r"|actualiz|atualiz|aggiorn|bijgewerkt|aktualiz|обновл|更新",
+    re.I,
+)
+_PUBLISHED = re.compile(r"publi|entry-date|post-date|(?<!\S)date(?!\S)|created", re.I)
+
+
+def find_date(evidence: Evidence, permalink: str | None) -> tuple[str, str] | None:
+    """The first date of publication that the permalink does not contradict."""
+    period = _period(permalink or "")
+    candidates = _published(evidence, period)
+    first = None
+    for found in candidates:
+        first = first or found
+        if found[0].startswith(period):
+            if found[0].endswith("+00:00") and len(period) < 10:
+                return _in_local_time(found, candidates)
+            return found
+    if len(period) == 10 or (period and not first):
+        return period, "permalink"
+    return first
+
+
+def find_modified(evidence: Evidence) -> tuple[str, str] | None:
+    for rule, values in evidence.of("modified"):
+        for value in values[:3]:
+            if found := date_of(value, evidence.source.language):
+                return found, rule.name
+    return None
+
+
+def date_of(value: Value, language: str | None, period: str = "") -> str | None:
+    """The date that an element states in an attribute, or else shows."""
+    if isinstance(value, str):
+        return read_date(value, language, period)
+    for name in ("datetime", "content", "title"):
+        if (text := value.get(name)) and (found := read_date(text, language, period)):
+            return found
+    return read_date(text_of(value), language, period) if is_small(value) else None
+
+
+def _period(permalink: str) -> str:
+    """The month or day in a permalink, or an empty string."""
+    if not (found := _PERMALINK.search(permalink)):
+        return ""
+    period = "-".join(filter(None, found.groups()))
+    return period if len(period) < 10 or read_date(period) else period[:7]
+
+
+def _published(evidence: Evidence, period: str) -> Iterator[tuple[str, str]]:
+    language = evidence.source.language
+    for rule, values in evidence.of("date"):
+        for value in values[:6]:
+            found = date_of(value, language, period[:7])
+            if found and (isinstance(value, str) or rule.trusted or not _is_of_a_change(value)):
+                yield found, rule.name
+
+
+def _is_of_a_change(element: Element) -> bool:
+    names = f"{element.get('class', '')} {element.get('itemprop', '')}"
+    if "modified" in names.lower() and "ublished" not in names:
+        return True
+    if _CHANGED.search(names) and not _PUBLISHED.search(names):
+        return True
+    before, parent = element.getprevious(), element.getparent()
+    label = "" if parent is None else parent.text or ""
+    if before is not None:
+        label = (before.tail or "").strip() or (before.text if not len(before) else "") or ""
+    label = (
+        label.strip()[-25:]
+        + re.split(r"\d", text_of(element) if is_small(element) else "", maxsplit=1)[0]
+    )
+    return bool(_CHANGED.search(label))
+
+
+def _in_local_time(utc: tuple[str, str], others: Iterator[tuple[str, str]]) -> tuple[str, str]:
+    """SEO plugins state UTC, where the blog's own calendar may be a day ahead or behind."""
+    for found in others:
+        if not found[0].endswith("+00:00"):
+            days = (date.fromisoformat(found[0][:10]) - date.fromisoformat(utc[0][:10])).days
+            hour = int(utc[0][11:13])
+            is_local = days == 0 and len(found[0]) == len(utc[0])
+            return (
+                found
+                if is_local or (days == 1 and hour >= 10) or (days == -1 and hour < 12)
+                else utc
+            )
+    return utc

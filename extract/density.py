@@ -1,0 +1,88 @@
+"""The body finder for unknown themes: follow the running text down the tree."""
+
+from collections import defaultdict
+from collections.abc import Container
+
+from lxml import etree
+
+from extract.scope import is_foreign
+from extract.tree import Element
+
+_SHORTEST = 30  # characters; shorter pieces are labels and buttons
+_ASIDES = frozenset({"aside", "footer", "figure", "script", "style", "select", "textarea"})
+_NOT_A_BODY = frozenset({"p", "ul", "ol", "li", "blockquote", "pre", "dl", "tbody", "tr"})
+
+
+def text_length(element: Element) -> int:
+    """About how many characters a paragraph has outside links."""
+    length = len((element.text or "").strip())
+    for child in element:
+        length += len((child.tail or "").strip())
+        if child.tag in ("span", "em", "strong", "b", "i", "font"):
+            length += len(etree.tostring(child, method="text", encoding=str, with_tail=False))
+    return length
+
+
+class Density:
+    """How much running text each element holds, not counting what is foreign within it."""
+
+    def __init__(
+        self, root: Element, post_id: int | None, comments: Container[Element], keep: set[Element]
+    ) -> None:
+        self._root = root
+        self.mass: dict[Element, float] = defaultdict(float)
+        self._children: dict[Element, list[Element]] = defaultdict(list)
+        order: list[Element] = []
+        for element, length in _pieces(root).items():
+            self._enter(element, order)
+            self.mass[element] += length
+        for element in reversed(order):  # children before their parents
+            if (parent := element.getparent()) is not None:
+                if element in comments:
+                    self.mass[element] = 0
+                elif element not in keep and (
+                    element.tag in _ASIDES or is_foreign(element, post_id)
+                ):
+                    self.mass[element] *= 0.1  # not zero: themes misname their wrappers
+                self.mass[parent] += self.mass[element]
+                self._children[parent].append(element)
+
+    def _enter(self, element: Element, order: list[Element]) -> None:
+        path = []
+        current: Element | None = element
+        while current is not None and current not in self.mass:
+            path.append(current)
+            self.mass[current] = 0
+            current = current.getparent()
+        order += reversed(path)
+
+    def body(self, start: Element | None = None) -> Element | None:
+        """The smallest element that holds most of the running text."""
+        element = self._root if start is None else start
+        if not self.mass.get(element):
+            return None
+        while children := self._children.get(element):
+            child, *others = sorted(children, key=self.mass.__getitem__, reverse=True)
+            share = self.mass[child] / (self.mass[element] or 1)
+            if child.tag in _NOT_A_BODY and not (
+                child.tag in ("tbody", "tr") and element.tag in ("table", "tbody")
+            ):
+                break
+            has_text = any(other.tag == "p" for other in others)
+            alike = any(other.get("class") == child.get("class") for other in others)
+            if share < (0.95 if has_text or alike else 0.6):
+                break
+            element = child
+        return element
+
+
+def _pieces(root: Element) -> dict[Element, int]:
+    """Elements that hold running text directly, with its length."""
+    lengths = {element: text_length(element) for element in root.iter("p", "pre")}
+    for element in root.iter("div", "li", "td", "dd", "blockquote"):
+        if (text := element.text) and len(text) > _SHORTEST and not text.isspace():
+            lengths[element] = text_length(element)
+    for line_break in root.iter("br"):
+        if (parent := line_break.getparent()) is not None and parent not in lengths:
+            lengths[parent] = text_length(parent)
+    return {element: length for element, length in lengths.items() if length >= _SHORTEST}

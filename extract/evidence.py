@@ -1,0 +1,65 @@
+"""The values that the rules of a field find on a page, best first."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from extract.body import line_of, plain_text
+from extract.rules import Rule
+from extract.scope import Scope
+from extract.source import Source
+from extract.tree import Element
+
+Value = Element | str
+_MOST = 300  # matches of one rule that are looked at
+
+
+class Found(NamedTuple):
+    rule: Rule
+    values: list[Value]  # equally near to the body
+
+
+class Evidence:
+    def __init__(self, source: Source, scope: Scope, *, wide: bool) -> None:
+        """A `wide` body includes the post's heading, so its byline may be there too."""
+        self.source = source
+        self.scope = scope
+        self._wide = wide
+
+    def of(self, field: str) -> Iterator[Found]:
+        """By rule, then by nearness to the body. What stands within the text itself comes last."""
+        within_text: list[Found] = []
+        for rule in self.source.rules[field]:
+            if rule.meta or rule.jsonld:
+                if stated := self._stated(rule):
+                    yield Found(rule, stated)
+                continue
+            for level, values in self._by_level(rule):
+                if level == Scope.INSIDE and not self._wide:
+                    within_text.append(Found(rule, values))
+                else:
+                    yield Found(rule, values)
+        yield from within_text
+
+    def _stated(self, rule: Rule) -> list[Value]:
+        head = self.source.head
+        for name in rule.meta:
+            if name in head.meta:
+                return list(head.meta[name])
+        return next(filter(None, (list[Value](head.linked_data(path)) for path in rule.jsonld)), [])
+
+    def _by_level(self, rule: Rule) -> list[tuple[int, list[Value]]]:
+        levels: dict[int, list[Value]] = {}
+        for value in self.source.index.select(rule)[:_MOST]:
+            level = 1 if rule.trusted or isinstance(value, str) else self.scope.level(value)
+            if level is not None:
+                levels.setdefault(level, []).append(value)
+        return sorted(levels.items())
+
+
+def text_of(value: Value) -> str:
+    return plain_text(value[:2000]) if isinstance(value, str) else line_of(value)
+
+
+def is_small(element: Element, limit: int = 30) -> bool:
+    """Whether an element could be a line of metadata, and is not a whole box or column."""
+    return not any(count >= limit for count, _ in enumerate(element.iter()))

@@ -1,0 +1,150 @@
+"""What kind of page this is, where it is not a readable post."""
+
+import re
+from collections.abc import Collection
+
+from detect.urls import UrlKind, classify
+from extract.model import Drop
+from extract.source import Source
+from extract.tree import Element
+
+Reason = tuple[Drop, str]
+
+_CHALLENGE_TITLE = re.compile(
+    r"(?:just a moment|attention required|checking your browser|one moment, please|ddos-guard"
+    r"|sucuri website firewall|you are being redirected|bot verification|robot challenge screen"
+    r"|access denied|security check|human verification|are you a (?:robot|human)|captcha"
+    r"|making sure you.re not a bot|please wait|your access to this site has been limited"
+    r"|einen moment|nur einen moment|un instant|un momento|vercel security checkpoint)",
+    re.I,
+)
+_CHALLENGE_MARKUP = re.compile(
+    r"_cf_chl_opt|cf-browser-verification|sucuri_cloudproxy_js|/\.well-known/sgcaptcha"
+    r"|_Incapsula_Resource|captcha-delivery\.com|anubis_challenge|/cdn-cgi/challenge-platform/h/"
+)
+_NOT_FOUND_TITLE = re.compile(
+    r"(?:^|[|–—-] )(?:(?:error|fehler|erreur) )?(?:404\b(?: \W|$| error| not| page)|(?:page |nothing |file )?not found"
+    r"|nothing found|(?:seite )?(?:wurde )?nicht gefunden|page (?:non trouvée|introuvable)"
+    r"|página no encontrada|pagina non trovata|pagina niet gevonden|страница не найдена)",
+    re.I,
+)
+_OUT_OF_ORDER = re.compile(r"database error|wordpress › error|maintenance$|account suspended", re.I)
+_LISTINGS = (
+    "blog",
+    "archive",
+    "search",
+    "search-results",
+    "category",
+    "tag",
+    "author",
+    "date",
+    "home",
+)
+_LISTING_URLS = (UrlKind.HOME, UrlKind.LISTING, UrlKind.ARCHIVE, UrlKind.TERM)
+_SMALL = 30_000  # characters; a challenge has no theme around it
+_END = re.compile(r"</(?:html|body)\s*>", re.I)
+
+
+def refusal(source: Source, status: int) -> Reason | None:
+    """Why the page holds no content at all. Such pages must not reach any fallback."""
+    title, is_marked = source.head.title, "single" in source.classes or bool(source.wrappers)
+    if not is_marked and (
+        _CHALLENGE_TITLE.match(title)
+        and not source.index.find(".entry-content")
+        or (
+            len(source.markup) < _SMALL
+            and _CHALLENGE_MARKUP.search(source.markup)
+            and not source.index.find("article")
+        )
+    ):
+        return Drop.CHALLENGE, title or "a script that tests the browser"
+    if status in (404, 410):
+        return Drop.NOT_FOUND, f"HTTP {status}"
+    if status >= 300:
+        return {401: Drop.PROTECTED}.get(status, Drop.UNREADABLE), f"HTTP {status}"
+    if "error404" in source.classes or (not is_marked and _NOT_FOUND_TITLE.search(title)):
+        return Drop.NOT_FOUND, "an error page with HTTP 200"
+    if "login-action-login" in source.classes:
+        return Drop.PROTECTED, "login form"
+    if not is_marked and len(source.markup) < _SMALL and _OUT_OF_ORDER.match(title):
+        return Drop.UNREADABLE, title
+    return None
+
+
+def other_content(source: Source, blog: str | None) -> Reason | None:
+    """Why a page with content is not a post."""
+    kind = _by_classes(source.classes)
+    if kind is None:
+        kind = _by_markup(source, blog)
+    return (Drop.NOT_A_POST, kind) if kind else None
+
+
+def _by_classes(classes: list[str]) -> str | None:
+    """An empty string for a post; None if the classes do not tell."""
+    if "single-post" in classes:
+        return ""
+    if "attachment" in classes or "single-attachment" in classes:
+        return "attachment"
+    if any(name.startswith("page-id-") for name in classes):
+        return "page"
+    if "single" in classes and any(name.startswith("postid-") for name in classes):
+        # Core puts the post type right after `single`; before version 3.1 it named none.
+        after = classes[classes.index("single") + 1 :][:1]
+        is_typed = (
+            after
+            and after[0].startswith("single-")
+            and not after[0].startswith(("single-format", "single-author"))
+        )
+        return f"post type {after[0].removeprefix('single-')[:40]}" if is_typed else ""
+    if "single" not in classes and any(name in classes for name in _LISTINGS[1:4]):
+        return "listing"
+    return None
+
+
+def _by_markup(source: Source, blog: str | None) -> str:
+    for wrapper in source.wrappers:
+        names = wrapper.get("class", "").split()
+        for kind in ("page", "attachment"):
+            if f"type-{kind}" in names:
+                return kind
+    if any("/wp/v2/pages/" in link.get("href", "") for link in source.head.links["alternate"]):
+        return "page"
+    if source.base_url and blog:
+        place = classify(source.base_url, blog).kind
+        if place is UrlKind.ATTACHMENT:
+            return "attachment"
+        if place in _LISTING_URLS and (place is UrlKind.HOME or not source.wrappers):
+            return "listing"
+    if source.post_id is None and source.head.first("og:type") != "article":
+        if len(source.post_numbers) > 2 or {"home", "blog"} <= set(source.classes):
+            return "listing"
+    return ""
+
+
+def is_protected(source: Source, body: Collection[Element]) -> bool:
+    if any("post-password-required" in wrapper.get("class", "") for wrapper in source.wrappers):
+        return True
+    forms = (form for part in body for form in part.iter("form"))
+    return any(
+        re.search(r"action=postpass|wp-pass\.php", form.get("action", ""))
+        and not any("wp-block-post " in f"{a.get('class')} " for a in form.iterancestors("li"))
+        for form in forms
+    )
+
+
+def is_cut_short(source: Source, content: Collection[Element], *, flagged: bool) -> bool:
+    """Whether the page ends early: as its capture says, or inside its `content`."""
+    markup = source.markup
+    if not flagged and (
+        _END.search(markup[-2000:]) or not re.search("<html|<body", markup[:_SMALL], re.I)
+    ):
+        return False
+    if flagged:
+        return not re.search(r"</html>\s*(?:<!--.*)?$", markup[-2000:], re.S)
+    last = source.root
+    while last not in content and len(last):
+        last = last[-1]
+    if content and last not in content:
+        return False
+    # Caches append long reports to a page, which itself is whole.
+    return not re.search(r"</html>\s*<(?:!--|script)", markup, re.I)

@@ -1,0 +1,90 @@
+"""Which elements of a page belong to its post, and not to a sidebar, a comment or another post."""
+
+import re
+from collections.abc import Container
+from functools import lru_cache
+
+from extract.tree import Element
+
+_FOREIGN_TAGS = frozenset({"nav", "form", "noscript", "template", "dialog"})
+_FOREIGN = re.compile(
+    r"related|recent|popular|latest|trending|recommend|similar|yarpp|crp_|ticker|carousel"
+    r"|tag[-_]?cloud|dropdown|mega-?menu|newsletter|cookie|popup|modal|off-?canvas|teaser"
+    r"|(?:next|prev|previous|more|other)[-_]?(?:posts?|articles?|stor(?:y|ies))"
+    r"|posts?[-_](?:nav|next|prev|list|grid|loop)|loop-item"
+    r"|(?:^| )(?:(?:site|main|page|global)[-_])?(?:sidebar|secondary|colophon|widget|widget-area|menu"
+    r"|navigation|comments|comments-area|commentlist|comment-list|respond|comment-respond"
+    r"|elementor-post|elementor-location-footer|td_module_wrap|wp-block-comments"
+    r"|wp-block-post-template|wp-block-categories|wp-block-archives|wp-block-rss)(?: |$)"
+    r"|(?:^| )(?:site|global)[-_]footer(?: |$)|footer[-_]widget"
+)
+_POST_NUMBER = re.compile(r"(?:^|\s)post-(\d{1,18})(?:\s|$)")
+_TERM_CLASS = re.compile(r"(?<!\S)(?:tag|category|has|no|with)-\S+")
+
+
+@lru_cache(2**14)
+def is_foreign_name(value: str) -> bool:
+    """Whether a `class` or `id` with this value marks something that is about other posts."""
+    return bool(_FOREIGN.search(_TERM_CLASS.sub("", value[:1000].lower())))
+
+
+def post_number(element: Element) -> int | None:
+    """The id of the post that the element wraps."""
+    names = f"{element.get('class', '')} {element.get('id', '')}"
+    found = _POST_NUMBER.search(names) if "post-" in names else None
+    return int(found[1]) if found else None
+
+
+def is_foreign(element: Element, post_id: int | None) -> bool:
+    if element.tag in _FOREIGN_TAGS:
+        return True
+    for name, value in element.items():
+        if name == "class" or name == "id":
+            if post_id and "post-" in value and (found := _POST_NUMBER.search(value)):
+                return int(found[1]) != post_id
+            if is_foreign_name(value):
+                return True
+    return False
+
+
+class Scope:
+    """Measures how far an element is from the post's body."""
+
+    INSIDE = 0
+
+    def __init__(self, body: Element, post_id: int | None, comments: Container[Element]) -> None:
+        self._post_id = post_id
+        self._comments = comments
+        self._levels: dict[Element, int | None] = {
+            ancestor: level for level, ancestor in enumerate([body, *body.iterancestors()])
+        }
+        self._body = body
+
+    def level(self, element: Element) -> int | None:
+        """Steps from the body up to the first ancestor that also holds `element`.
+
+        None if something on the way down to `element` is foreign.
+        """
+        levels, path = self._levels, []
+        current: Element | None = element
+        while current is not None and current not in levels:
+            path.append(current)
+            current = current.getparent()
+        level = None if current is None else levels[current]
+        for step in reversed(path):
+            if level is not None and self._excludes(step, level):
+                level = None
+            levels[step] = level
+        return level
+
+    def is_in_body(self, element: Element) -> bool:
+        return any(ancestor is self._body for ancestor in element.iterancestors())
+
+    def _excludes(self, element: Element, level: int) -> bool:
+        if element in self._comments or is_foreign(element, self._post_id):
+            return True
+        if level == self.INSIDE:  # a block that the author placed in the text
+            return "wp-block-post-" in element.get("class", "")
+        if element.tag == "article" or element.tag == "aside":  # a teaser, unless it is close
+            return level > 2 and element.find(".//h1") is None
+        return False

@@ -1,0 +1,91 @@
+"""A parsed page, with everything that the readers of its fields share."""
+
+import re
+from functools import cached_property
+
+from detect.address import split
+from extract.body import absolute
+from extract.head import Head
+from extract.index import Index
+from extract.rules import RuleSet
+from extract.scope import post_number
+from extract.text import one_line
+from extract.tree import Element
+
+_BODY_ID = re.compile(r"(?:postid|page-id|attachmentid)-(\d{1,18})", re.A)
+_LINKED_ID = re.compile(r"(?:[?&](?:p|page_id)=|/wp/v2/(?:posts|pages)/)(\d{1,18})(?:$|[&#])", re.A)
+
+
+class Source:
+    def __init__(self, markup: str, root: Element, url: str | None, rules: RuleSet) -> None:
+        self.markup = markup
+        self.root = root
+        self.url = url
+        self.rules = rules
+        self.head = Head(root)
+        self.index = Index(root)
+        self.classes = _body_classes(markup, root)
+
+    @cached_property
+    def base_url(self) -> str | None:
+        """What relative links are resolved against."""
+        return self.url or self.stated_url
+
+    @cached_property
+    def stated_url(self) -> str | None:
+        """The address that the page gives for itself."""
+        for href in (self.head.link("canonical"), self.head.first("og:url")):
+            if href and (url := absolute(href, self.url)) and split(url).host:
+                return url
+        return None
+
+    @cached_property
+    def language(self) -> str | None:
+        """The language tag, as the page declares it."""
+        tag = self.root.get("lang") or self.root.get("xml:lang") or self._late_language()
+        tag = tag or self.head.first("og:locale") or self.head.first("content-language")
+        return one_line(tag[:35]) or None
+
+    def _late_language(self) -> str | None:
+        found = re.search(r"""<html[^<>]{0,300}?\slang=["']?([\w-]+)""", self.markup[:5000])
+        return found[1] if found else None
+
+    @cached_property
+    def post_id(self) -> int | None:
+        for name in self.classes:
+            if found := _BODY_ID.fullmatch(name):
+                return int(found[1]) or None
+        links = [*self.head.links.get("shortlink", ()), *self.head.links.get("alternate", ())]
+        for href in (*(link.get("href", "") for link in links), self.stated_url, self.url):
+            if href and "=" in href or href and "/wp/v2/" in href:
+                if found := _LINKED_ID.search(href):
+                    return int(found[1]) or None
+        for field in self.index.find("#comment_post_id") or self.root.iter("input"):
+            if field.get("name") == "comment_post_ID" and (value := field.get("value", "")):
+                if value.isascii() and value.isdigit() and len(value) < 19:
+                    return int(value) or None
+        numbers = self.post_numbers
+        return numbers[0] or None if len(numbers) == 1 else None
+
+    @cached_property
+    def post_numbers(self) -> list[int]:
+        """The ids of all posts that the page wraps as such."""
+        wrappers = (*self.index.find(".hentry"), *self.index.find(".post"))
+        return list(dict.fromkeys(n for n in map(post_number, wrappers) if n is not None))
+
+    @cached_property
+    def wrappers(self) -> list[Element]:
+        """The elements that are marked with this post's id."""
+        if self.post_id is None:
+            return []
+        name = f"post-{self.post_id}"
+        return [*self.index.find(f".{name}"), *self.index.ids.get(name, ())]
+
+
+def _body_classes(markup: str, root: Element) -> list[str]:
+    body = root.find("body")
+    if body is not None and (names := body.get("class")):
+        return names.split()
+    # After a PHP warning the parser has opened a body of its own, and ignores the real tag.
+    found = re.search(r"""<body\s[^<>]{0,300}?\bclass=["']([^"'<>]*)""", markup)
+    return found[1].split() if found else []
