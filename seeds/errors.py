@@ -11,3 +11,11 @@ class BadFile(SeedError):
 
 class ServiceError(SeedError):
     """A service failed or refused. It never stands for an empty result."""
+
+
+class Unavailable(ServiceError):
+    """A service failed in a way that may pass."""
+
+
+class BadQuery(SeedError):
+    """What was asked for cannot be looked up, whatever the service does."""

@@ -100,3 +100,8 @@ def _suffixes() -> Any:
     from publicsuffixlist import PublicSuffixList  # parsing the list takes a moment
 
     return PublicSuffixList(accept_unknown=False, only_icann=True)
+
+
+def is_public_suffix(host: str) -> bool:
+    """Whether anybody can register names below this one, as with `at` and `co.uk`."""
+    return bool(_suffixes().publicsuffix(host) == host)

@@ -1,0 +1,236 @@
+"""flux harvest: find candidate URLs in web archives, search engines and dumps."""
+
+from __future__ import annotations
+
+import logging
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Context, Option, Typer
+
+from flux.cli.options import AllowPrivate, Contact, Endpoint, Lang, Quiet, Seed, Timeout
+from flux.errors import UsageError
+
+if TYPE_CHECKING:
+    from seeds.batch import Harvester
+    from seeds.cdx import Selection
+    from seeds.service import Access
+
+log = logging.getLogger(__name__)
+
+command = Typer(
+    no_args_is_help=True, help="Print URLs from Common Crawl, the Internet Archive, Searx or dumps."
+)
+
+PER_BLOG = 10
+TIMEOUT = 120.0  # an index may search for a minute before its first byte
+
+UrlPattern = Annotated[
+    str, Argument(metavar="PATTERN", help="A domain, as in '*.at', or a prefix: 'example.org/*'.")
+]
+Raw = Annotated[bool, Option("--raw", help="Print URLs as found: no cleaning, no sampling.")]
+Limit = Annotated[int | None, Option(min=1, metavar="N", help="Stop at N printed URLs.")]
+PerBlog = Annotated[int, Option(min=0, metavar="N", help="URLs to sample a blog; 0 keeps all.")]
+Blocklists = Annotated[
+    list[Path] | None,
+    Option("--blocklist", metavar="FILE", help="Domains, URLs and words to drop. May be repeated."),
+]
+Resolve = Annotated[bool, Option("--resolve", help="Follow each URL's redirects and short links.")]
+Restart = Annotated[bool, Option("--restart", help="Do not resume an unfinished harvest.")]
+Pause = Annotated[
+    float | None,
+    Option(min=0, metavar="SECONDS", help="Pause between requests. Default: the service's rate."),
+]
+Status = Annotated[int, Option(min=0, metavar="CODE", help="Only this HTTP status; 0 for any.")]
+MediaType = Annotated[
+    str, Option("--type", metavar="TYPE", help="html, any, or a media type such as text/plain.")
+]
+Since = Annotated[str | None, Option(metavar="DATE", help="Captured in or after, as in 2014-05.")]
+Until = Annotated[str | None, Option(metavar="DATE", help="Captured in or before.")]
+
+# Each command declares the shared options for Typer; the functions at the end read them from the
+# context.
+# fmt: off
+
+
+@command.command()
+def commoncrawl(
+    context: Context,
+    pattern: UrlPattern,
+    crawl: Annotated[
+        list[str] | None,
+        Option(metavar="ID", help="A crawl (CC-MAIN-2025-33) or a year. May be repeated."),
+    ] = None,
+    crawls: Annotated[int, Option(min=1, metavar="N", help="Else read the newest N crawls.")] = 1,
+    bulk: Annotated[
+        bool | None,
+        Option(help="Read the index files, not the API. Default: for a TLD and *.wordpress.com."),
+    ] = None,
+    status: Status = 200, media_type: MediaType = "html", since: Since = None, until: Until = None,
+    lang: Lang = None, endpoint: Endpoint = None,
+    raw: Raw = False, limit: Limit = None, per_blog: PerBlog = PER_BLOG, seed: Seed = 0,
+    blocklist: Blocklists = None, resolve: Resolve = False, restart: Restart = False,
+    delay: Pause = None, timeout: Timeout = TIMEOUT, contact: Contact = None,
+    allow_private: AllowPrivate = False, quiet: Quiet = False,
+) -> None:
+    """URLs in Common Crawl's index."""
+    from flux.harvest import as_usage_errors
+    from seeds.cdx import Pattern
+    from seeds.indexes import CommonCrawl
+
+    with as_usage_errors():
+        query = Pattern.parse(pattern), _selection(context.params, lang), crawl or (), crawls, bulk
+    access = _access(context.params)
+    _print(CommonCrawl(access, *query), ("commoncrawl", access.endpoint, *query), context.params)
+
+
+@command.command()
+def wayback(
+    context: Context,
+    pattern: UrlPattern,
+    status: Status = 200, media_type: MediaType = "html", since: Since = None, until: Until = None,
+    lang: Lang = None, endpoint: Endpoint = None,
+    raw: Raw = False, limit: Limit = None, per_blog: PerBlog = PER_BLOG, seed: Seed = 0,
+    blocklist: Blocklists = None, resolve: Resolve = False, restart: Restart = False,
+    delay: Pause = None, timeout: Timeout = TIMEOUT, contact: Contact = None,
+    allow_private: AllowPrivate = False, quiet: Quiet = False,
+) -> None:
+    """URLs in the Internet Archive's Wayback Machine."""
+    from flux.harvest import as_usage_errors
+    from seeds.cdx import Pattern
+    from seeds.indexes import Wayback
+
+    _without_language(lang, "the Internet Archive")
+    with as_usage_errors():
+        query = Pattern.parse(pattern), _selection(context.params, None)
+    access = _access(context.params)
+    _print(Wayback(access, *query, limit), ("wayback", access.endpoint, *query), context.params)
+
+
+@command.command()
+def searx(
+    context: Context,
+    endpoint: Annotated[str, Option(metavar="BASE", help="Your Searx or SearXNG instance.")],
+    words: Annotated[Path, Option(metavar="FILE", help="Seed words, one on each line.")],
+    queries: Annotated[int, Option(min=1, metavar="N", help="Queries to make.")] = 10,
+    tuple_size: Annotated[int, Option(min=1, metavar="N", help="Words in a query.")] = 3,
+    pages: Annotated[int, Option(min=1, metavar="N", help="Result pages a query, at most.")] = 10,
+    engines: Annotated[str, Option(metavar="NAMES", help="Only these, with commas.")] = "",
+    lang: Lang = None,
+    raw: Raw = False, limit: Limit = None, per_blog: PerBlog = PER_BLOG, seed: Seed = 0,
+    blocklist: Blocklists = None, resolve: Resolve = False, restart: Restart = False,
+    delay: Pause = None, timeout: Timeout = TIMEOUT, contact: Contact = None,
+    allow_private: AllowPrivate = False, quiet: Quiet = False,
+) -> None:
+    """Search results for random tuples of seed words."""
+    from flux.harvest import as_usage_errors
+    from seeds.searx import Searx, make_queries, read_words
+
+    with as_usage_errors():
+        search = make_queries(read_words(words), tuple_size, queries, seed), lang or (), pages
+    access = _access(context.params)
+    _print(Searx(access, *search, engines), ("searx", access.endpoint, *search), context.params)
+
+
+@command.command()
+def dump(
+    context: Context,
+    files: Annotated[list[Path], Argument(metavar="FILE...", help="Any text or WARC; - is stdin.")],
+    lang: Lang = None,
+    raw: Raw = False, limit: Limit = None, per_blog: PerBlog = PER_BLOG, seed: Seed = 0,
+    blocklist: Blocklists = None, resolve: Resolve = False, restart: Restart = False,
+    delay: Pause = None, timeout: Timeout = TIMEOUT, contact: Contact = None,
+    allow_private: AllowPrivate = False, quiet: Quiet = False,
+) -> None:
+    """Every URL in text, HTML, XML, SQL, CDX or WARC files, plain or compressed."""
+    from flux.harvest import archive_texts
+    from seeds.dumps import Dumps
+
+    _without_language(lang, "a dump")
+    _print(Dumps(files, archive_texts), _identity_of(files), context.params)
+
+# fmt: on
+
+
+def _identity_of(files: list[Path]) -> tuple[object, ...] | None:
+    """What tells that these are still the same files. A pipe never is."""
+    for path in files:
+        if str(path) != "-" and (path.is_dir() or not path.exists()):
+            cause = "is a folder: name its files" if path.is_dir() else "does not exist"
+            raise UsageError(f"{path} {cause}.")
+    if not all(path.is_file() and str(path) != "-" for path in files):
+        return None
+    return tuple((str(p.resolve()), p.stat().st_size, p.stat().st_mtime_ns) for p in files)
+
+
+def _without_language(lang: list[str] | None, source: str) -> None:
+    if lang:
+        log.warning("--lang has no effect: %s states no languages. Give it to flux build.", source)
+
+
+def _selection(options: dict[str, Any], lang: list[str] | None) -> Selection:
+    from seeds.cdx import HTML, Selection, known_language, timestamp_digits
+
+    since, until = (timestamp_digits(d) if d else "" for d in (options["since"], options["until"]))
+    if until and since[: len(until)] > until:
+        raise UsageError("--since is later than --until.")
+    name = options["media_type"].lower()
+    if "/" not in name and name not in ("html", "any"):
+        raise UsageError(f"--type {name} is not html, any, or a media type such as text/plain.")
+    return Selection(
+        status=options["status"] or None,
+        media_types={"html": HTML, "any": ()}.get(name, (name,)),
+        languages=tuple(known_language(code) for codes in lang or () for code in codes.split(",")),
+        since=since,
+        until=until,
+    )
+
+
+def _access(options: dict[str, Any]) -> Access:
+    from flux.net.wire import user_agent
+    from seeds.service import Access
+    from seeds.urls import BadUrl, parse_url
+
+    try:
+        endpoint = None if options["endpoint"] is None else parse_url(options["endpoint"])
+    except BadUrl as error:
+        raise UsageError(f"--endpoint {options['endpoint']!r}: {error}.") from error
+    return Access(
+        user_agent=user_agent(options["contact"]),
+        timeout=options["timeout"],
+        endpoint=endpoint and endpoint.rstrip("/"),
+        delay=options["delay"],
+    )
+
+
+def _print(
+    harvester: Harvester, identity: tuple[object, ...] | None, options: dict[str, Any]
+) -> None:
+    from flux.harvest import Harvest, as_usage_errors
+    from flux.settings import Settings
+    from seeds.collect import Wishes
+    from seeds.spam import Blocklist
+
+    if options["raw"] and (options["resolve"] or options["blocklist"]):
+        raise UsageError("--raw skips cleaning, so it cannot have --resolve or --blocklist.")
+    logging.getLogger("seeds").setLevel(logging.getLogger("flux").level)
+    with as_usage_errors():
+        wishes = Wishes(
+            raw=options["raw"],
+            limit=options["limit"],
+            per_blog=options["per_blog"] or None,
+            seed=options["seed"],
+            blocklist=Blocklist(options["blocklist"] or ()),
+        )
+    names = ("delay", "timeout", "contact", "allow_private")
+    settings = Settings(**{name: options[name] for name in names if options[name] is not None})
+    harvest = Harvest(
+        harvester=harvester,
+        identity=identity,
+        wishes=wishes,
+        resolve=settings if options["resolve"] else None,
+        restart=options["restart"],
+    )
+    for url in harvest.urls():
+        sys.stdout.buffer.write(f"{url}\n".encode())

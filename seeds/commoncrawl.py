@@ -1,0 +1,117 @@
+"""Common Crawl's list of crawls and its query API. Nothing here does I/O."""
+
+import json
+import re
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+from urllib.parse import urlencode, urlsplit
+
+from seeds.cdx import Entry, Pattern, Selection, media_type
+from seeds.errors import BadQuery
+from seeds.service import Reply
+
+INDEX, INDEX_INTERVAL = "https://index.commoncrawl.org", 1.0
+DATA, DATA_INTERVAL = "https://data.commoncrawl.org", 0.55
+
+_FIRST_WITH_LANGUAGES = "CC-MAIN-2018-34"
+
+
+class Crawl(NamedTuple):
+    id: str
+    api: str
+
+
+def crawl_list_url(endpoint: str | None) -> str:
+    return f"{endpoint or INDEX}/collinfo.json"
+
+
+def read_crawl_list(reply: Reply, endpoint: str | None) -> list[Crawl]:
+    """Newest first. Whatever host the list names, queries go to the one that served it."""
+    if reply.status != 200:
+        raise reply.error()
+    base = endpoint or INDEX
+    try:
+        crawls = [Crawl(item["id"], _moved(item["cdx-api"], base)) for item in reply.json()]
+    except (TypeError, KeyError, AttributeError, ValueError):
+        crawls = []
+    if not crawls:
+        raise reply.garbled()
+    return crawls
+
+
+def _moved(url: str, base: str) -> str:
+    return url if url.startswith(f"{base}/") else base + urlsplit(url).path
+
+
+def choose_crawls(
+    crawls: list[Crawl], names: Sequence[str], newest: int, selection: Selection
+) -> list[Crawl]:
+    """The crawls whose id or year is named, or else the newest ones."""
+    chosen: list[Crawl] = []
+    for name in names:
+        wanted = re.compile(rf"(CC-MAIN-)?{re.escape(name)}(-.*)?", re.IGNORECASE)
+        if not (found := [crawl for crawl in crawls if wanted.fullmatch(crawl.id)]):
+            raise BadQuery(f"there is no crawl {name}; the newest is {crawls[0].id}")
+        chosen += [crawl for crawl in found if crawl not in chosen]
+    chosen = chosen or crawls[:newest]
+    for crawl in chosen if selection.languages else ():
+        if "CC-MAIN-2" < crawl.id < _FIRST_WITH_LANGUAGES:
+            raise BadQuery(f"{crawl.id} states no languages; they begin in {_FIRST_WITH_LANGUAGES}")
+    return chosen
+
+
+class CrawlQuery:
+    """All pages of a pattern in one crawl. The number of pages is asked for first."""
+
+    def __init__(self, crawl: Crawl, pattern: Pattern, selection: Selection, page: int = 0) -> None:
+        # Only an exact filter means the same to all versions of the server. The others are left
+        # to `Selection`, which costs no request: filters do not change the number of pages.
+        exact = [("filter", f"=status:{selection.status}")] if selection.status else []
+        parameters = [("url", str(pattern)), ("output", "json"), *exact, *selection.dates]
+        self._query = f"{crawl.api}?{urlencode(parameters)}"
+        self._pages: int | None = None
+        self.page = page
+
+    @property
+    def url(self) -> str | None:
+        if self._pages is None:
+            return f"{self._query}&showNumPages=true"
+        return f"{self._query}&page={self.page}" if self.page < self._pages else None
+
+    def read(self, reply: Reply) -> list[Entry]:
+        empty = reply.status == 404 and b"no captures found" in reply.body.lower()
+        if reply.status == 400 and re.search(rb"Page \d+ invalid", reply.body):
+            self._pages = self.page
+            return []
+        if reply.status != 200 and not empty:
+            raise reply.error()
+        try:
+            if self._pages is None:
+                self._pages = 0 if empty else int(reply.json()["pages"])
+                return []
+            lines = [] if empty else reply.body.splitlines()
+            entries = [read_entry(json.loads(line)) for line in lines if line.strip()]
+        except (ValueError, KeyError, TypeError, AttributeError):
+            raise reply.garbled() from None
+        self.page += (
+            1  # also after an empty page: the filter may have left nothing of just this one
+        )
+        return entries
+
+
+def read_entry(fields: dict[str, Any], timestamp: str = "") -> Entry:
+    return Entry(
+        url=fields["url"],
+        timestamp=timestamp or fields["timestamp"],
+        status=str(fields.get("status", "")),
+        media_type=media_type(fields.get("mime-detected") or fields.get("mime", "")),
+        digest=fields.get("digest", ""),
+        languages=fields.get("languages", ""),
+        filename=fields.get("filename", ""),
+        offset=int(fields.get("offset", 0)),
+        length=int(fields.get("length", 0)),
+    )
+
+
+def range_header(offset: int, length: int) -> dict[str, str]:
+    return {"Range": f"bytes={offset}-{offset + length - 1}", "Accept-Encoding": "identity"}

@@ -1,0 +1,122 @@
+"""Harvesting a Searx or SearXNG instance with random tuples of seed words."""
+
+import logging
+import math
+import random
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import NamedTuple
+from urllib.parse import urlencode
+
+from seeds.batch import Batch, Position
+from seeds.errors import BadFile, ServiceError, Unavailable
+from seeds.files import Source, name_of
+from seeds.service import Access, Reply, Service
+from seeds.terms import read_terms
+
+log = logging.getLogger(__name__)
+
+INTERVAL = 1.0
+_COMMAND_SIGNS = "!:<?"  # at the start of a word they choose an engine, a language or a timeout
+
+
+def read_words(source: Source) -> list[str]:
+    """The distinct words or phrases of a file, sorted so that its order changes no query."""
+    phrases = (
+        " ".join(filter(None, (word.lstrip(_COMMAND_SIGNS) for word in term.split())))
+        for _, term in read_terms(source)
+    )
+    if not (words := sorted(set(filter(None, phrases)))):
+        raise BadFile(f"{name_of(source)} holds no words: give one on each line")
+    return words
+
+
+def make_queries(words: Sequence[str], size: int, count: int, seed: int) -> list[str]:
+    """Distinct tuples, as far as there are so many. A higher `count` only adds to the list."""
+    size, chance = min(size, len(words)), random.Random(seed)
+    queries: dict[frozenset[str], str] = {}
+    while len(queries) < min(count, math.comb(len(words), size)):
+        chosen = chance.sample(words, size)
+        queries.setdefault(frozenset(chosen), " ".join(f'"{w}"' if " " in w else w for w in chosen))
+    return list(queries.values())
+
+
+class _Page(NamedTuple):
+    urls: list[str]
+    failed: dict[str, str]  # engines, and what they said
+
+
+@dataclass(frozen=True, slots=True)
+class Searx:
+    access: Access
+    queries: Sequence[str]
+    languages: Sequence[str] = ()
+    pages: int = 10  # at most, for each query
+    engines: str = ""
+    _reported: set[str] = field(default_factory=set)
+
+    def __call__(self, position: Position) -> Iterator[Batch]:
+        service = Service(self.access, INTERVAL)
+        searches = [(query, code) for query in self.queries for code in self.languages or [""]]
+        for number in range(position.get("search", 0), len(searches)):
+            seen, failed = position.get("seen", []), position.get("failed", [])
+            for page in range(position.get("page", 1), self.pages + 1):
+                read = partial(_read_page, failed_before=failed)
+                found = service.ask(self._url(*searches[number], page), read)
+                self._report(found.failed)
+                # Engines that cannot page repeat themselves, so only new URLs lead on.
+                if not (new := [url for url in dict.fromkeys(found.urls) if url not in seen]):
+                    break
+                seen, failed = seen + new, list(found.failed)
+                yield Batch(
+                    new, {"search": number, "page": page + 1, "seen": seen, "failed": failed}
+                )
+            position = {"search": number + 1}
+            yield Batch([], position)
+
+    def _url(self, query: str, language: str, page: int) -> str:
+        optional = {"language": language, "engines": self.engines}
+        parameters = {"q": query, "format": "json", "pageno": page}
+        parameters |= {name: value for name, value in optional.items() if value}
+        base = (self.access.endpoint or "").removesuffix("/search")
+        return f"{base}/search?{urlencode(parameters)}"
+
+    def _report(self, failed: dict[str, str]) -> None:
+        for engine in sorted(failed.keys() - self._reported):
+            log.warning("results are missing from the engine %s: %s", engine, failed[engine])
+        self._reported.update(failed)
+
+
+def _read_page(reply: Reply, failed_before: Sequence[str]) -> _Page:
+    """No results are a failure if an engine failed, unless the page before did without it too."""
+    if reply.status != 200:
+        raise _error(reply)
+    answer = reply.json()
+    try:
+        urls = [str(result["url"]) for result in answer["results"] if result.get("url")]
+        failed = {str(name): str(said) for name, said, *_ in answer.get("unresponsive_engines", ())}
+    except (KeyError, TypeError, AttributeError, ValueError):
+        raise reply.garbled() from None
+    if not urls and failed.keys() - failed_before:
+        causes = "; ".join(f"{engine}: {cause}" for engine, cause in failed.items())
+        raise Unavailable(
+            f"{reply.place} has no results because engines failed ({causes}): "
+            "wait, or name others with --engines"
+        )
+    return _Page(urls, failed)
+
+
+def _error(reply: Reply) -> ServiceError:
+    if reply.status == 403:
+        return ServiceError(
+            f"{reply.place} refuses JSON (403): "
+            "add json to search.formats in the instance's settings.yml, and restart it"
+        )
+    turned_away = reply.status == 302 and "/search" not in reply.headers.get("location", "")
+    if turned_away or (reply.status == 429 and "retry-after" not in reply.headers):
+        return ServiceError(
+            f"{reply.place} answered {reply.status}: its limiter allows programs 4 requests an "
+            "hour, so use an instance of your own with server.limiter set to false"
+        )
+    return reply.error()
