@@ -48,6 +48,7 @@ class Sender:
         self._journal = journal
         self._services = services
         self._routes: dict[str, Route] = {}
+        self._origins: dict[str, str] = {}  # the latest of each host
         self._gates: set[Gate] = set()
         self.platforms: dict[str, str] = {}  # of hosts whose name does not show it
 
@@ -60,6 +61,7 @@ class Sender:
             if (left := gate.closed_until - monotonic()) > MAX_RETRY_AFTER:
                 detail = f"the host asks for a pause of {left:.0f} s"
                 return Failure(target.url, Reason.RATE_LIMITED, detail)
+            await self._leave_other_origins(target)
             route = await self._route(target)
             if isinstance(route, Failure):
                 return route
@@ -95,6 +97,13 @@ class Sender:
             self._pacer.release(self._gates.pop())
         while self._routes:
             await self._routes.popitem()[1].transport.aclose()
+
+    async def _leave_other_origins(self, target: Target) -> None:
+        """Keep one connection a host: the one to http or www is seldom needed again."""
+        previous = self._origins.get(target.host, target.origin)
+        self._origins[target.host] = target.origin
+        if previous != target.origin and (route := self._routes.pop(previous, None)):
+            await route.transport.aclose()
 
     async def _route(self, target: Target) -> Route | Failure:
         if (route := self._routes.get(target.origin)) is None:

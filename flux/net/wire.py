@@ -15,12 +15,12 @@ from urllib.parse import quote
 import httpx
 
 from flux.errors import UsageError
-from flux.net.encoding import ACCEPTED, decode_body
 from flux.net.failure import Failure, Reason
 from flux.net.robots import AGENT
 from flux.net.target import Target
 from flux.settings import Settings
 from flux.warc.capture import Capture
+from flux.warc.payload import decode_payload
 
 MAX_BODY = 32 * 2**20
 # Only a few bodies at a time may grow large, or hundreds of endless ones would fill the memory.
@@ -90,7 +90,7 @@ class Wire:
         if route.proxied and response.status_code == 407:
             return Failure(request.target.url, Reason.CONNECTION, "the proxy wants a password")
         encoding = response.headers.get("content-encoding", "")
-        body, fault = decode_body(bytes(raw), encoding, request.limit)
+        body, fault = decode_payload(bytes(raw), "", encoding, request.limit)
         return Capture(
             url=request.target.url,
             method=request.method,
@@ -119,7 +119,7 @@ class Wire:
         """Naming the address leaves no second look-up that could give another answer."""
         url, hostname = request.target.parts, request.target.hostname
         headers = httpx.Headers({"Host": url.netloc.decode("ascii"), **self._headers})
-        headers["Accept-Encoding"] = "identity" if request.ranged else ACCEPTED
+        headers["Accept-Encoding"] = "identity" if request.ranged else "gzip, deflate"
         # Validators are echoed in the bytes that they came in.
         headers.update(httpx.Headers(request.headers, encoding="latin-1"))
         extensions: dict[str, object] = {"timeout": {"connect": self._timeout / 2}}

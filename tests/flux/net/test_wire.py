@@ -1,15 +1,19 @@
+import asyncio
 import gzip
+import resource
 import select
 import socket
 import ssl
 import tracemalloc
 import zlib
 
+import brotli
+import psutil
 import pytest
 import trustme
 
 from flux.errors import UsageError
-from tests.flux.net.fetching import Notebook, fetch, fetch_all, fetch_at_once, names
+from tests.flux.net.fetching import Notebook, fetch, fetch_all, fetch_at_once, names, with_client
 from tests.servers import bomb, cut, drip, endless, page, raw, refusing, serve, silence
 
 TEXT = b"".join(b"<p>Paragraph %d</p>" % number for number in range(9000))
@@ -63,6 +67,7 @@ def test_a_faulty_response_costs_only_its_own_page(answer, reason, truncated):
         ("gzip", TEXT),
         ("deflate", zlib.compress(TEXT)),
         ("deflate", zlib.compress(TEXT, wbits=-15)),
+        ("br", brotli.compress(TEXT, quality=1)),
         ("utf-8", TEXT),
     ],
     ids=lambda value: value if isinstance(value, str) else len(value),
@@ -84,6 +89,34 @@ def test_many_endless_bodies_do_not_add_up_in_memory():
         tracemalloc.stop()
     assert {answer.reason for (answer,) in answers} == {"too_large"}
     assert peak < 300 * 2**20  # twelve whole bodies are 384 MiB
+
+
+def test_a_session_holds_one_connection_a_host_and_none_at_its_end():
+    def connected():
+        sockets = psutil.Process().net_connections("tcp")
+        return [s.raddr.port for s in sockets if s.raddr and s.raddr.port in (old.port, new.port)]
+
+    async def move(client):
+        async with client.session() as session:
+            await session.fetch(old.url)
+            await session.fetch(new.url)
+            await asyncio.sleep(0)
+            during = connected()
+        await asyncio.sleep(0)
+        return during, connected()
+
+    with serve() as old, serve() as new:
+        assert with_client(move) == ([new.port], [])
+
+
+def test_a_low_limit_of_open_files_is_raised():
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (256, hard))
+    try:
+        fetch("http://blog.test/")
+        assert resource.getrlimit(resource.RLIMIT_NOFILE)[0] == min(8192, hard)
+    finally:
+        resource.setrlimit(resource.RLIMIT_NOFILE, (soft, hard))
 
 
 def test_a_refused_connection_is_transient():
