@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 from babel import Locale
 from babel.core import get_global
 
-from extract.model import Comment, Post
+from extract.model import Comment, Post, paragraphs
+from flux.clean.words import count_words
 
 # Listed, so that a wrong `--lang` is caught without loading the model.
 IDENTIFIABLE = frozenset(
@@ -34,6 +35,9 @@ _NO_LANGUAGE = {"und", "zxx", "mul", "mis", "root"}
 _STANDARDS = {"pcm": "en", "wuu": "zh", "yue": "zh", "ary": "ar", "arz": "ar", "ext": "es"}
 _TAG = re.compile(r"\s*([a-z]{2,3})(?:$|[-_.@,;\s])")
 _ADDRESS = re.compile(r"https?://\S+|www\.\S+")
+_OTHER_SCRIPT = re.compile("[\u0370-\u1cff\u3000-\ud7ff]+")  # than Latin
+_LATIN_WORDS = re.compile("[a-z]{2} [a-z]{2}")
+_MOSTLY = 0.6  # share of words; texts in other scripts hold many Latin names and terms
 _LETTER = re.compile(r"[^\W\d_]")
 
 
@@ -57,9 +61,11 @@ def normalise_language(tag: str | None) -> str | None:
 
 def identify(text: str) -> Guess:
     """The likeliest language of `text`. Trust the answer from a confidence of `SURE` on."""
-    guess = _classify(_sample(text, _GLANCE))
-    if guess.confidence < _CERTAIN and len(text) > _GLANCE:
-        return _classify(_sample(text, _READING))
+    sample = _sample(text, _GLANCE)
+    guess = _classify(sample)
+    mixed = _OTHER_SCRIPT.search(sample) and _LATIN_WORDS.search(sample)
+    if mixed or (guess.confidence < _CERTAIN and len(text) > _GLANCE):
+        return _classify(_without_quoted_script(_sample(text, _READING)))
     return guess
 
 
@@ -69,9 +75,9 @@ def with_languages(post: Post) -> Post:
     The text is trusted over the declaration, which counts only if the text is too short to tell.
     """
     declared = normalise_language(post.declared_language)
-    text = post.text
-    if len(text) < _PARAGRAPH and post.title:
-        text = f"{post.title}\n{text}"
+    text = "\n".join(paragraphs(tuple(block for block in post.body if block.kind != "pre")))
+    if len(text) < _PARAGRAPH:  # listings are mostly code, so they count only now
+        text = f"{post.title or ''}\n{post.text}"
     language, confidence = identify(text)
     told = language is not None and (confidence >= SURE or len(text) >= _PARAGRAPH)
     language = language if told else declared
@@ -112,6 +118,12 @@ def _sample(text: str, size: int, parts: int = 5) -> str:
     step, length = len(text) // parts, size // parts
     starts = (part * step + (step - length) // 2 for part in range(parts))
     return " ".join(text[start : start + length] for start in starts)
+
+
+def _without_quoted_script(text: str) -> str:
+    """The model weighs bytes, so a few Japanese names would outweigh a page of English."""
+    latin = _OTHER_SCRIPT.sub(" ", text)
+    return latin if count_words(latin) >= _MOSTLY * count_words(text) else text
 
 
 def _classify(text: str) -> Guess:

@@ -14,6 +14,8 @@ from typing import NamedTuple
 import tomli_w
 
 from extract.decode import decode
+from extract.last_resort import LAST_RESORT
+from extract.locate import GENERIC
 from extract.model import Body, paragraphs
 from extract.page import extract_page
 from extract.rules import load_rules
@@ -37,13 +39,15 @@ _EXCERPT = re.compile(r"(…|\.\.\.)\]|(…|\.\.\.)\s*(continue reading|read mor
 class _Score(NamedTuple):
     f1: float
     recall: float
+    goes_on: bool  # a known theme's body begins with the true one, and is far longer
 
 
 class _Example:
     """A page, with the words that each element has in all and in common with the true body."""
 
     def __init__(self, content: bytes, url: str, words: list[str]) -> None:
-        self.content, self.url, self.words = content, url, Counter(words)
+        self.content, self.url = content, url
+        self.words, self.opening = Counter(words), words[:_LEAST_WORDS]
         self.root = parse(decode(content))
         self.size: Counter[Element] = Counter()
         self.true: Counter[Element] = Counter()
@@ -70,9 +74,11 @@ class _Example:
 
     def score(self, *rule_texts: str) -> _Score:
         post = extract_page(self.content, self.url, rules=load_rules(rule_texts))
-        found = Counter(tokens(post.text))
-        common, wanted = (found & self.words).total(), self.words.total()
-        return _Score(2 * common / (found.total() + wanted), common / wanted)
+        found = tokens(post.text)
+        common, wanted = (Counter(found) & self.words).total(), self.words.total()
+        known = post.rules.get("body") not in (GENERIC, LAST_RESORT)
+        goes_on = known and found[:_LEAST_WORDS] == self.opening and len(found) > 1.5 * wanted
+        return _Score(2 * common / (len(found) + wanted), common / wanted, goes_on)
 
 
 def learn_rules(examples: Iterable[tuple[bytes, str, Body]]) -> str | None:
@@ -84,6 +90,8 @@ def learn_rules(examples: Iterable[tuple[bytes, str, Body]]) -> str | None:
     before = [example.score() for example in usable]
     if not usable or _mean_f1(before) > 1 - _LEAST_GAIN:
         return None
+    if all(score.goes_on for score in before):
+        return None  # the "true" bodies are teasers
     best, to_beat = None, max(_LEAST_SCORE, _mean_f1(before) + _LEAST_GAIN)
     for rules in _proposals(usable):
         after = [example.score(rules) for example in usable]

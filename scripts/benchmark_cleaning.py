@@ -1,0 +1,202 @@
+"""Measure the cleaning steps: python -m scripts.benchmark_cleaning [PART...] [--posts N...]."""
+
+import argparse
+import random
+import re
+import resource
+import tempfile
+import time
+from collections import Counter, defaultdict
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
+from functools import cache
+from multiprocessing import get_context
+from pathlib import Path
+from statistics import mean
+from urllib.parse import urlsplit
+
+from extract.model import paragraphs
+from extract.page import extract_page
+from extract.rules import load_rules
+from flux.clean.blog import clean_blog
+from flux.clean.language import with_languages
+from flux.clean.select import select
+from flux.clean.words import count_words, tokens
+from flux.clean.wrapper import learn_rules
+from flux.corpus.folder import Corpus
+from flux.corpus.posts import PostStore
+from flux.engine import Engine
+from flux.settings import Settings
+from flux.warc.read import read_captures
+from tests.flux.clean.made_up import edited, marked_examples, post, prose, store
+from tests.support import shared
+
+
+@cache
+def gold(name="wordpress"):
+    """Each page with the post on it."""
+    captures = read_captures(shared(f"gold/{name}.warc.gz"))
+    return [(page, extract_page(page.body, page.url)) for page in captures]
+
+
+def gold_texts():
+    """Texts of 50 words or more, without those that share a fifth of theirs with another."""
+    texts, seen = [], set()
+    for _, found in gold():
+        words = tokens(found.text)
+        sequences = set(zip(words, words[1:], words[2:], words[3:], words[4:], strict=False))
+        if count_words(found.text) >= 50 and len(sequences & seen) < len(sequences) / 5:
+            texts.append(found.text)
+        seen |= sequences
+    return texts
+
+
+def plant(texts, share, similarity):
+    """Recall and precision on a copy of each text, among decoys made of two others' halves."""
+    chance = random.Random(0)
+
+    def footer():
+        return " ".join(chance.choice(texts).split()[-chance.randint(10, 25) :])
+
+    planted = {}
+    for n, text in enumerate(texts):
+        words = text.split()
+        half = words[: len(words) // 2]
+        planted[f"1-{n}"] = [text, footer()]
+        planted[f"2-{n}"] = [edited(text, share, n) if share else text, footer()]
+        planted[f"3-{n}"] = [" ".join(half), prose(n, len(half))]
+    posts = [post(*v, id=k, blog=f"https://b{k[0]}.example/") for k, v in planted.items()]
+    with tempfile.TemporaryDirectory() as folder, Engine() as engine:
+        corpus = store(Path(folder), posts)
+        corpus.settings = Settings(similarity=similarity)
+        select(corpus, engine)
+        pairs = [(p.id, p.duplicate_of) for p in corpus.posts(dropped=True) if p.duplicate_of]
+    right = sum(copy[0] == "2" and original == f"1{copy[1:]}" for copy, original in pairs)
+    return right / len(texts), right / len(pairs)
+
+
+def duplicates(options):
+    texts = gold_texts()
+    print(f"{len(texts)} texts, as many copies and as many decoys")
+    for similarity in options.similarity:
+        for share in (0, 0.02, 0.05):
+            recall, precision = plant(texts, share, similarity)
+            print(f"{similarity=} edited={share:.0%} {recall=:.3f} {precision=:.3f}")
+
+
+def languages(_):
+    from py3langid import classify
+
+    posts = [found for _, found in gold()]
+    classify("load"), with_languages(post("load"))
+    start = time.process_time()
+    ours = [with_languages(each) for each in posts]
+    middle = time.process_time()
+    whole = [[classify(item.text)[0] for item in (each, *each.comments)] for each in posts]
+    end = time.process_time()
+    cost, peer = (1000 * span / len(posts) for span in (middle - start, end - middle))
+    print(f"{cost:.2f} ms a page; py3langid on whole texts {peer:.2f} ms")
+    pairs = [(p, labels[0]) for p, labels in zip(ours, whole, strict=True) if len(p.text) >= 150]
+    print(f"as on the whole text: {sum(p.language == b for p, b in pairs)} of {len(pairs)}")
+    declared = [p.language == p.declared_language for p, _ in pairs if p.declared_language]
+    print(f"as declared: {sum(declared)} of {len(declared)}")
+    inherited = [comment.language_inherited for each in ours for comment in each.comments]
+    print(f"comments that inherit: {sum(inherited)} of {len(inherited)}")
+
+
+def marks(_):
+    def marks_of(found):
+        return next(clean_blog(lambda: iter([replace(found, drop=None)]), Settings())).marks
+
+    pages = [found for name in ("wordpress", "other") for _, found in gold(name) if found.body]
+    marked = [(found.url, dict(marks_of(found))) for found in pages if marks_of(found)]
+    print(f"{len(marked)} of {len(pages)} gold pages marked", *marked, sep="\n  ")
+    outcomes = Counter((e.get("mark", "none"), *marks_of(p)) for p, e in marked_examples())
+    for (label, *given), count in sorted(outcomes.items()):
+        print(f"model-labelled {label}, marked {' '.join(given) or 'none'}: {count}")
+
+
+def f1(found, wanted):
+    found, wanted = Counter(tokens(found)), Counter(tokens(wanted))
+    return 2 * (found & wanted).total() / (found.total() + wanted.total())
+
+
+def disguised(markup):
+    """The page in a theme that no rule knows: every name reversed, and no telling tags."""
+
+    def reverse(match):
+        return b'%s"%s"' % (match[1], b" ".join(b"x" + name[::-1] for name in match[3].split()))
+
+    markup = re.sub(rb"""(\s(?:class|id|itemprop|role)=)(["'])([^"'<>]*)\2""", reverse, markup)
+    return re.sub(rb"<(/?)(?:article|main)\b", rb"<\1div", markup)
+
+
+def wrappers(_):
+    """Learn from all other pages of a site, and test on the one held out."""
+    sites = defaultdict(list)
+    for page, found in gold():
+        if not found.drop and count_words(found.text) >= 50:
+            sites[urlsplit(page.url).hostname].append((disguised(page.body), page.url, found.body))
+    scores = []
+    for pages in (pages for pages in sites.values() if len(pages) > 1):
+        for held_out in pages:
+            learnt = learn_rules([page for page in pages if page is not held_out][:5])
+            markup, url, body = held_out
+            tried = (load_rules(), load_rules([learnt] if learnt else []))
+            truth = "\n".join(paragraphs(body))
+            scores.append([f1(extract_page(markup, url, rules=r).text, truth) for r in tried])
+    before, after = map(mean, zip(*scores, strict=True))
+    better, worse = (sum(sign * (b - a) > 0.02 for a, b in scores) for sign in (1, -1))
+    print(f"{len(scores)} pages: F1 {before:.3f} to {after:.3f}; {better=} {worse=}")
+
+
+def fill(folder, size):
+    """Posts of 100 words: a tenth are near copies of one post, a tenth copies of another each."""
+
+    def text(n):
+        seed = {0: "viral", 1: n + 1}.get(n % 10, n)
+        return prose(seed, 100) if seed == n else edited(prose(seed, 100), 0.01, n)
+
+    corpus = Corpus.create(folder, Settings())
+    for first in range(0, size, 500):
+        blog = f"https://b{first}.example/"
+        posts = (post(text(n), id=f"{n:016x}"[::-1], blog=blog) for n in range(first, first + 500))
+        with PostStore(corpus.posts_path(corpus.shard_of(blog)), write=True) as shard:
+            shard.replace_blog(blog, posts)
+
+
+def select_twice(folder):
+    corpus, spans = Corpus(folder), []
+    with Engine() as engine:
+        for _ in range(2):
+            start = time.process_time()
+            select(corpus, engine)
+            spans.append(time.process_time() - start)
+    return *spans, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+
+
+def scale(options):
+    for size in options.posts:
+        fresh = ProcessPoolExecutor(1, get_context("forkserver"))  # so that the peak is its own
+        with tempfile.TemporaryDirectory() as folder, fresh:
+            fill(Path(folder), size)
+            first, again, peak = fresh.submit(select_twice, folder).result()
+        print(f"{size} posts: {size / first:.0f}/s, again {size / again:.0f}/s, {peak:.0f} MB")
+
+
+def main():
+    parts = {part.__name__: part for part in (scale, duplicates, languages, marks, wrappers)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(parts))
+    parser.add_argument("--posts", nargs="+", type=int, default=[3_000, 30_000, 300_000])
+    parser.add_argument("--similarity", nargs="+", type=float, default=[Settings().similarity])
+    options = parser.parse_args()
+    if unknown := set(options.parts) - parts.keys():
+        parser.error(f"no such part: {', '.join(unknown)}")
+    for name in options.parts or parts:
+        print(f"# {name}")
+        parts[name](options)
+
+
+if __name__ == "__main__":
+    main()
