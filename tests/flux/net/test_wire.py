@@ -14,7 +14,7 @@ import trustme
 
 from flux.errors import UsageError
 from tests.flux.net.fetching import Notebook, fetch, fetch_all, fetch_at_once, names, with_client
-from tests.servers import bomb, cut, drip, endless, page, raw, refusing, serve, silence
+from tests.servers import Handler, bomb, cut, drip, endless, page, raw, refusing, serve, silence
 
 TEXT = b"".join(b"<p>Paragraph %d</p>" % number for number in range(9000))
 PACKED = gzip.compress(TEXT)
@@ -175,6 +175,24 @@ def test_https_is_tunnelled_through_a_proxy(secure_site, monkeypatch):
         monkeypatch.setenv("https_proxy", proxy.url)
         assert fetch("https://blog.test/").body == b"secret"
     assert proxy.paths == ["blog.test:443"]
+
+
+def test_a_socks_proxy_is_asked_for_the_name(monkeypatch):
+    asked = []
+
+    class Socks(Handler):
+        def handle(self):
+            self.rfile.read(self.rfile.read(2)[1])  # the ways to log in
+            self.wfile.write(b"\5\0")
+            asked.append(self.rfile.read(self.rfile.read(5)[4] + 2))
+            self.wfile.write(b"\5\0\0\1" + bytes(6))
+            super().handle()
+
+    with serve({"/": page("by socks")}) as proxy:
+        proxy.RequestHandlerClass = Socks
+        monkeypatch.setenv("all_proxy", proxy.url.replace("http", "socks5"))
+        assert fetch("http://blog.test/").body == b"by socks"
+    assert asked == [b"blog.test\0\x50"]
 
 
 def test_no_proxy_is_obeyed_and_a_proxy_opens_no_way_to_private_addresses(monkeypatch):
