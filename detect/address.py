@@ -53,14 +53,14 @@ NOWHERE = Address("", "", (), False, ())
 def split(url: str) -> Address:
     """Take an http or https URL apart; anything else is `NOWHERE`."""
     try:
-        parts = urlsplit(url.strip())
+        parts = urlsplit(url.strip().replace("&#038;", "&").replace("&amp;", "&"))
         name, port = parts.hostname, parts.port
     except ValueError:
         return NOWHERE
     if parts.scheme not in ("http", "https") or not name:
         return NOWHERE
     path = _PATH_SESSION.sub("", parts.path)
-    pairs = parts.query.replace("&#038;", "&").replace("&amp;", "&").split("&")
+    pairs = parts.query.split("&")
     return Address(
         origin=f"{parts.scheme}://{parts.netloc.rpartition('@')[2].lower()}",
         host=_host_key(name, port),

@@ -3,12 +3,16 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from detect import paths
 from detect.address import Address, split
 from detect.api import WPCOM_HOST, parse_api_url
 from detect.clues import Clue
 
 _CORE_FILE = re.compile(r"wp-(?:content|includes|admin)|wp-[a-z-]+\.php|xmlrpc\.php")
-_NOT_OF_THE_BASE = re.compile(r"index\.php|feed|comments|rss2?|atom|rdf")
+_BELOW_A_BASE = re.compile(
+    rf"/{paths.YEAR}/{paths.MONTH}(?:/|$)|/(?:category|tag|author)/|\.html?$"
+)
+_FEED_SEGMENT = re.compile(r"index\.php|feed|comments|rss2?|atom|rdf")
 
 
 def find_base(url: str, clues: Sequence[Clue]) -> str:
@@ -20,7 +24,7 @@ def find_base(url: str, clues: Sequence[Clue]) -> str:
             return "/".join((page.origin, *split(_api_base(clue.url)).segments, ""))
     if "rest-response" in (clue.name for clue in clues) and (api := parse_api_url(url)):
         return api[0]
-    return page.folder(next(_depths(page, local), 0))
+    return page.folder(next(_depths(page, local, Clue("post") in clues), 0))
 
 
 def claimed_base(url: str, clues: Sequence[Clue]) -> str | None:
@@ -47,28 +51,33 @@ def _api_base(root: str) -> str:
     return split(root).folder(-1)  # wp-json can be renamed
 
 
-def _depths(page: Address, local: Sequence[tuple[Clue, Address]]) -> Iterator[int]:
+def _depths(page: Address, local: Sequence[tuple[Clue, Address]], is_post: bool) -> Iterator[int]:
     """How much of the page's path is the base, by the surest sign first."""
     for clue, named in local:
-        if clue.name in ("shortlink", "feed-markup", "login-redirect") and page.is_below(named):
+        if clue.name in ("shortlink", "login-redirect") and page.is_below(named):
             yield len(named.segments)
-    # A post and its categories have feeds too, but the blog's own is the shortest.
-    feeds = [_feed_base(named) for clue, named in local if clue.name in ("feed-link", "feed-home")]
-    by_feed = [len(feed.segments) for feed in feeds if page.is_below(feed)]
     # The core files may lie in a folder of their own, below the base or beside it.
     by_core = [
         min(depth, page.shared_depth(named))
         for _, named in local
         if (depth := core_depth(named)) is not None
     ]
-    if by_feed and (min(by_feed) < len(page.segments) or not by_core):
+    # A post and its categories have feeds too. The blog's own is the shortest, if it is there.
+    feeds = (feed_owner(named) for clue, named in local if clue.name in ("feed-link", "feed-home"))
+    by_feed = [len(feed.segments) for feed in feeds if page.is_below(feed) and _may_be_base(feed)]
+    if by_feed and (min(by_feed) < len(page.segments) or not (by_core or is_post)):
         yield min(by_feed)
     if by_core:
         yield max(by_core)
 
 
-def _feed_base(feed: Address) -> Address:
+def _may_be_base(address: Address) -> bool:
+    return not _BELOW_A_BASE.search(paths.normal(address.segments))
+
+
+def feed_owner(feed: Address) -> Address:
+    """The page that a feed is the feed of."""
     segments = feed.segments
-    while segments and _NOT_OF_THE_BASE.fullmatch(segments[-1]):
+    while segments and _FEED_SEGMENT.fullmatch(segments[-1]):
         segments = segments[:-1]
     return feed._replace(segments=segments)

@@ -46,7 +46,7 @@ _FEED_GENERATOR = re.compile(
     rb"""<generator(?:>| uri=["'])\s*https?://wordpress\.(?:org|com)|<!-- generator="wordpress""",
     re.IGNORECASE,
 )
-_FEED_GUID = re.compile(rb"""<(?:guid isPermaLink="false"|id)>([^<\s]{1,300}/\?p=\d+)""")
+_FEED_GUID = re.compile(rb"""<guid isPermaLink="false">[^<\s]{1,300}/\?p=\d""")
 _FEED_HOME = re.compile(rb"<link>([^<\s]{1,300})</link>")
 
 
@@ -88,6 +88,8 @@ def in_page(url: str, body: bytes) -> Iterator[Clue]:
             yield from _in_generator(attributes.get("content", "").lower())
         elif name == b"body" and _BODY_CLASS.search(attributes.get("class", "")):
             yield Clue("body-class")
+            if "postid-" in attributes["class"]:
+                yield Clue("post")
         elif name == b"form" and "wp-comments-post.php" in attributes.get("action", ""):
             yield Clue("comment-form", _resolve(url, attributes["action"]))
 
@@ -108,12 +110,13 @@ def in_feed(url: str, body: bytes) -> Iterator[Clue]:
         yield Clue("feed-generator")
         if generator[0].endswith(b".com"):
             yield Clue("wordpress.com")
-    if guid := _FEED_GUID.search(body):
-        name = "feed-markup" if b"<sy:updatePeriod" in channel else "shortlink"
-        yield Clue(name, _resolve(url, guid[1].decode(errors="replace")))
+    if b"<sy:updatePeriod" in channel and _FEED_GUID.search(body):
+        yield Clue("feed-markup")
     # A feed of comments links to its post, and never declares this namespace.
     if b"xmlns:wfw" in channel and (home := _FEED_HOME.search(channel)):
         yield Clue("feed-home", _resolve(url, home[1].decode(errors="replace")))
+    elif "/comments/feed" in url:
+        yield Clue("feed-link", url)
 
 
 def _in_link(rel: str, target: str) -> Iterator[Clue]:

@@ -84,7 +84,9 @@ def judge_url(url: str, hints: Mapping[Hint, int]) -> Verdict:
 def _permalink(address: Address) -> Hint | None:
     path = paths.normal(address.segments)
     numbers = (address.parameters.get(name, "") for name in ("p", "page_id"))
-    if any(map(str.isdigit, numbers)) and (address.slash or path in ("", "/index.php")):
+    if any(map(str.isdigit, numbers)) and (
+        address.slash or not path or path.endswith("/index.php")
+    ):
         return Hint("plain-permalink", _base(address, path))
     for name, structure in _STRUCTURES.items():
         if found := structure.search(path):

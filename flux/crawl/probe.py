@@ -4,10 +4,11 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from detect.address import split
+from detect.base import feed_owner
 from detect.clues import Clue
 from detect.offline import read_url
 from detect.response import examine, gather, weigh
-from detect.urls import blog_key, host_key
+from detect.urls import belongs_to, blog_key, host_key, url_key
 from detect.verdict import Verdict
 from flux.net.failure import Failure, Reason
 from flux.net.session import Session
@@ -23,6 +24,7 @@ _MAY_BE_HEADS_FAULT = {
     Reason.TRUNCATED,
     Reason.REDIRECT_LOOP,
 }
+_REFUSALS = (400, 403, 405, 501)
 _SILENT_ON_THE_BASE = {"x-redirect-by", "platform-header"}
 
 
@@ -34,7 +36,7 @@ async def probe(
     No URL that `follow` declines is requested. If `url` redirects to one, the answer is unknown;
     then, and if the blog names such a URL as its real address, that URL is in `claimed`.
     """
-    inquiry = _Inquiry(session, follow)
+    inquiry = _Inquiry(session, follow or (lambda _: True))
     answer = first or await inquiry.head(url)
     if isinstance(answer, Failure):
         return answer
@@ -45,7 +47,7 @@ async def probe(
 
 
 class _Inquiry:
-    def __init__(self, session: Session, follow: Follow | None) -> None:
+    def __init__(self, session: Session, follow: Follow) -> None:
         self.session = session
         self.follow = follow
 
@@ -57,77 +59,99 @@ class _Inquiry:
 
     async def judge(self, page: Capture) -> Verdict | Failure:
         """Go from headers to markup to the side doors, until the answer is yes."""
-        if page.method == "HEAD" and _is_worth_reading(page):
-            answer = await self.session.fetch(page.url, follow=self.follow)
-            if isinstance(answer, Failure):
-                return verdict if (verdict := _verdict(page)).wordpress == "yes" else answer
-            page = replace(answer, redirects=page.redirects + answer.redirects)
-        if target := redirect_target(page):
+        answer = await self._read(page)
+        if isinstance(answer, Failure):
+            return answer
+        if target := redirect_target(answer):
             return Verdict(wordpress="unknown", evidence=("redirect",), claimed=target)
-        verdict = _verdict(page)
+        verdict = _verdict(answer)
         if verdict.wordpress == "yes":
-            return verdict
-        if page.status == 200 and _is_text(page):
-            return await self._side_doors(page, verdict)
-        return await self._home(page)
+            return await self._behind_feed(answer.url, verdict) or verdict
+        if answer.status != 200:
+            verdict = replace(verdict, evidence=(*verdict.evidence, f"status-{answer.status}"))
+        says_nothing = answer.status != 200 or not _is_text(answer)
+        found = await self._home(answer.url) if says_nothing else None
+        return found or await self._side_doors(answer, verdict) or verdict
 
     async def check_claim(self, verdict: Verdict, url: str) -> Verdict:
         """Any page can name any host. Believe it if that blog has the page too, as its own."""
-        claimed = verdict.claimed or ""
-        page = split(url)
+        claimed, page = verdict.claimed or "", split(url)
         path = "/".join(page.segments[len(split(verdict.blog or "").segments) :])
         twin = claimed + path + "/" * bool(path and page.slash)
         twin += "?" + "&".join(page.query) if page.query else ""
-        if self.follow and not self.follow(twin):
+        if not self.follow(twin):
             return verdict
-        answer = await self.head(twin)
-        if isinstance(answer, Capture) and answer.status in (200, 405, 501):
-            theirs = await self.judge(answer)
-            if isinstance(theirs, Verdict) and theirs.wordpress == "yes":
-                if blog_key(theirs.blog or "") == blog_key(claimed) and not theirs.claimed:
-                    return replace(theirs, evidence=(*verdict.evidence, "alias"))
-                if host_key(theirs.blog or "") == page.host:  # it led back here
-                    return replace(verdict, claimed=None)
+        if theirs := await self._blog_at(twin):
+            if blog_key(theirs.blog or "") == blog_key(claimed) and not theirs.claimed:
+                return replace(theirs, evidence=(*verdict.evidence, "alias"))
+            if host_key(theirs.blog or "") == page.host:  # it led back here
+                return replace(verdict, claimed=None)
         evidence = (*verdict.evidence, f"claims:{host_key(claimed)}")
         return replace(verdict, claimed=None, evidence=evidence)
 
-    async def _home(self, page: Capture) -> Verdict | Failure:
-        """An error or a file says nothing about the site, but its home page may."""
-        home = _shown_base(page.url) or split(page.url).folder(0)
-        if home != page.url and isinstance(answer := await self.head(home), Capture):
-            at_home = not redirect_target(answer) and host_key(answer.url) == host_key(home)
-            if at_home and (answer.url == home or answer.status == 200) and _is_text(answer):
-                return await self.judge(answer)
-        verdict = _verdict(page)
-        verdict = replace(verdict, evidence=(*verdict.evidence, f"status-{page.status}"))
-        return await self._side_doors(page, verdict)
+    async def _read(self, page: Capture) -> Capture | Failure:
+        """The whole response in place of a HEAD, if that could tell more."""
+        if page.method != "HEAD" or not _is_worth_reading(page):
+            return page
+        answer = await self.session.fetch(page.url, follow=self.follow)
+        if isinstance(answer, Failure):
+            return page if _verdict(page).wordpress == "yes" else answer
+        return replace(answer, redirects=page.redirects + answer.redirects)
 
-    async def _side_doors(self, page: Capture, verdict: Verdict) -> Verdict:
+    async def _blog_at(self, url: str) -> Verdict | None:
+        """A yes, if `url` is a page that exists and shows WordPress."""
+        answer = await self.head(url)
+        answer = await self._read(answer) if isinstance(answer, Capture) else answer
+        if isinstance(answer, Failure) or answer.status != 200:
+            return None
+        return verdict if (verdict := _verdict(answer)).wordpress == "yes" else None
+
+    async def _behind_feed(self, url: str, verdict: Verdict) -> Verdict | None:
+        """Not every feed says where its blog begins, but the page that it belongs to does."""
+        if verdict.api_root or not any(name.startswith("feed-") for name in verdict.evidence):
+            return None
+        owner = feed_owner(split(url))
+        page = owner.folder(len(owner.segments))
+        return await self._blog_at(page) if self.follow(page) else None
+
+    async def _home(self, url: str) -> Verdict | None:
+        """An error or a file says nothing about the site, but its home page may."""
+        home = _shown_base(url) or split(url).folder(0)
+        verdict = await self._blog_at(home) if home != url and self.follow(home) else None
+        return verdict if verdict and belongs_to(url, verdict.blog or "") else None
+
+    async def _side_doors(self, page: Capture, so_far: Verdict) -> Verdict | None:
         """A site that hides its traces still has a login and a feed. A mere 200 shows neither."""
         address = split(page.url)
         is_file = not address.slash and "." in "".join(address.segments[-1:])
         base = _shown_base(page.url) or address.folder(len(address.segments) - is_file)
-        doors = ["login", "feed/"] + ["?feed=rss2"] * (verdict.confidence > 0)
-        for door in doors:
-            found = await (self._login(base) if door == "login" else self._feed(base + door))
-            if weigh(page.url, found).wordpress == "yes":
-                return weigh(page.url, _clues(page) + found)
-        return verdict
+        for door in ["login", "feed/"] + ["?feed=rss2"] * (so_far.confidence > 0):
+            if self.follow(url := base + door):
+                found = await (self._login(url) if door == "login" else self._feed(url))
+                if weigh(page.url, found).wordpress == "yes":
+                    return weigh(page.url, _clues(page) + found)
+        return None
 
-    async def _login(self, base: str) -> list[Clue]:
-        answer = await self.session.fetch(f"{base}login", method="HEAD", follow=lambda _: False)
-        if isinstance(answer, Capture) and answer.status in (405, 501):
-            answer = await self.session.fetch(f"{base}login", follow=lambda _: False)
+    async def _login(self, url: str) -> list[Clue]:
+        answer = await self.session.fetch(url, method="HEAD", follow=lambda _: False)
+        if isinstance(answer, Capture) and answer.status in _REFUSALS:
+            answer = await self.session.fetch(url, follow=lambda _: False)
         if isinstance(answer, Failure):
             return []
         found = _clues(answer)
         target = split(redirect_target(answer) or "")
-        if target.host == host_key(base) and target.segments[-1:] == ("wp-login.php",):
-            found.append(Clue("login-redirect", base))
+        if target.host == host_key(url) and target.segments[-1:] == ("wp-login.php",):
+            found.append(Clue("login-redirect", url.removesuffix("login")))
         return found
 
     async def _feed(self, url: str) -> list[Clue]:
-        answer = await self.session.fetch(url, follow=lambda to: host_key(to) == host_key(url))
+        """A site may pass /feed on to its blog in another folder, which is not the site."""
+        base = url.rstrip("/").rpartition("/")[0]
+
+        def follow(target: str) -> bool:
+            return self.follow(target) and url_key(target) == url_key(f"{base}/feed")
+
+        answer = await self.session.fetch(url, follow=follow)
         return _clues(answer) if isinstance(answer, Capture) else []
 
 

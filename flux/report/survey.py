@@ -88,8 +88,7 @@ def _survey(corpus: Corpus, seed: int, shard: int) -> Draw:
 def _fingerprints(store: PostStore, shard: int, draw: Draw) -> Iterator[tuple[str, str]]:
     """A hash of each blog's posts and verdicts. The same pass offers them all to the draw."""
     edition = f"{version('flux-corpus')} {_EDITION}".encode()
-    query = "SELECT blog, id, revision, verdict FROM posts ORDER BY blog, date, id"
-    for blog, rows in groupby(store.database.execute(query), itemgetter(0)):
+    for blog, rows in groupby(store.verdicts(), itemgetter(0)):
         digest = blake2b(edition, digest_size=16)
         for _, identifier, revision, verdict, *_ in rows:
             digest.update(f"{identifier} {revision} {verdict}\n".encode())
@@ -126,7 +125,9 @@ def _count_blog(store: PostStore, cache: sqlite3.Connection, blog: str, fingerpr
 
 def _terms(kind: str, names: tuple[str, ...]) -> list[tuple[str, str, str]]:
     """Each once for a post, whatever its case."""
-    return [(kind, key, name) for key, name in {name.casefold(): name for name in names}.items()]
+    return [
+        (kind, key, name) for key, name in {name.casefold(): name for name in names[::-1]}.items()
+    ]
 
 
 def _spill(cache: sqlite3.Connection, blog: int | None, mentions: Mentions) -> None:
