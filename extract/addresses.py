@@ -10,14 +10,8 @@ from extract.scope import Scope
 from extract.source import Source
 from extract.tree import Element
 
-_COMMENT_PAGE = re.compile(r"(?<=/)comment-page-\d+/?(?=\?|$)|[?&](?:cpage|replytocom)=\d+")
-_PART = re.compile(r"(?<=/)\d+/?(?=\?|$)|[?&]page=\d+")
-_CLUES = {
-    "https://api.w.org/": "api-link",
-    "shortlink": "shortlink",
-    "pingback": "xmlrpc-link",
-    "edituri": "xmlrpc-link",
-}
+_COMMENT_PAGE = re.compile(r"/comment-page-\d+(?=/?(?:\?|$))|[?&](?:cpage|replytocom)=\d+")
+_PART = re.compile(r"/\d+(?=/?(?:\?|$))|[?&]page=\d+")
 _TRACKBACK = re.compile(r"/trackback/?$|wp-trackback\.php\?p=\d+$")
 _RDF_PING = re.compile(r'trackback:ping="([^"<>]{1,2000})"')
 _LICENCE = re.compile(
@@ -53,27 +47,10 @@ def _is_root(url: str) -> bool:
     return not address.segments and not address.query
 
 
-def blog_url(source: Source) -> str | None:
-    if not (url := source.base_url) or not split(url).host:
-        return None
-    head = source.head
-    hrefs = [(name, head.link(rel)) for rel, name in _CLUES.items()]
-    if not hrefs[0][1]:
-        hrefs += [
-            ("feed-link", link.get("href", ""))
-            for link in head.links.get("alternate", ())
-            if link.get("type") in ("application/rss+xml", "application/atom+xml")
-        ]
-        hrefs += [("theme-assets", link.get("href", "")) for link in head.links["stylesheet"][:3]]
-    return find_base(
-        url, [Clue(name, to) for name, href in hrefs if href and (to := absolute(href, url))]
-    )
-
-
 def trackback_url(source: Source) -> str | None:
     if "trackback" not in source.markup:
         return None
-    links = source.index.find("[rel=trackback]") or source.root.iter("a")
+    links = source.index.find("[href=*trackback*]")
     hrefs = [href for link in links if _TRACKBACK.search(href := link.get("href", ""))]
     stated = _RDF_PING.search(source.markup)
     for href in (*(stated.groups() if stated else ()), *hrefs):
@@ -96,7 +73,7 @@ def licence_url(source: Source, scope: Scope) -> str | None:
     for href in stated:
         if found := _LICENCE.match(href):
             return f"{found[0]}/"
-    for link in source.root.iter("a"):
+    for link in source.index.find("[href=*creativecommons.org/*]")[:50]:
         if (found := _LICENCE.match(link.get("href", ""))) and _covers_post(link, scope):
             return f"{found[0]}/"
     return None

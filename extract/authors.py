@@ -3,32 +3,43 @@
 import re
 
 from extract.evidence import Evidence, Value, is_small, text_of
+from extract.titles import key
 
 _LEAD_IN = re.compile(
     r"^\W*(?:(?:(?:written|posted|published|words|text|story|article|geschrieben|verfasst"
     r"|veröffentlicht|erstellt|ein beitrag|écrit|publié|rédigé|posté|escrito|publicado|scritto"
     r"|geschreven) )?(?:by|von|par|por|door|przez|av)\b:?"
     r"|(?:(?:post|about the) )?(?:author|autor(?:in|e)?|auteur|автор|text)(?:\(s\))? ?:"
-    r"|(?:view |see )?(?:all |more )?(?:posts|articles) by|author\b|about\b(?! the))\s*",
+    r"|(?:\w+ ){0,3}(?:posts|articles|beiträge|artikel|alles|more|mehr) (?:by|von|from)\b"
+    r"|authored by:?|author\b|about\b(?! the))\s*",
     re.I,
 )
 _TRAILER = re.compile(
     r"\s+(?:[|•·/–—-]|on|am|in|says|updated|published|posted)(?:\s.*|:)?$|[\s,|•·:/–—-]+$"
 )
 _NOT_A_NAME = re.compile(
-    r"https?:|www\.|\d{4}\b.*\d|\d\W+\d{4}|^\W*$|^(?:about )?(?:the )?authors?$", re.I
+    r"https?:|www\.|\d{4}\b.*\d|\d\W+\d{4}|^\W*$|^(?:(?:about |the )*authors?|posted|written|published|autor(?:in)?)$",
+    re.I,
 )
 _LONGEST = 80
 
 
-def find_author(evidence: Evidence) -> tuple[str, str] | None:
-    """Several authors are joined with commas."""
+def find_author(evidence: Evidence, blog_title: str | None) -> tuple[str, str] | None:
+    """Several authors are joined with commas. The blog's own name counts if no person is named."""
+    house = None
     for rule, values in evidence.of("author"):
-        names = [name for value in values[:8] if (name := _name(value))]
-        if names:
-            together = isinstance(values[0], str) or _are_siblings(values)
-            return ", ".join(dict.fromkeys(names)) if together else names[0], rule.name
-    return None
+        if not (names := [name for value in values[:8] if (name := _name(value))]):
+            continue
+        together = isinstance(values[0], str) or _are_siblings(values)
+        found = ", ".join(dict.fromkeys(names)) if together else names[0], rule.name
+        if not (isinstance(values[0], str) and _is_the_house(found[0], blog_title)):
+            return found
+        house = house or found
+    return house
+
+
+def _is_the_house(name: str, blog_title: str | None) -> bool:
+    return name.lower() in ("admin", "administrator") or key(name) == key(blog_title or "")
 
 
 def _are_siblings(values: list[Value]) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import TypeVar
 
 from extract.body import line_of
@@ -51,8 +52,10 @@ class Thread:
             if "comm" in name and (found := _ID.fullmatch(name)):
                 for element in elements:
                     element = _container(element)
-                    self.everything.add(element)
                     number = int(found[1] or found[2])
+                    if number in seen and self.elements.get(self._around(element)) == number:
+                        continue  # a box within the comment
+                    self.everything.add(element)
                     if number and number not in seen and not self._is_foreign(element):
                         seen.add(number)
                         self.elements[element] = number
@@ -64,6 +67,10 @@ class Thread:
                     self.elements = dict.fromkeys(elements)
                     self.everything.update(elements)
                     break
+
+    def _around(self, element: Element) -> Element:
+        near = (element, *islice(element.iterancestors(), 5))
+        return next((above for above in near if above in self.elements), element)
 
     def _is_foreign(self, comment: Element) -> bool:
         """Whether it is shown by a widget, or by a block about another post."""
@@ -98,7 +105,7 @@ class Thread:
         for element, parent in self._threaded():
             author, date = authors.get(element), dates.get(element)
             is_ping = _is_ping(element)
-            body = walk.body(texts[element][0] if element in texts else element)
+            body = walk.body(texts[element][0] if element in texts else _text_box(element))
             name = author[1] if author else None
             if is_ping and not author:
                 name = next(filter(None, map(line_of, element.iter("a"))), None)
@@ -176,6 +183,12 @@ def _container(element: Element) -> Element:
         is_item and not parent.get("id") and element.tag != "li" and element.getprevious() is None
     )
     return parent if is_first else element
+
+
+def _text_box(comment: Element) -> Element:
+    """In a definition list the byline has the id, and the text follows."""
+    following = comment.getnext()
+    return following if comment.tag == "dt" and following is not None else comment
 
 
 def _is_ping(element: Element) -> bool:

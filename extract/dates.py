@@ -27,7 +27,7 @@ _WRITTEN = [
         rf"{_NAME}{_GAP}{_DAY}[\s,./|-]{{1,4}}{_YEAR}",
         rf"{_YEAR} ?[-/.年년] ?(?P<month>[01]?\d) ?[-/.月월] ?(?P<day>[0-3]?\d)[日일]?",
         rf"{_YEAR}(?: m\.|\. gada)?{_GAP}{_NAME}{_GAP}{_DAY}",
-        rf"(?P<one>[0-3]?\d) ?(?P<mark>[-/.]) ?(?P<two>[0-3]?\d) ?(?P=mark) ?{_YEAR}",
+        rf"(?P<one>[0-3]?\d) ?(?P<mark>[-/.]) ?(?P<two>[0-3]?\d) ?(?:(?P=mark)|,) ?{_YEAR}",
         r"(?<!\.)(?P<one>[0-3]\d)(?P<mark>[/.])(?P<two>[0-3]\d)(?P=mark)(?P<year>[0-3]\d)(?!\.\d)",
     )
 ]

@@ -62,7 +62,7 @@ def _period(permalink: str) -> str:
 def _published(evidence: Evidence, period: str) -> Iterator[tuple[str, str]]:
     language = evidence.source.language
     for rule, values in evidence.of("date"):
-        for value in values[:6]:
+        for value in values[:20]:
             found = date_of(value, language, period[:7])
             if found and (isinstance(value, str) or rule.trusted or not _is_of_a_change(value)):
                 yield found, rule.name

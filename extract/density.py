@@ -9,8 +9,8 @@ from extract.scope import is_foreign
 from extract.tree import Element
 
 _SHORTEST = 30  # characters; shorter pieces are labels and buttons
-_ASIDES = frozenset({"aside", "footer", "figure", "script", "style", "select", "textarea"})
-_NOT_A_BODY = frozenset({"p", "ul", "ol", "li", "blockquote", "pre", "dl", "tbody", "tr"})
+_ASIDES = frozenset({"aside", "footer", "figure", "form", "script", "style", "select", "textarea"})
+_NOT_A_BODY = frozenset({"span", "p", "ul", "ol", "li", "blockquote", "pre", "dl", "tbody", "tr"})
 
 
 def text_length(element: Element) -> int:
@@ -79,9 +79,10 @@ class Density:
 def _pieces(root: Element) -> dict[Element, int]:
     """Elements that hold running text directly, with its length."""
     lengths = {element: text_length(element) for element in root.iter("p", "pre")}
-    for element in root.iter("div", "li", "td", "dd", "blockquote"):
+    for element in root.iter("div", "li", "td", "dd", "blockquote", "span"):
         if (text := element.text) and len(text) > _SHORTEST and not text.isspace():
-            lengths[element] = text_length(element)
+            if element.tag != "span" or next(element.iterancestors("p", "a"), None) is None:
+                lengths[element] = text_length(element)
     for line_break in root.iter("br"):
         if (parent := line_break.getparent()) is not None and parent not in lengths:
             lengths[parent] = text_length(parent)

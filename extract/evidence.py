@@ -1,6 +1,7 @@
 """The values that the rules of a field find on a page, best first."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from extract.body import line_of, plain_text
@@ -23,10 +24,13 @@ class Evidence:
         """A `wide` body includes the post's heading, so its byline may be there too."""
         self.source = source
         self.scope = scope
-        self._wide = wide
+        self.wide = wide
 
-    def of(self, field: str) -> Iterator[Found]:
-        """By rule, then by nearness to the body. What stands within the text itself comes last."""
+    def of(self, field: str, *, in_text: bool = False) -> Iterator[Found]:
+        """By rule, then by nearness to the post.
+
+        What stands within the body comes last, and unless `in_text` only if it is no text.
+        """
         within_text: list[Found] = []
         for rule in self.source.rules[field]:
             if rule.meta or rule.jsonld:
@@ -34,11 +38,17 @@ class Evidence:
                     yield Found(rule, stated)
                 continue
             for level, values in self._by_level(rule):
-                if level == Scope.INSIDE and not self._wide:
+                if level == Scope.INSIDE and not self.wide:
                     within_text.append(Found(rule, values))
                 else:
                     yield Found(rule, values)
-        yield from within_text
+        for rule, values in within_text:
+            if values := [value for value in values if in_text or self._is_clutter(value)]:
+                yield Found(rule, values)
+
+    def _is_clutter(self, value: Value) -> bool:
+        around = [] if isinstance(value, str) else [value, *islice(value.iterancestors(), 4)]
+        return any(self.source.rules.is_clutter(element.get("class", "")) for element in around)
 
     def _stated(self, rule: Rule) -> list[Value]:
         head = self.source.head
@@ -62,4 +72,4 @@ def text_of(value: Value) -> str:
 
 def is_small(element: Element, limit: int = 30) -> bool:
     """Whether an element could be a line of metadata, and is not a whole box or column."""
-    return not any(count >= limit for count, _ in enumerate(element.iter()))
+    return not len(element) or next(islice(element.iter(), limit, None), None) is None

@@ -8,10 +8,10 @@ from collections.abc import Iterator, Sequence
 
 from lxml import etree
 
-from extract.rules import Rule
+from extract.rules import TITLE, Rule
 from extract.tree import Element
 
-_PREFIXES = {"class": ".", "id": "#", "rel": "[rel=", "itemprop": "[itemprop="}
+_ATTRIBUTES = ("class", "id", "rel", "itemprop", "href")
 # Whatever a rule might look for; the rest (pictures, styles, line breaks) is not worth a visit.
 _TAGS = (
     "div span a p li ul ol article section main aside header footer nav h1 h2 h3 h4 h5 h6 time abbr"
@@ -23,7 +23,6 @@ class _Names:
     """The distinct values of one attribute, as a text that `str.find` can search."""
 
     def __init__(self, elements: dict[str, list[Element]]) -> None:
-        self.elements = elements
         self._groups = list(elements.values())
         text = " \0 ".join(elements).lower()
         self._text = f" {' '.join(words := text.split())} "
@@ -45,27 +44,35 @@ class _Names:
 class Index:
     def __init__(self, root: Element) -> None:
         self.root = root
-        values: dict[str, dict[str, list[Element]]] = {n: defaultdict(list) for n in _PREFIXES}
+        values: dict[str, dict[str, list[Element]]] = {n: defaultdict(list) for n in _ATTRIBUTES}
         for element in root.iter(_TAGS):
             for name, value in element.items():
                 if name in values:
                     values[name][value].append(element)
-        self._names = {prefix: _Names(values[name]) for name, prefix in _PREFIXES.items()}
+        self._values = values
+        self._names: dict[str, _Names] = {}
         self.ids = values["id"]
         self._found: dict[str, list[Element]] = {}
 
     def find(self, anchor: str) -> list[Element]:
-        """The elements that `.class`, `#id`, `tag`, `[rel=x]` or `[itemprop=x]` names."""
+        """The elements that `.class`, `#id`, `tag` or `[attribute=value]` names."""
         if (found := self._found.get(anchor)) is None:
-            if anchor[0] in ".#":
-                found = list(self._names[anchor[0]].find(anchor[1:]))
-            elif anchor[0] == "[":
-                prefix, _, name = anchor[:-1].partition("=")
-                found = list(self._names[f"{prefix}="].find(name))
+            if anchor[0] == "[":
+                found = self._named(*anchor[1:-1].split("=", 1))
+            elif anchor[0] in ".#":
+                found = self._named("class" if anchor[0] == "." else "id", anchor[1:])
             else:
-                found = list(self.root.iter(anchor))
+                found = [] if anchor == TITLE else list(self.root.iter(anchor))
             self._found[anchor] = found
         return found
+
+    def mark_title(self, element: Element) -> None:
+        self._found[TITLE] = [element]
+
+    def _named(self, attribute: str, pattern: str) -> list[Element]:
+        if attribute not in self._names:
+            self._names[attribute] = _Names(self._values[attribute])
+        return list(self._names[attribute].find(pattern))
 
     def select(self, rule: Rule, contexts: Sequence[Element] = ()) -> list[Element | str]:
         """What a rule's anchors and XPath select: elements, or attribute values and texts."""

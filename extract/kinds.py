@@ -71,11 +71,11 @@ def refusal(source: Source, status: int) -> Reason | None:
     return None
 
 
-def other_content(source: Source, blog: str | None) -> Reason | None:
+def other_content(source: Source) -> Reason | None:
     """Why a page with content is not a post."""
     kind = _by_classes(source.classes)
     if kind is None:
-        kind = _by_markup(source, blog)
+        kind = _by_markup(source)
     return (Drop.NOT_A_POST, kind) if kind else None
 
 
@@ -101,7 +101,7 @@ def _by_classes(classes: list[str]) -> str | None:
     return None
 
 
-def _by_markup(source: Source, blog: str | None) -> str:
+def _by_markup(source: Source) -> str:
     for wrapper in source.wrappers:
         names = wrapper.get("class", "").split()
         for kind in ("page", "attachment"):
@@ -109,8 +109,8 @@ def _by_markup(source: Source, blog: str | None) -> str:
                 return kind
     if any("/wp/v2/pages/" in link.get("href", "") for link in source.head.links["alternate"]):
         return "page"
-    if source.base_url and blog:
-        place = classify(source.base_url, blog).kind
+    if source.base_url and source.blog:
+        place = classify(source.base_url, source.blog).kind
         if place is UrlKind.ATTACHMENT:
             return "attachment"
         if place in _LISTING_URLS and (place is UrlKind.HOME or not source.wrappers):

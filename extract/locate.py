@@ -1,6 +1,8 @@
 """Where on a page the post's body is."""
 
+import math
 from collections.abc import Container
+from itertools import accumulate, takewhile
 from typing import NamedTuple
 
 from extract.density import Density, text_length
@@ -9,7 +11,9 @@ from extract.source import Source
 from extract.tree import Element
 
 GENERIC = "text-density"
-_SUBSTANTIAL = 600  # characters of running text, with which a match is not doubted
+_TEXT_TAGS = ("p", "h2", "h3", "h4", "ul", "ol", "blockquote", "pre", "table", "figure", "br", "hr")
+_SHORTEST_SPILL = 80
+_SUBSTANTIAL = 1000  # characters of running text, with which a match is not doubted
 
 
 class Located(NamedTuple):
@@ -25,35 +29,41 @@ def locate_body(source: Source, comments: Container[Element]) -> Located | None:
             continue
         if rule.trusted:
             return Located(rule.name, matches)
-        if not (matches := _own(matches, source, comments)):
-            continue
-        best = matches[0] if len(matches) == 1 else max(matches, key=_mass)
-        located = Located(rule.name, _with_siblings(best, matches))
-        if _is_substantial(best) or _is_certain(best, source):
-            return located
-        doubted.append(located)
+        if matches := _own(matches, source, comments):
+            located = Located(rule.name, _parts(matches))
+            if _is_substantial(located.parts):
+                return located
+            doubted.append(located)
     return _by_density(source, comments, doubted)
 
 
 def _by_density(
     source: Source, comments: Container[Element], doubted: list[Located]
 ) -> Located | None:
+    """A match with little text stands, unless there is far more text elsewhere."""
     marks = [*source.wrappers[:1], *source.index.find("h1")[:3], *source.index.find("main")[:1]]
     keep = {element for mark in marks for element in (mark, *mark.iterancestors())}
     density = Density(source.root, source.post_id, comments, keep)
-    densest = density.body()
+    if (densest := density.body()) is None:
+        return next(iter(doubted), None)
     for wrapper in source.wrappers:
-        if densest is not None and density.mass.get(wrapper, 0) > 0.3 * density.mass[densest]:
+        if density.mass.get(wrapper, 0) > 0.3 * density.mass[densest]:
             densest = density.body(wrapper)
             break
-    most = 0.0 if densest is None else density.mass[densest]
     for located in doubted:
-        best = located.parts[0]
-        if most < 3 * density.mass.get(best, 0) + 200 or (
-            _is_wrapped(best, source) and not (densest is not None and _is_wrapped(densest, source))
-        ):
+        mass = sum(density.mass.get(part, 0) for part in located.parts)
+        if density.mass[densest] < 3 * mass + _benefit(located.parts[0], densest, source):
             return located
-    return None if densest is None else Located(GENERIC, [densest])
+    return Located(GENERIC, [densest])
+
+
+def _benefit(match: Element, rival: Element, source: Source) -> float:
+    """By how many characters the densest text must exceed a match. Posts can be very short."""
+    if "wp-block-post-content" in match.get("class", ""):
+        return math.inf
+    if _is_wrapped(match, source) and not _is_wrapped(rival, source):
+        return 3000
+    return 200
 
 
 def _outermost(elements: list[Element]) -> list[Element]:
@@ -81,30 +91,42 @@ def _faults(element: Element, source: Source, comments: Container[Element]) -> i
     return count
 
 
-def _with_siblings(best: Element, matches: list[Element]) -> list[Element]:
-    """Some themes close the body for an advert and open it again."""
-    return [match for match in matches if match.getparent() is best.getparent()]
+def _parts(matches: list[Element]) -> list[Element]:
+    """The fullest match, with the other pieces of the same body."""
+    best = matches[0] if len(matches) == 1 else max(matches, key=_mass)
+    parts = [match for match in matches if _are_alike(match, best)]
+    return parts + _spilt(parts[-1])
+
+
+def _are_alike(one: Element, two: Element) -> bool:
+    """Themes close the body for an advert or a picture, and open it again."""
+    if one.getparent() is two.getparent():
+        return True
+    articles = [next(element.iterancestors("article"), None) for element in (one, two)]
+    return (
+        one.get("class") == two.get("class") and None not in articles and articles[0] is articles[1]
+    )
+
+
+def _spilt(body: Element) -> list[Element]:
+    """The paragraphs after a stray `</div>` in the post, which ends its body too early."""
+    rest = list(takewhile(_is_bare_text, body.itersiblings()))
+    return rest if sum(map(text_length, rest)) > _SHORTEST_SPILL else []
+
+
+def _is_bare_text(element: Element) -> bool:
+    names = element.get("class", "wp-")
+    return element.tag in _TEXT_TAGS and names.startswith(("wp-", "has-")) and not element.get("id")
 
 
 def _mass(element: Element) -> int:
     return text_length(element) + sum(map(text_length, element.iter("p", "li")))
 
 
-def _is_substantial(element: Element) -> bool:
-    total = 0
-    for paragraph in element.iter("p"):
-        if (total := total + text_length(paragraph)) > _SUBSTANTIAL:
-            return True
-    return False
+def _is_substantial(parts: list[Element]) -> bool:
+    paragraphs = (paragraph for part in parts for paragraph in part.iter("p"))
+    return any(total > _SUBSTANTIAL for total in accumulate(map(text_length, paragraphs)))
 
 
 def _is_wrapped(element: Element, source: Source) -> bool:
     return not set(source.wrappers).isdisjoint((element, *element.iterancestors()))
-
-
-def _is_certain(element: Element, source: Source) -> bool:
-    """WordPress itself marks the body, so it is right even if it is empty."""
-    names = element.get("class", "").split()
-    return "wp-block-post-content" in names or (
-        "entry-content" in names and element.getparent() in source.wrappers
-    )

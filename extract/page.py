@@ -83,23 +83,22 @@ class _Record:
 
 
 def _read(source: Source, status: int, truncated: bool) -> Post:
-    blog = addresses.blog_url(source)
-    record = _Record(url=source.url, blog=blog, declared_language=source.language)
+    record = _Record(url=source.url, blog=source.blog, declared_language=source.language)
     record.note("blog_title", find_blog_title(source))
     if reason := kinds.refusal(source, status):
         return record.post(reason)
-    reason = kinds.other_content(source, blog)
+    reason = kinds.other_content(source)
     thread = Thread(source)
     located = locate_body(source, thread.everything)
     parts = located.parts if located else []
-    _read_metadata(source, record, located, thread.everything)
+    evidence = _read_metadata(source, record, located, thread.everything)
     record.fields["comments"] = thread.read()
     if kinds.is_protected(source, parts):
         return record.post(reason or (Drop.PROTECTED, "password form"))
     if kinds.is_cut_short(source, {*parts, *thread.everything}, flagged=truncated):
         reason = reason or (Drop.TRUNCATED, "the page ends early")
     if located:
-        body, hrefs = read_body(source, located, thread.everything, record.fields.get("title"))
+        body, hrefs = read_body(evidence, located, thread.everything, record.fields.get("title"))
         record.note("body", (body, located.rule))
         record.fields["links"] = absolute_links(hrefs, source.base_url)
     elif not reason and (body := last_resort(source, thread.everything)):
@@ -111,7 +110,7 @@ def _read(source: Source, status: int, truncated: bool) -> Post:
 
 def _read_metadata(
     source: Source, record: _Record, located: Located | None, comments: Container[Element]
-) -> None:
+) -> Evidence:
     centre = located.parts[0] if located else next(iter(source.wrappers), source.root)
     scope = Scope(centre, source.post_id, comments)
     wide = located is None or located.rule == GENERIC or centre in source.wrappers
@@ -123,10 +122,16 @@ def _read_metadata(
         "trackback_url": addresses.trackback_url(source),
         "licence": addresses.licence_url(source, scope),
     }
-    title = record.note("title", find_title(evidence, record.fields.get("blog_title")))
-    record.note("author", find_author(evidence))
+    heading = find_title(evidence, record.fields.get("blog_title"))
+    title = record.note("title", heading and (heading.text, heading.rule))
+    if heading and heading.element is not None:
+        scope.add_title(heading.element)
+        source.index.mark_title(heading.element)
+        evidence.wide = wide or scope.is_in_body(heading.element)
+    record.note("author", find_author(evidence, record.fields.get("blog_title")))
     record.note("date", find_date(evidence, canonical or source.url))
     record.note("modified", find_modified(evidence))
     record.note("categories", find_terms(evidence, "categories"))
     record.note("tags", find_terms(evidence, "tags"))
     record.note("comments_stated", find_stated_count(evidence, title))
+    return evidence

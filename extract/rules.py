@@ -13,7 +13,15 @@ from lxml import etree
 _METADATA = (
     "title", "blog_title", "author", "date", "modified", "categories", "tags", "comments_stated",
 )  # fmt: skip
-_MARKUP = ("body", "comment", "comment_body", "comment_author", "comment_date", "comment_clutter")
+_MARKUP = (
+    "body",
+    "lead",
+    "comment",
+    "comment_body",
+    "comment_author",
+    "comment_date",
+    "comment_clutter",
+)
 # The keys that a rule of each table may have besides its name.
 _TABLES = {
     **dict.fromkeys(_MARKUP, ("anchor", "xpath")),
@@ -21,7 +29,11 @@ _TABLES = {
     "clutter": ("anchor", "xpath", "names"),
 }
 _BUILT_IN = ("body.toml", "metadata.toml", "comments.toml", "clutter.toml")
-_ANCHOR = re.compile(r"[.#]\*?[^\s.#*]+\*?|[a-z][a-z0-9]*|\[(?:itemprop|rel)=[^\s\]*]+\]")
+TITLE = ":title"  # the anchor of the heading that gave the post's title
+_NAME = r"\*?[^\s*\[\]]+\*?"
+_ANCHOR = re.compile(
+    rf"[.#](?!.*[.#]){_NAME}|[a-z][a-z0-9]*|\[(?:itemprop|rel|href)={_NAME}\]|{TITLE}"
+)
 
 
 class RuleError(ValueError):
@@ -119,7 +131,7 @@ def _rule(entry: dict[str, Any], *, trusted: bool) -> Rule:
         if not _ANCHOR.fullmatch(anchor):
             raise RuleError(
                 f"rule {name!r}: the anchor {anchor!r} is none of"
-                " .class, #id, tag, [itemprop=value] and [rel=value]"
+                " .class, #id, tag, [itemprop=value], [rel=value] and [href=value]"
             )
     xpath = _compile(name, entry["xpath"]) if "xpath" in entry else None
     anchors = tuple(anchor.lower() for anchor in anchors)

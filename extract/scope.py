@@ -12,8 +12,8 @@ _FOREIGN = re.compile(
     r"|tag[-_]?cloud|dropdown|mega-?menu|newsletter|cookie|popup|modal|off-?canvas|teaser"
     r"|(?:next|prev|previous|more|other)[-_]?(?:posts?|articles?|stor(?:y|ies))"
     r"|posts?[-_](?:nav|next|prev|list|grid|loop)|loop-item"
-    r"|(?:^| )(?:(?:site|main|page|global)[-_])?(?:sidebar|secondary|colophon|widget|widget-area|menu"
-    r"|navigation|comments|comments-area|commentlist|comment-list|respond|comment-respond"
+    r"|(?:^| )(?:(?:site|main|page|global)[-_])?(?:sidebar|footer|secondary|colophon|widget|widget-area|menu"
+    r"|navigation|commentlist|comment-list|respond|comment-respond"
     r"|elementor-post|elementor-location-footer|td_module_wrap|wp-block-comments"
     r"|wp-block-post-template|wp-block-categories|wp-block-archives|wp-block-rss)(?: |$)"
     r"|(?:^| )(?:site|global)[-_]footer(?: |$)|footer[-_]widget"
@@ -55,10 +55,16 @@ class Scope:
     def __init__(self, body: Element, post_id: int | None, comments: Container[Element]) -> None:
         self._post_id = post_id
         self._comments = comments
-        self._levels: dict[Element, int | None] = {
-            ancestor: level for level, ancestor in enumerate([body, *body.iterancestors()])
-        }
         self._body = body
+        self._spine = {above: level for level, above in enumerate([body, *body.iterancestors()])}
+        self._levels: dict[Element, int | None] = dict(self._spine)
+
+    def add_title(self, heading: Element) -> None:
+        """What stands near the post's heading is as much its own as what is near its text."""
+        if not self.is_in_body(heading):
+            for level, above in enumerate(heading.iterancestors(), 1):
+                self._spine.setdefault(above, level)
+            self._levels = dict(self._spine)
 
     def level(self, element: Element) -> int | None:
         """Steps from the body up to the first ancestor that also holds `element`.
@@ -86,5 +92,5 @@ class Scope:
         if level == self.INSIDE:  # a block that the author placed in the text
             return "wp-block-post-" in element.get("class", "")
         if element.tag == "article" or element.tag == "aside":  # a teaser, unless it is close
-            return level > 2 and element.find(".//h1") is None
+            return level > 3
         return False

@@ -4,6 +4,8 @@ import re
 from functools import cached_property
 
 from detect.address import split
+from detect.base import find_base
+from detect.clues import Clue
 from extract.body import absolute
 from extract.head import Head
 from extract.index import Index
@@ -14,6 +16,13 @@ from extract.tree import Element
 
 _BODY_ID = re.compile(r"(?:postid|page-id|attachmentid)-(\d{1,18})", re.A)
 _LINKED_ID = re.compile(r"(?:[?&](?:p|page_id)=|/wp/v2/(?:posts|pages)/)(\d{1,18})(?:$|[&#])", re.A)
+_CLUES = {
+    "https://api.w.org/": "api-link",
+    "shortlink": "shortlink",
+    "pingback": "xmlrpc-link",
+    "edituri": "xmlrpc-link",
+}
+_FEEDS = ("application/rss+xml", "application/atom+xml")
 
 
 class Source:
@@ -40,6 +49,19 @@ class Source:
         return None
 
     @cached_property
+    def blog(self) -> str | None:
+        """The base URL of the blog."""
+        if not (url := self.base_url) or not split(url).host:
+            return None
+        hrefs = [(name, self.head.link(rel)) for rel, name in _CLUES.items()]
+        if not self.head.link("https://api.w.org/"):
+            feeds = (link for link in self.head.links["alternate"] if link.get("type") in _FEEDS)
+            hrefs += [("feed-link", link.get("href", "")) for link in feeds]
+            hrefs += [("theme-assets", self.head.link("stylesheet"))]
+        clues = [Clue(name, to) for name, href in hrefs if href and (to := absolute(href, url))]
+        return find_base(url, clues)
+
+    @cached_property
     def language(self) -> str | None:
         """The language tag, as the page declares it."""
         tag = self.root.get("lang") or self.root.get("xml:lang") or self._late_language()
@@ -60,7 +82,7 @@ class Source:
             if href and "=" in href or href and "/wp/v2/" in href:
                 if found := _LINKED_ID.search(href):
                     return int(found[1]) or None
-        for field in self.index.find("#comment_post_id") or self.root.iter("input"):
+        for field in self.root.iter("input"):
             if field.get("name") == "comment_post_ID" and (value := field.get("value", "")):
                 if value.isascii() and value.isdigit() and len(value) < 19:
                     return int(value) or None

@@ -1,68 +1,122 @@
-"""The categories and tags of a post, kept apart."""
+"""The categories and tags of a post, kept apart.
+
+WordPress lists a post's terms by slug among the classes of its wrapper. Slugs are no names, but
+they tell the post's own terms from others, and lead to names that the theme shows elsewhere.
+"""
 
 import re
+from collections.abc import Iterator
 from unicodedata import normalize
-from urllib.parse import unquote
 
+from detect.address import split
 from extract.evidence import Evidence, Value, text_of
 from extract.tree import Element
 
-_PREFIXES = {"categories": "category-", "tags": "tag-"}
+_PREFIXES = {"categories": ("category-",), "tags": ("tag-", "post_tag-")}
 _OTHER = {"categories": "tags", "tags": "categories"}
 _ARCHIVES = {
     "categories": re.compile(
-        r"/(?:categor(?:y|ie|ia|ies)|kategori[ea]?|rubrik)/|[?&]cat(?:egory_name)?="
+        r"/(?:categor(?:y|ie|ia|ies)|kategori[ea]?|rubrik)/[^?#]|[?&]cat(?:egory_name)?="
     ),
-    "tags": re.compile(r"/(?:tags?|schlagwort|etiqueta|etiquette)/|[?&]tag="),
+    "tags": re.compile(r"/(?:tags?|schlagwort|etiqueta|etiquette)/[^?#]|[?&]tag="),
 }
 _NO_TERM = re.compile(r"/author/|[?&]author=|/type/|post_format=|^#|^javascript:|/\d{4}/\d\d/")
 _NOT_OF_A_SLUG = re.compile(r"[^a-z0-9]+")
-_LONGEST = 100
+_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ß": "ss"})
+_LONGEST = 200
 
 
 def find_terms(evidence: Evidence, field: str) -> tuple[tuple[str, ...], str] | None:
-    """The names that the first matching rule gives for `categories` or `tags`.
-
-    WordPress lists a post's terms by slug among the classes of its wrapper. Slugs are no names,
-    but they tell the post's own terms from others.
-    """
+    """The names that the first matching rule gives for `categories` or `tags`."""
     own, other = _slugs(evidence, field), _slugs(evidence, _OTHER[field])
-    if (
-        other
-        and not own
-        and field == "tags"
-        and not any(r.trusted for r in evidence.source.rules[field])
-    ):
-        return None
-    for rule, values in evidence.of(field):
-        if not rule.trusted:
-            values = [v for v in values if isinstance(v, str) or _is_term(v, field, own, other)]
-        names = [text_of(value) for value in values]
-        if len(names) == 1 and isinstance(values[0], str):
-            names = names[0].split(",")
-        names = [name.strip(" ,;#·|") for name in names if len(name) <= _LONGEST]
-        if unique := tuple(dict.fromkeys(filter(None, names))):
-            return unique, rule.name
-    return None
+    names: list[str] = []
+    name_of_rule = "post-classes"
+    for rule, values in evidence.of(field, in_text=True):
+        links = [value for value in values if not isinstance(value, str)]
+        if rule.trusted:
+            names = _names(values)
+        elif links:
+            names = _names([a for a in links if _is_term(a, evidence, field, own, other)])
+        elif own or not other:  # keywords are tags only if the post has tags
+            names = _names(values)
+            if own and len(names) > len(own):
+                names = [name for name in names if _spellings(name) & _bare(own)]
+        if names:
+            name_of_rule = rule.name
+            if rule.trusted:
+                own = []
+            break
+    if len(names) < len(own):
+        names = _completed(names, own, evidence, field)
+    return (tuple(names), name_of_rule) if names else None
 
 
-def _slugs(evidence: Evidence, field: str) -> set[str]:
-    prefix = _PREFIXES[field]
+def _names(values: list[Value] | list[Element]) -> list[str]:
+    names = [text_of(value) for value in values]
+    if len(values) == 1 and isinstance(values[0], str):
+        names = names[0].split(",")
+    stripped = (name.strip(" ,;·|").lstrip("# ") for name in names if len(name) <= _LONGEST)
+    return list(dict.fromkeys(filter(None, stripped)))
+
+
+def _slugs(evidence: Evidence, field: str) -> list[str]:
     names = (n for wrapper in evidence.source.wrappers for n in wrapper.get("class", "").split())
-    return {name.removeprefix(prefix) for name in names if name.startswith(prefix)}
+    slugs = (n.partition("-")[2] for n in names if n.startswith(_PREFIXES[field]))
+    return list(dict.fromkeys(filter(None, slugs)))[:300]
 
 
-def _is_term(link: Element, field: str, own: set[str], other: set[str]) -> bool:
+def _bare(slugs: list[str]) -> set[str]:
+    return {_NOT_OF_A_SLUG.sub("", slug) for slug in slugs}
+
+
+def _spellings(name: str) -> set[str]:
+    """The letters of the slugs that WordPress would make of a name."""
+    name = name.lower()
+    return {_NOT_OF_A_SLUG.sub("", normalize("NFKD", n)) for n in (name, name.translate(_UMLAUTS))}
+
+
+def _completed(names: list[str], slugs: list[str], evidence: Evidence, field: str) -> list[str]:
+    """Add the terms that the byline leaves out, if a link or the metadata names them."""
+    known = {spelling for name in names for spelling in _spellings(name)}
+    added = []
+    for slug in slugs:
+        if (letters := _NOT_OF_A_SLUG.sub("", slug)) not in known:
+            found = (n for n in _named_elsewhere(slug, evidence, field) if letters in _spellings(n))
+            added += [name] if (name := next(found, None)) else []
+    return names + added if len(names) + len(added) <= len(slugs) else names
+
+
+def _named_elsewhere(slug: str, evidence: Evidence, field: str) -> Iterator[str]:
+    source = evidence.source
+    for rule in source.rules[field]:
+        for stated in (
+            *map(source.head.linked_data, rule.jsonld),
+            *map(source.head.meta.get, rule.meta),
+        ):
+            yield from _names(list[Value](stated or ()))
+    if "*" not in slug:
+        for end in ("/", ""):
+            yield from _names(source.index.find(f"[href=*/{slug.lower()}{end}]")[:5])
+
+
+def _is_term(
+    link: Element, evidence: Evidence, field: str, own: list[str], other: list[str]
+) -> bool:
     href = link.get("href", "")
-    if _NO_TERM.search(href):
+    if _NO_TERM.search(href) or not _is_local(href, evidence.source.blog):
         return False
     slug = href.rstrip("/").rpartition("/")[2].rpartition("=")[2]
     if "category" in link.get("rel", ""):
         return field == "categories"
-    if _ARCHIVES[_OTHER[field]].search(href):
+    if _ARCHIVES[_OTHER[field]].search(href) and slug not in own:
         return False
-    if _ARCHIVES[field].search(href):
+    if slug in own or "%" in slug or "?" in href:
         return True
-    return slug in own or not (
-        slug in other or (own and slug.isascii() and "%" not in slug and "?" not in href)
-    )
+    return not own and (slug not in other or bool(_ARCHIVES[field].search(href)))
+
+
+def _is_local(href: str, blog: str | None) -> bool:
+    """Tags of Technorati and the like are not the post's; old WordPress.com blogs shared theirs."""
+    if not blog or href.startswith(blog) or "//" not in href:
+        return True
+    return not re.search(r"technorati\.|flickr\.|del\.icio\.us|icerocket\.", split(href).host)

@@ -1,10 +1,14 @@
 """The title of a post, and that of its blog."""
 
 import re
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from extract.body import line_of, plain_text
 from extract.evidence import Evidence, is_small, text_of
 from extract.source import Source
+from extract.text import one_line
+from extract.tree import Element
 
 _SEPARATOR = re.compile(r"\s+(?:[|–—»«›‹·•~/⋆-]|::?|>>|<<|//)\s+|\s*[|｜]\s*")
 _NOT_A_LETTER = re.compile(r"[\W_]+")
@@ -37,39 +41,77 @@ def find_blog_title(source: Source) -> tuple[str, str] | None:
     return None
 
 
-def find_title(evidence: Evidence, blog_title: str | None) -> tuple[str, str] | None:
+class Title(NamedTuple):
+    text: str
+    rule: str
+    element: Element | None = None
+
+
+def find_title(evidence: Evidence, blog_title: str | None) -> Title | None:
     """A heading that the page's metadata confirms, or else the likeliest heading or metadata."""
     head, blog = evidence.source.head, key(blog_title or "")
     stated = [head.title, head.first("og:title"), *head.linked_data("Article.headline")]
-    claims = [key(text) for text in map(text_of, stated) if text]
-    first = None
-    for rule, values in evidence.of("title"):
-        for value in values[:5]:
-            if not (isinstance(value, str) or is_small(value)) or not (text := text_of(value)):
-                continue
-            if rule.trusted:
-                return text, rule.name
-            if isinstance(value, str):
-                text = _without_blog(text, blog)
-            name = key(text)
-            if _PLACEHOLDER.fullmatch(name) and not any(name in claim for claim in claims):
-                return None
-            if not text or (name == blog and not rule.name.endswith("-theme")):
-                continue
-            if isinstance(value, str):
-                return first or (text, rule.name)
-            if any(name in claim and 3 * len(name) > len(claim) - len(blog) for claim in claims):
-                return text, rule.name
-            if value.tag == "h1" or (rule.name.endswith("-theme") and _is_near(evidence, value)):
-                first = first or (text, rule.name)
-    if first:
-        return first
+    claims = [key(_without_blog(text, blog)) for text in map(text_of, stated) if text]
+    likeliest = None
+    for title in _candidates(evidence, blog):
+        name = key(title.text)
+        if _PLACEHOLDER.fullmatch(name) and not any(name in claim for claim in claims):
+            return None
+        if title.element is None:
+            return likeliest or title
+        is_main = _is_main(evidence, title)
+        if confirmed := _confirmed(title, claims, 0.3 if is_main else 0.9 if likeliest else 0.5):
+            return confirmed
+        likeliest = likeliest or (title if is_main else None)
     text = _without_blog(head.title, blog)
-    return (text, "title-tag") if text and key(text) != blog else None
+    return likeliest or (Title(text, "title-tag") if text and key(text) != blog else None)
 
 
-def _is_near(evidence: Evidence, element) -> bool:
-    return (evidence.scope.level(element) or 0) <= 2
+def _candidates(evidence: Evidence, blog: str) -> Iterator[Title]:
+    headings = evidence.source.index.find("h1")
+    if len(headings) == 1 and not _names_blog(headings[0], evidence, blog):
+        evidence.scope.add_title(headings[0])  # however its wrappers are named
+    for rule, values in evidence.of("title", in_text=True):
+        for value in values[:8]:
+            if isinstance(value, str):
+                if (text := _without_blog(text_of(value), blog)) and key(text) != blog:
+                    yield Title(text, rule.name)
+            elif rule.trusted:
+                if text := text_of(value):
+                    yield Title(text, rule.name)
+            elif is_small(value) and (text := text_of(value)):
+                if rule.name.endswith("-theme") or not _names_blog(value, evidence, blog):
+                    yield Title(text, rule.name, value)
+
+
+def _names_blog(heading: Element, evidence: Evidence, blog: str) -> bool:
+    """Whether the heading is the site's name or logo."""
+    if blog and key(text_of(heading)) == blog:
+        return True
+    link = heading.find(".//a")
+    link = heading.getparent() if link is None else link
+    href = "" if link is None else link.get("href", "")
+    return href.rstrip("/") in ("", (evidence.source.blog or "").rstrip("/")) and href != ""
+
+
+def _is_main(evidence: Evidence, title: Title) -> bool:
+    assert title.element is not None
+    if title.element.tag == "h1":
+        return len(title.text) > 2
+    return title.rule.endswith("-theme") and (evidence.scope.level(title.element) or 0) <= 2
+
+
+def _confirmed(title: Title, claims: list[str], share: float) -> Title | None:
+    """The heading if it makes up that share of a claim, or its part without a kicker or date."""
+    assert title.element is not None
+    name = key(title.text)
+    if any(name in claim and len(name) >= share * len(claim) for claim in claims):
+        return title
+    if any(child.tag in ("span", "small", "div") for child in title.element):
+        for piece in map(one_line, title.element.itertext()):
+            if key(piece) in claims and 2 * len(piece) > len(title.text):
+                return title._replace(text=piece)
+    return None
 
 
 def _without_blog(title: str, blog: str) -> str:

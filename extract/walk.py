@@ -14,7 +14,7 @@ MAX_NESTING = 24  # of quotations, lists and tables; deeper ones are flattened
 
 _SKIPPED = frozenset(
     "script style noscript template svg iframe object embed canvas audio video select textarea"
-    " button input label nav dialog head title meta link map rp rt annotation annotation-xml"
+    " form button input label nav dialog head title meta link map rp rt annotation annotation-xml"
     " noembed noframes datalist".split()
 )
 _BLOCKS = frozenset(
@@ -38,6 +38,10 @@ _HIDDEN = re.compile(
     r"|overflow\s*:\s*(?:hidden|auto).{0,80}(?<![\w-])(?:height|width)\s*:\s*[01](?:px|pt)\b",
     re.I,
 )
+_PROSE = re.compile(
+    r"wp-block-(?![a-z]+-[a-z]+-)|wp-block-latest|text|content|caption|gallery|wpb_|elementor|et_pb_|note"
+)
+_LINK_SHARE = 0.7
 _SMILEY = re.compile(r"(?:^|\s)(?:emoji|wp-smiley|emojione)(?:\s|$)")
 
 
@@ -75,6 +79,7 @@ class Walk:
         self._omit = omit
         self._text: list[str] = []
         self._style = 0
+        self._linked = self._written = 0  # characters so far
         self._line: Kind = "p"
         self._frames: list[tuple[Kind, list[Node]]] = [("quote", [])]
 
@@ -123,7 +128,7 @@ class Walk:
 
     def _leaves_out(self, element: Element) -> bool:
         if element.tag in _SKIPPED:
-            return True
+            return element.tag != "form" or len(element.findall("p")) < 8  # or it is never closed
         for name, value in element.items():
             if name == "class" or name == "id":
                 if "__cf_email__" in value:
@@ -141,6 +146,11 @@ class Walk:
         if tag == "a":
             if href := element.get("href"):
                 self.links.append(href)
+                self._linked += (
+                    sum(len(text.strip()) for text in element.itertext())
+                    if len(element)
+                    else len((element.text or "").strip())
+                )
         elif tag == "br":
             self._text.append(BREAK)
         elif tag == "img":
@@ -149,10 +159,15 @@ class Walk:
         elif self._line == "pre":
             return self._end_line if tag in _BLOCKS or tag in ("li", "tr") else None
         elif tag in _BLOCKS:
-            if "caption-text" in (names := element.get("class", "")) or "gallery-caption" in names:
+            names = element.get("class", "")
+            if "caption-text" in names or "gallery-caption" in names:
                 return self._enter_line("caption")
             self._flush()
-            return self._flush
+            return (
+                self._enter_box()
+                if names and tag != "p" and not _PROSE.search(names)
+                else self._flush
+            )
         elif tag in _STYLES:
             before = self._style
             self._set_style(before | _STYLES[tag])
@@ -162,13 +177,30 @@ class Walk:
         elif tag in _FRAMES:
             return self._enter_frame(_FRAMES[tag])
         elif (
-            tag == "cite"
-            and self._frames[-1][0] == "quote"
+            (tag == "time" or (tag == "cite" and self._frames[-1][0] == "quote"))
             and self._text
             and not self._text[-1][-1:].isspace()
         ):
             self._text.append(" ")
         return None
+
+    def _enter_box(self) -> Callable[[], None]:
+        """A box that a theme or plugin made is left out if it is mostly links: a teaser or menu."""
+        blocks = self._frames[-1][1]
+        first, first_link, linked, written = (
+            len(blocks),
+            len(self.links),
+            self._linked,
+            self._written,
+        )
+
+        def leave() -> None:
+            self._flush()
+            if self._linked - linked > _LINK_SHARE * (self._written - written) > 0:
+                del blocks[first:], self.links[first_link:]
+                self._linked, self._written = linked, written
+
+        return leave
 
     def _end_line(self) -> None:
         self._text.append("\n")
@@ -218,6 +250,7 @@ class Walk:
         if not raw or raw.isspace():
             return
         blocks = self._frames[-1][1]
+        self._written += len(raw.strip())
         if self._line != "pre":
             blocks += [Node(self._line, line) for line in inline.lines(raw)]
         elif text := inline.preformatted(raw):
