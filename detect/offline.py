@@ -54,7 +54,8 @@ def read_url(url: str) -> Hint | None:
 def judge_url(url: str, hints: Mapping[Hint, int]) -> Verdict:
     """Yes or unknown, never no. `hints` counts what the distinct URLs of the same host show."""
     own, address = read_url(url), split(url)
-    counts = {own: 1, **hints} if own else hints
+    counted = own and not own.certain and own.name in (hint.name for hint in hints)
+    counts = hints if own is None or counted else {own: 1, **hints}
     proofs = [
         hint
         for hint in counts

@@ -1,0 +1,64 @@
+"""flux detect"""
+
+import logging
+import re
+import sys
+from collections import Counter
+from contextlib import nullcontext
+from typing import Annotated
+from urllib.parse import quote
+
+from typer import Argument, Option
+
+from flux.cli.options import AllowPrivate, Contact, Delay, Quiet, Timeout
+from flux.settings import Settings
+
+log = logging.getLogger(__name__)
+
+_DEFAULTS = Settings()
+_NOT_IN_A_CELL = re.compile(r'[\x00-\x20"\x7f-\x9f\u2028\u2029]')
+
+
+def command(
+    sources: Annotated[
+        list[str],
+        Argument(metavar="SOURCE...", help="URLs, lists of URLs or WARC files; - reads stdin."),
+    ],
+    offline: Annotated[
+        bool, Option("--offline", help="Send no request: judge by the URLs alone.")
+    ] = False,
+    delay: Delay = _DEFAULTS.delay,
+    timeout: Timeout = _DEFAULTS.timeout,
+    contact: Contact = None,
+    allow_private: AllowPrivate = False,
+    quiet: Quiet = False,
+) -> None:
+    """Tell which URLs are on WordPress blogs, as a table that flux build reads."""
+    from flux.cli.terminal import progress_bars
+    from flux.detection import detect_blogs
+    from flux.progress import silent
+
+    settings = Settings(delay=delay, timeout=timeout, contact=contact, allow_private=allow_private)
+    answers: Counter[str] = Counter()
+    # On a terminal the rows show the progress, and a bar would overwrite them.
+    with nullcontext(silent) if sys.stdout.isatty() else progress_bars() as progress:
+        for row in detect_blogs(sources, offline=offline, settings=settings, progress=progress):
+            if not answers:  # not sooner, so that a wrong call prints nothing
+                _print_header()
+            answers[row.wordpress] += 1
+            confidence, evidence = f"{row.confidence:.2f}", ",".join(row.evidence)
+            _print(row.url, row.wordpress, confidence, row.blog or "", evidence)
+    if not answers:
+        _print_header()
+    log.info("%s", ", ".join(f"{answers[name]:,} {name}" for name in ("yes", "no", "unknown")))
+
+
+def _print_header() -> None:
+    _print("url", "wordpress", "confidence", "blog", "evidence")
+
+
+def _print(*cells: str) -> None:
+    """An archive's URLs may hold any character, and none may start another cell or line."""
+    line = "\t".join(_NOT_IN_A_CELL.sub(lambda found: quote(found[0]), cell) for cell in cells)
+    sys.stdout.buffer.write(f"{line}\n".encode(errors="replace"))
+    sys.stdout.buffer.flush()

@@ -1,0 +1,134 @@
+"""The rows of one detection, in a database that moves to disk as it grows."""
+
+import json
+import sqlite3
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from detect.address import split
+from detect.offline import Hint, judge_url, read_url
+from detect.urls import blog_key, host_key, url_key
+from detect.verdict import Answer, Verdict
+
+_SCHEMA = """
+CREATE TABLE rows (
+    number INTEGER PRIMARY KEY,
+    url TEXT,
+    host TEXT,
+    stored TEXT UNIQUE,  -- the URL again, if it is from an archive, where it may come many times
+    confidence REAL,
+    verdict TEXT         -- JSON; NULL until it is known
+);
+CREATE INDEX rows_by_host ON rows (host, number);
+CREATE TABLE hints (host, base, name, key, PRIMARY KEY (host, base, name, key)) WITHOUT ROWID;
+CREATE TABLE blogs (key TEXT PRIMARY KEY, base TEXT) WITHOUT ROWID
+"""
+
+
+@dataclass(frozen=True, slots=True)
+class Detection:
+    """What was found out about one URL."""
+
+    url: str
+    wordpress: Answer  # yes, no or unknown
+    confidence: float  # that it is WordPress, from 0 to 1
+    blog: str | None  # the base URL; only a guess unless `wordpress` is yes
+    evidence: tuple[str, ...]
+
+
+class Sheet:
+    def __init__(self) -> None:
+        self._database = sqlite3.connect("", check_same_thread=False)
+        self._database.executescript(_SCHEMA)
+        self._weak_hints = lru_cache(1024)(self._count_weak_hints)
+        self._given = 0
+
+    def close(self) -> None:
+        self._database.close()
+
+    def count_waiting(self) -> int:
+        query = "SELECT count(*) FROM rows WHERE verdict IS NULL"
+        return int(self._database.execute(query).fetchone()[0])
+
+    def add(self, url: str, *, ask: bool) -> None:
+        """Add a row that waits for a probe or, without `ask`, is judged from URLs alone."""
+        verdict = None if ask else _pack(Verdict(wordpress="unknown"))
+        row = (url, host_key(url), verdict)
+        self._database.execute("INSERT INTO rows (url, host, verdict) VALUES (?, ?, ?)", row)
+        self._note(url, read_url(url))
+
+    def add_stored(self, url: str, verdict: Verdict) -> None:
+        """Add a response from an archive. Of several for one URL, the most telling counts."""
+        weight = verdict.confidence + 0.001 * (verdict.wordpress == "no")
+        self._database.execute(
+            """INSERT INTO rows VALUES (NULL, ?1, ?2, ?1, ?3, ?4)
+            ON CONFLICT DO UPDATE SET confidence = ?3, verdict = ?4 WHERE ?3 > confidence""",
+            (url, host_key(url), weight, _pack(verdict)),
+        )
+        self._note(url, Hint("same-blog", verdict.blog) if verdict.blog else read_url(url))
+
+    def hosts(self) -> Iterator[str]:
+        """Those with waiting rows, in the order of the input."""
+        self._database.execute(
+            """CREATE TABLE hosts AS
+            SELECT host FROM rows WHERE verdict IS NULL GROUP BY host ORDER BY min(number)"""
+        )
+        return (host for (host,) in self._database.execute("SELECT host FROM hosts"))
+
+    def waiting(self, host: str, after: int, limit: int) -> list[tuple[int, str]]:
+        query = """SELECT number, url FROM rows
+            WHERE host = ? AND number > ? AND verdict IS NULL ORDER BY number LIMIT ?"""
+        return self._database.execute(query, (host, after, limit)).fetchall()
+
+    def settle(self, number: int, verdict: Verdict) -> None:
+        update = "UPDATE rows SET verdict = ? WHERE number = ?"
+        self._database.execute(update, (_pack(verdict), number))
+
+    def ready(self) -> Iterator[Detection]:
+        """The rows not given before, up to the first that still waits."""
+        query = "SELECT number, url, verdict FROM rows WHERE number > ? ORDER BY number LIMIT 1"
+        while (row := self._database.execute(query, (self._given,)).fetchone()) and row[2]:
+            self._given, url, packed = row
+            answer, confidence, blog, evidence = json.loads(packed)
+            yield self._completed(Detection(url, answer, confidence, blog, tuple(evidence)))
+
+    def _completed(self, row: Detection) -> Detection:
+        """Where a response left the question open, the host's URLs are asked."""
+        if row.wordpress == "unknown":
+            guess = judge_url(row.url, self._hints(row.url))
+            confidence = max(row.confidence, guess.confidence)
+            evidence = tuple(dict.fromkeys(row.evidence + guess.evidence))
+            row = Detection(row.url, guess.wordpress, confidence, guess.blog, evidence)
+        if row.wordpress != "yes" or not row.blog:
+            return row
+        # With or without www, by http or https: the first spelling stands for all.
+        first = "INSERT INTO blogs VALUES (?, ?) ON CONFLICT DO UPDATE SET key = key RETURNING base"
+        [(base,)] = self._database.execute(first, (blog_key(row.blog), row.blog))
+        return replace(row, blog=base)
+
+    def _note(self, url: str, hint: Hint | None) -> None:
+        """Proofs are kept for each blog, and weaker hints for each URL."""
+        if hint:
+            base, key = (blog_key(hint.base or ""), "") if hint.certain else ("", url_key(url))
+            self._database.execute(
+                "INSERT OR IGNORE INTO hints VALUES (?, ?, ?, ?)",
+                (host_key(url), base, hint.name, key),
+            )
+
+    def _hints(self, url: str) -> dict[Hint, int]:
+        """The weak hints of the whole host, and the proof for the nearest blog above `url`."""
+        address = split(url)
+        query = "SELECT name FROM hints WHERE host = ? AND base = ?"
+        for base in map(address.folder, range(len(address.segments), -1, -1)):
+            if proofs := self._database.execute(query, (address.host, blog_key(base))).fetchall():
+                return self._weak_hints(address.host) | {Hint(name, base): 1 for (name,) in proofs}
+        return self._weak_hints(address.host)
+
+    def _count_weak_hints(self, host: str) -> dict[Hint, int]:
+        query = "SELECT name, count(*) FROM hints WHERE host = ? AND base = '' GROUP BY name"
+        return {Hint(name, None): count for name, count in self._database.execute(query, (host,))}
+
+
+def _pack(verdict: Verdict) -> str:
+    return json.dumps([verdict.wordpress, verdict.confidence, verdict.blog, verdict.evidence])
