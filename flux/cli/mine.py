@@ -1,0 +1,94 @@
+"""flux mine"""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Argument, Option
+
+from flux.cli import options
+
+
+def command(
+    sources: Annotated[
+        list[str],
+        Argument(
+            metavar="WARC...",
+            help="WARC or ARC files, their URLs, lists such as warc.paths.gz, or folders.",
+        ),
+    ],
+    output: Annotated[Path, Option("--output", "-o", metavar="FOLDER", help="Where results go.")],
+    only: Annotated[
+        list[str] | None,
+        Option(metavar="NAMES", help="Only these of blogs, structured, links, tables or plug-ins."),
+    ] = None,
+    worker: Annotated[
+        list[str] | None, Option(metavar="FILE.py:NAME", help="Also run this worker of your own.")
+    ] = None,
+    clean: Annotated[
+        bool, Option("--clean", help="Mend schema.org terms, and drop doubtful values.")
+    ] = False,
+    max_domain_share: Annotated[
+        float | None,
+        Option(metavar="SHARE", help="Cap a domain's share of the pages with quads, such as 0.05."),
+    ] = None,
+    min_rank: Annotated[
+        float | None,
+        Option(metavar="RANK", help="Only hosts with this PageRank; the average host has 1."),
+    ] = None,
+    entities: Annotated[
+        list[str] | None,
+        Option(metavar="TYPE", help="Write the entities of this type, such as Product, as CSV."),
+    ] = None,
+    endpoint: options.Endpoint = None,
+    allow_private: options.AllowPrivate = False,
+    jobs: options.Jobs = 1,
+    scheduler: options.Scheduler = None,
+    quiet: options.Quiet = False,
+) -> None:
+    """Mine web archives for blogs, structured data, links and tables.
+
+    Run it again to resume, or to filter the same archives in another way.
+    """
+    from flux.cli.terminal import progress_bars
+    from flux.mine.run import mine
+
+    with progress_bars() as progress:
+        report = mine(
+            sources,
+            output,
+            only=only or None,
+            workers=worker or (),
+            clean=clean,
+            max_domain_share=max_domain_share,
+            min_rank=min_rank,
+            entities=entities or (),
+            endpoint=endpoint,
+            allow_private=allow_private,
+            jobs=jobs,
+            scheduler=scheduler,
+            progress=progress,
+        )
+    for name, value in (*_summary(report), ("report", output / "report" / "index.html")):
+        print(f"{name:<11} {value}")
+
+
+def _summary(report: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    read = report["input"]
+    yield "files", f"{read['files']:,} read, {len(read['failed']):,} failed"
+    yield "responses", f"{read['responses']:,} read, {read['damaged'] + read['not_http']:,} damaged"
+    if blogs := report.get("blogs"):
+        yield "blogs", f"{blogs['blogs']:,}, with {blogs['posts']:,} posts"
+    if structured := report.get("structured"):
+        yield "quads", f"{structured['quads']:,} from {structured['pages']:,} pages"
+    for kind, count in report.get("entities", {}).items():
+        yield "entities", f"{count:,} of type {kind}"
+    if links := report.get("links"):
+        yield "links", f"{links['page']['edges']:,} among {links['host']['nodes']:,} hosts"
+    if tables := report.get("tables"):
+        yield "tables", f"{tables['relational']:,} relational"
+    for name, counts in report["workers"].items():
+        if "rows" in counts:
+            yield name, f"{counts['rows']:,} rows"
+        if "failed" in counts:
+            yield name, f"failed on {counts['failed']:,} pages"

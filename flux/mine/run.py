@@ -1,0 +1,190 @@
+"""A mining run: scan each file, rank the hosts, write each file's output, and merge."""
+
+import errno
+import logging
+import os
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import closing
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from flux.engine import Engine
+from flux.errors import FluxError
+from flux.mine import links
+from flux.mine.blogs import merge_blogs, write_found
+from flux.mine.cap import quotas
+from flux.mine.cleaning import describe_cleaning
+from flux.mine.entities import merge_entities
+from flux.mine.folder import claim, remove_others, require_shared
+from flux.mine.options import BUILT_IN, Filters, choose_workers
+from flux.mine.part import Part, digest
+from flux.mine.plugins import Function, Worker
+from flux.mine.publish import Job, Publisher, publish, step_of, write_rows
+from flux.mine.report import write_report
+from flux.mine.scan import scan
+from flux.mine.sources import as_file, find_archives
+from flux.mine.structured import describe_quads, write_quads
+from flux.mine.tables import describe_tables, write_tables
+from flux.mine.tally import Totals
+from flux.mine.trust import Trust, trust_by_rank
+from flux.progress import Progress, silent
+
+log = logging.getLogger(__name__)
+
+Source = str | os.PathLike[str]
+
+_PUBLISHERS: dict[str, Publisher] = {
+    "blogs": write_found, "structured": write_quads, "tables": write_tables
+}  # fmt: skip
+
+
+def mine(
+    sources: Source | Iterable[Source],
+    folder: Source,
+    *,
+    only: Sequence[str] | None = None,
+    workers: Sequence[Worker | Function | str] = (),
+    clean: bool = False,
+    max_domain_share: float | None = None,
+    min_rank: float | None = None,
+    entities: Sequence[str] = (),
+    endpoint: str | None = None,
+    allow_private: bool = False,
+    jobs: int = 1,
+    scheduler: str | None = None,
+    progress: Progress = silent,
+) -> dict[str, Any]:
+    """Mine web archives into `folder`, as `flux mine` does, and return the report.
+
+    Finished work is not repeated. A file that fails is listed in the report while the others
+    go on; `FluxError` is raised only if none can be read.
+    """
+    filters = Filters(
+        clean=clean,
+        max_domain_share=max_domain_share,
+        min_rank=min_rank,
+        entities=tuple(dict.fromkeys([entities] if isinstance(entities, str) else entities)),
+    )
+    chosen = choose_workers([only] if isinstance(only, str) else only, workers, filters)
+    folder = Path(folder).resolve()
+    named = [sources] if isinstance(sources, str | os.PathLike) else sources
+    found = find_archives(named, endpoint=endpoint, allow_private=allow_private)
+    with Engine(jobs, scheduler) as engine, claim(folder, chosen.keys() - BUILT_IN.keys()):
+        parts = [Part(as_file(source, folder / "work"), folder) for source in found]
+        run = _Run(parts, folder, chosen, engine, progress)
+        run.scan(allow_private)
+        graphs = run.link() if "links" in chosen else {}
+        run.publish(filters)
+        report = run.merge(filters) | graphs
+        write_report(folder, report)
+    return report
+
+
+def _read(part: Part, workers: Sequence[tuple[Worker, str]], allow_private: bool) -> None:
+    require_shared(part.folder)
+    scan(part, workers, allow_private=allow_private)
+    if any(worker.name == "links" for worker, _ in workers):
+        links.write_shares(part)
+
+
+class _Run:
+    def __init__(
+        self,
+        parts: list[Part],
+        folder: Path,
+        workers: dict[str, Worker],
+        engine: Engine,
+        progress: Progress,
+    ) -> None:
+        self._parts, self._folder, self._workers = parts, folder, workers
+        self._engine, self._progress = engine, progress
+        self._publishers = {
+            name: _PUBLISHERS.get(name, write_rows) for name in workers if name != "links"
+        }
+        self._failed: dict[str, str] = {}
+
+    def scan(self, allow_private: bool) -> None:
+        signed = [(worker, digest(worker.signature())) for worker in self._workers.values()]
+        task = partial(_read, workers=signed, allow_private=allow_private)
+        self._each("Reading archives", task, self._parts)
+
+    def link(self) -> dict[str, Any]:
+        from flux.mine.graph import merge_graph  # loads NumPy and Arrow
+
+        graphs = {}
+        for done, level in enumerate(links.LEVELS, 1):
+            graphs[level] = merge_graph(level, self._parts, self._folder)
+            self._progress("Ranking", done, len(links.LEVELS))
+        return {"links": graphs}
+
+    def publish(self, filters: Filters) -> None:
+        rank, share = filters.min_rank, filters.max_domain_share
+        trust = Trust() if rank is None else trust_by_rank(self._folder, rank)
+        allowed = quotas(self._parts, share, trust, self._engine) if share else {}
+        jobs = [
+            Job(part, trust, filters.clean, filters.entities, allowed.get(part, {}))
+            for part in self._parts
+        ]
+        self._each("Writing", partial(publish, publishers=self._publishers), jobs)
+        for name in self._publishers.keys() - {"blogs"}:
+            current = {file for part in self._parts for file in part.files(step_of(name))}
+            remove_others(self._folder / ("quads" if name == "structured" else name), current)
+
+    def merge(self, filters: Filters) -> dict[str, Any]:
+        with closing(Totals()) as totals:
+            for part in self._parts:
+                for step in ("read", *self._workers, *map(step_of, self._publishers)):
+                    totals.add(part.tally(step))
+            report = {"input": self._describe_input(totals), "workers": self._describe_work(totals)}
+            if "structured" in self._workers:
+                report["structured"] = describe_quads(totals)
+            if filters.clean:
+                report["cleaning"] = describe_cleaning(totals)
+            if "tables" in self._workers:
+                report["tables"] = describe_tables(totals)
+        if filters.entities:
+            report["entities"] = {
+                kind: merge_entities(kind, self._parts, self._folder) for kind in filters.entities
+            }
+        if "blogs" in self._workers:
+            report["blogs"] = merge_blogs(self._parts, self._folder)
+        return report
+
+    def _describe_input(self, totals: Totals) -> dict[str, Any]:
+        counts = totals.counts("input")
+        return {
+            "files": len(self._parts),
+            **{name: counts[name] for name in ("responses", "damaged", "not_http")},
+            "failed": [{"source": s, "error": error} for s, error in sorted(self._failed.items())],
+        }
+
+    def _describe_work(self, totals: Totals) -> dict[str, Any]:
+        work = {name: {"mined": 0, **+totals.counts(f"worker {name}")} for name in self._workers}
+        for name in self._workers.keys() - BUILT_IN.keys():
+            work[name]["rows"] = totals.counts("rows")[name]
+        return work
+
+    def _each(self, stage: str, task: Callable[[Any], None], items: Sequence[Part | Job]) -> None:
+        """Run a task for each file, and go on without those that fail."""
+        self._progress(stage, 0, len(items))
+        for done, outcome in enumerate(self._engine.run(task, items), 1):
+            if error := outcome.error:
+                if getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EROFS):
+                    raise error
+                part = outcome.item.part if isinstance(outcome.item, Job) else outcome.item
+                self._failed[part.source] = message = _message(part.source, error)
+                if len(items) > 1:
+                    log.error("%s", message)
+            self._progress(stage, done, len(items))
+        self._parts = [part for part in self._parts if part.source not in self._failed]
+        if not self._parts:
+            first, *others = self._failed.values()
+            raise FluxError(
+                f"None of the {len(self._failed)} files could be mined." if others else first
+            )
+
+
+def _message(source: str, error: Exception) -> str:
+    text = str(error) if isinstance(error, FluxError | OSError) else repr(error)
+    return text if source in text else f"{source}: {text}"

@@ -1,0 +1,112 @@
+"""The one pass over an archive, in which every worker sees every page that it wants."""
+
+import gzip
+import logging
+import traceback
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from importlib.metadata import version
+from pathlib import Path
+
+from extract.tree import Unreadable
+from flux.errors import FluxError
+from flux.mine.page import Page, lists_posts, pages_in
+from flux.mine.part import Part, digest, packed, page_line
+from flux.mine.plugins import Worker
+from flux.mine.tally import Tally
+from flux.warc.read import is_url, read_captures
+
+log = logging.getLogger(__name__)
+
+_WARNINGS = 3  # of each kind for one file; the rest is only counted
+
+
+def scan(part: Part, workers: Sequence[tuple[Worker, str]], *, allow_private: bool) -> None:
+    """Run those workers, each given with its signature, that have not finished this file."""
+    file = None if is_url(part.source) else Path(part.source).stat()
+    state = (version("flux-corpus"), file and (file.st_size, file.st_mtime_ns))
+    bases = {worker: digest((state, signature)) for worker, signature in workers}
+    due = [worker for worker, basis in bases.items() if not part.is_done(worker.name, basis)]
+    if not due and part.is_done("read", digest(state)):
+        return
+    reader = _Reader(part.source, due)
+    with ExitStack() as stack:
+        miners = []
+        for worker in due:
+            part.begin(worker.name)
+            miners.append(
+                _Miner(worker, stack.enter_context(packed(part.rows_path(worker.name), 1)))
+            )
+        for page in reader.pages(allow_private):
+            for miner in miners:
+                miner.mine(page)
+    part.finish("read", digest(state), [], reader.tally)
+    for miner in miners:
+        name = miner.worker.name
+        part.finish(name, bases[miner.worker], [part.rows_path(name)], miner.tally)
+
+
+class _Reader:
+    """Its counts do not depend on the workers, so that runs with other ones agree."""
+
+    def __init__(self, source: str, workers: Sequence[Worker]) -> None:
+        self.tally = Tally()
+        self._source = source
+        self._workers = workers
+
+    def pages(self, allow_private: bool) -> Iterator[Page]:
+        for capture in read_captures(
+            self._source, self._skip, accept=self._accept, allow_private=allow_private
+        ):
+            yield from pages_in(capture)
+        if self.tally.count("input", "damaged") and not self.tally.count("input", "responses"):
+            raise FluxError(f"{self._source} is no WARC or ARC file, or is damaged throughout.")
+
+    def _accept(self, url: str, media_type: str) -> bool:
+        self.tally.add("input", "responses")
+        wanted = (worker.reads(media_type.partition(",")[0]) for worker in self._workers)
+        return not media_type or any(wanted) or lists_posts(url)
+
+    def _skip(self, reason: str, detail: str) -> None:
+        self.tally.add("input", reason)
+        if self.tally.count("input", reason) <= _WARNINGS:
+            log.warning("%s", detail)
+
+
+class _Miner:
+    def __init__(self, worker: Worker, stream: gzip.GzipFile) -> None:
+        self.worker = worker
+        self.tally = Tally()
+        self._stream = stream
+        self._group = f"worker {worker.name}"
+
+    def mine(self, page: Page) -> None:
+        if not self.worker.reads(page.media_type):
+            return
+        if page.status != 200 or not page.body:
+            self.tally.add(self._group, "no_content")
+        elif not self.worker.matches(page):
+            self.tally.add(self._group, "no_match")
+        else:
+            self._run(page)
+
+    def _run(self, page: Page) -> None:
+        try:
+            rows = self.worker.rows(page)
+            line = page_line(page.url, rows)
+        except Unreadable:
+            self.tally.add(self._group, "unreadable")
+        except Exception as error:
+            self._fail(page, error)
+        else:
+            self.tally.add(self._group, "mined")
+            self.tally.add(self._group, "truncated", page.truncated)
+            if rows:
+                self._stream.write(line)
+
+    def _fail(self, page: Page, error: Exception) -> None:
+        self.tally.add(self._group, "failed")
+        if self.tally.count(self._group, "failed") <= _WARNINGS:
+            place = traceback.extract_tb(error.__traceback__)[-1]
+            where = f"{Path(place.filename).name}, line {place.lineno}"
+            log.warning("%s failed on %s: %r (%s)", self.worker.name, page.url, error, where)
