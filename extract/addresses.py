@@ -3,8 +3,6 @@
 import re
 
 from detect.address import split
-from detect.base import find_base
-from detect.clues import Clue
 from extract.body import absolute
 from extract.scope import Scope
 from extract.source import Source

@@ -9,7 +9,31 @@ from unicodedata import normalize
 from babel import Locale, UnknownLocaleError
 
 # Many blogs declare English, WordPress's default, and write their dates in one of these.
-_COMMON = "en de fr es it pt nl pl ru uk cs sk sv da nb fi tr el hu ro id ca bg".split()
+_COMMON = [
+    "en",
+    "de",
+    "fr",
+    "es",
+    "it",
+    "pt",
+    "nl",
+    "pl",
+    "ru",
+    "uk",
+    "cs",
+    "sk",
+    "sv",
+    "da",
+    "nb",
+    "fi",
+    "tr",
+    "el",
+    "hu",
+    "ro",
+    "id",
+    "ca",
+    "bg",
+]
 
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
 _DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th|er|[º°.]|-?(?:го|е|a|an))?"

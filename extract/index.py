@@ -13,10 +13,45 @@ from extract.tree import Element
 
 _ATTRIBUTES = ("class", "id", "rel", "itemprop", "href")
 # Whatever a rule might look for; the rest (pictures, styles, line breaks) is not worth a visit.
-_TAGS = (
-    "div span a p li ul ol article section main aside header footer nav h1 h2 h3 h4 h5 h6 time abbr"
-    " cite b strong em small td table dl dt dd form address blockquote body font"
-).split()
+_TAGS = [
+    "div",
+    "span",
+    "a",
+    "p",
+    "li",
+    "ul",
+    "ol",
+    "article",
+    "section",
+    "main",
+    "aside",
+    "header",
+    "footer",
+    "nav",
+    "h1",
+    "h2",
+    "h3",
+    "h4",
+    "h5",
+    "h6",
+    "time",
+    "abbr",
+    "cite",
+    "b",
+    "strong",
+    "em",
+    "small",
+    "td",
+    "table",
+    "dl",
+    "dt",
+    "dd",
+    "form",
+    "address",
+    "blockquote",
+    "body",
+    "font",
+]
 
 
 class _Names:

@@ -49,8 +49,7 @@ def refusal(source: Source, status: int) -> Reason | None:
     """Why the page holds no content at all. Such pages must not reach any fallback."""
     title, is_marked = source.head.title, "single" in source.classes or bool(source.wrappers)
     if not is_marked and (
-        _CHALLENGE_TITLE.match(title)
-        and not source.index.find(".entry-content")
+        (_CHALLENGE_TITLE.match(title) and not source.index.find(".entry-content"))
         or (
             len(source.markup) < _SMALL
             and _CHALLENGE_MARKUP.search(source.markup)

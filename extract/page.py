@@ -13,7 +13,7 @@ from extract.decode import decode
 from extract.evidence import Evidence
 from extract.last_resort import LAST_RESORT, last_resort
 from extract.locate import GENERIC, Located, locate_body
-from extract.model import Body, Drop, Post
+from extract.model import Drop, Post
 from extract.rules import RuleSet, load_rules
 from extract.scope import Scope
 from extract.source import Source

@@ -6,7 +6,9 @@ from functools import lru_cache
 
 from extract.tree import Element
 
-_FOREIGN_TAGS = frozenset({"nav", "form", "noscript", "template", "dialog"})
+_FOREIGN_TAGS = frozenset(
+    {"nav", "form", "noscript", "template", "dialog", "head", "script", "style"}
+)
 _FOREIGN = re.compile(
     r"related|recent|popular|latest|trending|recommend|similar|yarpp|crp_|ticker|carousel"
     r"|tag[-_]?cloud|dropdown|mega-?menu|newsletter|cookie|popup|modal|off-?canvas|teaser"

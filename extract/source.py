@@ -79,7 +79,7 @@ class Source:
                 return int(found[1]) or None
         links = [*self.head.links.get("shortlink", ()), *self.head.links.get("alternate", ())]
         for href in (*(link.get("href", "") for link in links), self.stated_url, self.url):
-            if href and "=" in href or href and "/wp/v2/" in href:
+            if (href and "=" in href) or (href and "/wp/v2/" in href):
                 if found := _LINKED_ID.search(href):
                     return int(found[1]) or None
         for field in self.root.iter("input"):

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from extract.body import line_of, plain_text
+from extract.body import plain_text
 from extract.evidence import Evidence, is_small, text_of
 from extract.source import Source
 from extract.text import one_line

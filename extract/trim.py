@@ -2,10 +2,10 @@
 
 from collections.abc import Set
 
+from extract.evidence import Evidence, is_small
 from extract.locate import GENERIC, Located
 from extract.model import Body, inline_text, paragraphs
 from extract.scope import is_foreign
-from extract.evidence import Evidence, is_small
 from extract.titles import key
 from extract.tree import Element
 from extract.walk import Walk

@@ -3,8 +3,6 @@
 import re
 from collections.abc import Callable, Container
 
-from lxml import etree
-
 from extract import inline
 from extract.inline import BOLD, BREAK, CODE, ITALIC, STYLES, WITHHELD
 from extract.model import Body, Kind, Node
@@ -13,13 +11,68 @@ from extract.tree import Element
 MAX_NESTING = 24  # of quotations, lists and tables; deeper ones are flattened
 
 _SKIPPED = frozenset(
-    "script style noscript template svg iframe object embed canvas audio video select textarea"
-    " form button input label nav dialog head title meta link map rp rt annotation annotation-xml"
-    " noembed noframes datalist".split()
+    [
+        "script",
+        "style",
+        "noscript",
+        "template",
+        "svg",
+        "iframe",
+        "object",
+        "embed",
+        "canvas",
+        "audio",
+        "video",
+        "select",
+        "textarea",
+        "form",
+        "button",
+        "input",
+        "label",
+        "nav",
+        "dialog",
+        "head",
+        "title",
+        "meta",
+        "link",
+        "map",
+        "rp",
+        "rt",
+        "annotation",
+        "annotation-xml",
+        "noembed",
+        "noframes",
+        "datalist",
+    ]
 )
 _BLOCKS = frozenset(
-    "p div section article aside header footer main figure address center details summary dl dt"
-    " dd fieldset legend form hr hgroup body thead tbody tfoot".split()
+    [
+        "p",
+        "div",
+        "section",
+        "article",
+        "aside",
+        "header",
+        "footer",
+        "main",
+        "figure",
+        "address",
+        "center",
+        "details",
+        "summary",
+        "dl",
+        "dt",
+        "dd",
+        "fieldset",
+        "legend",
+        "form",
+        "hr",
+        "hgroup",
+        "body",
+        "thead",
+        "tbody",
+        "tfoot",
+    ]
 )
 _STYLES = {"b": BOLD, "strong": BOLD, "i": ITALIC, "em": ITALIC}
 _STYLES |= dict.fromkeys(("code", "tt", "kbd", "samp"), CODE)

@@ -1,0 +1,68 @@
+"""flux extract"""
+
+import logging
+import sys
+from collections import Counter
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal
+
+from typer import Argument, Option
+
+from flux.cli.options import Jobs, KeepAll, Lang, Quiet, Rules
+from flux.settings import Settings
+
+log = logging.getLogger(__name__)
+
+_FILES = "HTML or WARC files, plain or gzipped; - is standard input."
+_KEPT_ONLY = "Leave out dropped pages. For tei and txt, --lang and --min-words imply this."
+
+
+def command(
+    files: Annotated[list[str], Argument(metavar="FILE...", help=_FILES)],
+    format: Annotated[
+        Literal["jsonl", "tei", "txt"], Option("--format", help="Only jsonl shows drop reasons.")
+    ] = "jsonl",
+    lang: Lang = None,
+    min_words: Annotated[
+        int | None, Option(min=0, metavar="N", help="Drop shorter posts. Default: 20.")
+    ] = None,
+    keep_all: KeepAll = False,
+    kept_only: Annotated[bool, Option("--kept-only", help=_KEPT_ONLY)] = False,
+    rules: Rules = None,
+    jobs: Jobs = 1,
+    quiet: Quiet = False,
+) -> None:
+    """Print the post on each page of HTML or WARC files."""
+    from flux.extraction.formats import formatted
+    from flux.extraction.inputs import log_skip
+
+    settings = Settings(
+        rules=tuple(map(str, rules or ())),
+        lang=tuple(lang or ()),
+        keep_all=keep_all,
+        min_words=Settings().min_words if min_words is None else min_words,
+    )
+    kept_only = kept_only or (format != "jsonl" and bool(lang or min_words))
+    drops: Counter[Any] = Counter()
+    skips: Counter[str] = Counter()
+
+    def on_skip(reason: str, detail: str) -> None:
+        skips[reason] += 1
+        log_skip(reason, detail)
+
+    sys.stdout.buffer.writelines(
+        formatted(
+            files, settings, format, kept_only=kept_only, jobs=jobs, on_skip=on_skip, drops=drops
+        )
+    )
+    sys.stdout.buffer.flush()
+    total, kept = drops.total(), drops.pop(None, 0)
+    if total != 1 or drops:
+        log.info("%d of %d pages pass the filters.%s", kept, total, _listed(" Dropped", drops))
+    if skips:
+        log.warning("%s", _listed("Records without a page", skips))
+
+
+def _listed(label: str, counts: Mapping[str, int]) -> str:
+    reasons = ", ".join(f"{count} {reason}" for reason, count in Counter(counts).most_common())
+    return reasons and f"{label}: {reasons}."

@@ -1,0 +1,122 @@
+"""Posts from HTML and WARC files, one for each page, without a corpus folder."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TypeVar
+
+from extract.decode import decode
+from extract.model import Drop, Post
+from extract.page import extract_page
+from extract.rules import RuleError, RuleSet, load_rules
+from flux.clean.filters import check_filters, judge
+from flux.clean.post import clean_post
+from flux.engine import Engine
+from flux.errors import UsageError
+from flux.extraction.inputs import OnSkip, check_paths, log_skip, read_inputs
+from flux.net.optout import read_opt_out
+from flux.settings import Settings
+from flux.warc.capture import Capture
+
+__all__ = ["extract_files", "read_rules", "render_files"]
+
+T = TypeVar("T")
+
+_BATCH_PAGES, _BATCH_BYTES = 16, 4 * 2**20  # what one task takes
+_WISHES = (b"noindex", b"tdm-reservation", b"nofollow", b'"none', b"'none", b"\0")
+
+
+def extract_files(
+    paths: Iterable[Path | str],
+    settings: Settings | None = None,
+    *,
+    jobs: int = 1,
+    on_skip: OnSkip = log_skip,
+) -> Iterator[Post]:
+    """A post for each page in HTML or WARC files, in their order; `-` is standard input.
+
+    `drop` is set where a corpus would leave the page out. Posts in answers of the REST API follow
+    the pages of their file. `on_skip(reason, detail)` hears of each record that gives no post.
+    """
+    return render_files(paths, settings or Settings(), _unchanged, jobs=jobs, on_skip=on_skip)
+
+
+def render_files(
+    paths: Iterable[Path | str],
+    settings: Settings,
+    render: Callable[[Post], T],
+    *,
+    jobs: int = 1,
+    on_skip: OnSkip = log_skip,
+) -> Iterator[T]:
+    """Like `extract_files`, but each post passes through `render` in the process that made it."""
+    paths = check_paths([paths] if isinstance(paths, Path | str) else paths)
+    check_filters(settings)
+    rules = load_rules(read_rules(settings.rules))
+    task = partial(_finish_batch, rules=rules, settings=settings, render=render)
+
+    def results() -> Iterator[T]:
+        with Engine(jobs) as engine:
+            for batch in engine.map(task, _batches(read_inputs(paths, rules, on_skip))):
+                yield from batch
+
+    return results()  # a wrong call fails here, not at the first result
+
+
+def read_rules(paths: Iterable[Path | str]) -> list[str]:
+    """The text of each rule file, checked. Raises `UsageError`."""
+    texts = []
+    for path in paths:
+        try:
+            texts.append(decode(Path(path).read_bytes()))
+            load_rules(texts[-1:])
+        except OSError as error:
+            raise UsageError(f"Cannot read the rules in {path}: {error.strerror}.") from None
+        except RuleError as error:
+            raise UsageError(f"{path}: {error}.") from None
+    return texts
+
+
+def _unchanged(post: Post) -> Post:
+    return post
+
+
+def _batches(items: Iterable[Capture | Post]) -> Iterator[list[Capture | Post]]:
+    batch: list[Capture | Post] = []
+    size = 0
+    for item in items:
+        batch.append(item)
+        size += len(item.body) if isinstance(item, Capture) else 0
+        if len(batch) == _BATCH_PAGES or size >= _BATCH_BYTES:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _finish_batch(
+    batch: list[Capture | Post], *, rules: RuleSet, settings: Settings, render: Callable[[Post], T]
+) -> list[T]:
+    posts = [item if isinstance(item, Post) else _post_of(item, rules) for item in batch]
+    return [render(judge(clean_post(post), settings)) for post in posts]
+
+
+def _post_of(capture: Capture, rules: RuleSet) -> Post:
+    post = extract_page(
+        capture.body,
+        capture.url or None,
+        content_type=capture.content_type,
+        status=capture.status,
+        truncated=bool(capture.truncated),
+        rules=rules,
+    )
+    # Reading the tags of every page a second time would cost a tenth of the whole extraction.
+    head = capture.body[: max(capture.body.find(b"</head>"), 0) or None].lower()
+    wishes = read_opt_out(replace(capture, body=head if any(w in head for w in _WISHES) else b""))
+    if wishes.noindex and not post.drop:
+        post = replace(post, drop=Drop.OPTED_OUT, drop_detail="the page says noindex")
+    if wishes.nofollow or wishes.tdm_reserved:
+        links = () if wishes.nofollow else post.links
+        post = replace(post, links=links, tdm_reserved=wishes.tdm_reserved)
+    return post
