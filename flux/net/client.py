@@ -56,14 +56,17 @@ class Client:
         """Declare an origin that every process uses, such as an archive.
 
         All processes together send it one request in `interval` seconds, or in the delay if that
-        is longer. Only for a `documented_api`, which its owner offers to programs, is robots.txt
-        not read.
+        is longer. If `url` has a path, the interval is a further one, for URLs that begin so.
+        Only for a `documented_api`, which its owner offers to programs, is robots.txt not read.
         """
         target = parse_target(url)
         if isinstance(target, Failure):
             raise UsageError(f"{url} cannot be the address of a service: {target.detail}.")
         gate = self._services[target.origin] = self._pacer.gate("host", target.host)
-        gate.interval = max(gate.interval, max(interval, self._delay) * self._processes)
+        gate.interval = max(gate.interval, self._delay * self._processes)
+        if target.parts.path != "/":
+            gate = self._services.setdefault(target.origin + target.parts.path, Gate(0.0))
+        gate.interval = max(gate.interval, interval * self._processes)
         if documented_api:
             self._documented_apis.add(target.origin)
 

@@ -21,6 +21,8 @@ class Reason(StrEnum):
     BAD_ENCODING = "bad_encoding"
     REDIRECT_LOOP = "redirect_loop"
     HOST_DOWN = "host_down"
+    ARCHIVE_UNAVAILABLE = "archive_unavailable"
+    ARCHIVE_REFUSED = "archive_refused"
 
 
 _TRANSIENT = {
@@ -31,6 +33,7 @@ _TRANSIENT = {
     Reason.TIMEOUT,
     Reason.TRUNCATED,
     Reason.HOST_DOWN,
+    Reason.ARCHIVE_UNAVAILABLE,
 }
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Container
+from collections.abc import Mapping
 from datetime import UTC, datetime
 from time import monotonic
 
@@ -40,7 +40,7 @@ class Sender:
         resolver: Resolver,
         pacer: Pacer,
         journal: Journal,
-        services: Container[str],
+        services: Mapping[str, Gate],
     ) -> None:
         self._wire = wire
         self._resolver = resolver
@@ -53,7 +53,17 @@ class Sender:
         self.platforms: dict[str, str] = {}  # of hosts whose name does not show it
 
     async def send(self, request: Request, crawl_delay: float = 0.0) -> Capture | Failure:
-        """One attempt. A host gets one request at a time, and its pause starts when that ends."""
+        """One attempt. Waiting for a service's slower path does not hold up the rest of it."""
+        if (gate := self._path_gate(request.target)) is None:
+            return await self._send(request, crawl_delay)
+        async with gate.lock:
+            await gate.wait()
+            answer = await self._send(request, crawl_delay)
+            gate.last = monotonic()
+        return answer
+
+    async def _send(self, request: Request, crawl_delay: float) -> Capture | Failure:
+        """A host gets one request at a time, and its pause starts when that ends."""
         target = request.target
         gate = self._gate("host", target.host)
         gate.floor = max(gate.floor, crawl_delay)
@@ -123,6 +133,13 @@ class Sender:
         gate = self._pacer.gate(kind, name)
         self._gates.add(gate)
         return gate
+
+    def _path_gate(self, target: Target) -> Gate | None:
+        for prefix, gate in self._services.items():
+            below = prefix.startswith(target.origin + "/")
+            if below and (target.origin + target.parts.path).startswith(prefix):
+                return gate
+        return None
 
     def _budgets(self, target: Target, route: Route) -> list[Gate]:
         platform = self.platforms.get(target.host) or platform_of(target.host)

@@ -154,6 +154,18 @@ def test_the_interval_of_a_service_is_divided_among_processes():
     assert min(site.gaps) >= 0.15
 
 
+def test_a_path_of_a_service_has_a_further_interval_of_its_own():
+    async def use(client):
+        client.add_service(site.url + "index/", interval=1, documented_api=True)
+        index = visit(client, site.url + "index/1", site.url + "index/2")
+        await asyncio.gather(index, visit(client, site.url + "a", site.url + "b"))
+
+    with serve() as site:
+        with_client(use)
+    assert site.paths == ["/index/1", "/a", "/b", "/index/2"]
+    assert sum(site.gaps) >= 1
+
+
 def test_nothing_is_kept_of_hosts_that_are_done(monkeypatch):
     monkeypatch.setattr("flux.net.client._ROBOTS_KEPT", 5)
 
