@@ -1,11 +1,22 @@
 """Everything that can be set for a build. Each name is also an option and a key of a recipe."""
 
-from dataclasses import dataclass
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, fields
+from difflib import get_close_matches
+from typing import Any, Self, get_args, get_origin
+
+from flux.errors import UsageError
+
+ORIGINS = ("live", "commoncrawl", "wayback")
+
+_LEAST = {"delay": 0, "shared_hosts": 1, "timeout": 0.001, "max_pages": 1, "follow_links": 0}
+_KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: "a text"}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Settings:
-    """How a corpus is downloaded, and which posts it keeps."""
+    """How a corpus is downloaded, and which posts it keeps. Bad values raise `UsageError`."""
 
     name: str = "flux corpus"
 
@@ -32,10 +43,53 @@ class Settings:
     min_words: int = 20
     keep_undated: bool = False
     keep_duplicates: bool = False
-    similarity: float = 0.8  # from which two posts are near-duplicates; 1 turns that filter off
+    similarity: float = 0.6  # from which two posts are near-duplicates; 1 turns that filter off
     drop_marked: tuple[str, ...] = ("spam",)  # of spam, adult and shop
     drop_gone: bool = False
     licence: tuple[str, ...] = ()
     max_posts_per_blog: int | None = None
     sample: int | None = None  # posts in the whole corpus
     seed: int = 0
+
+    def __post_init__(self) -> None:
+        for field in fields(self):
+            value = coerce(field.name, getattr(self, field.name), field.type)
+            if field.name in _LEAST and value < _LEAST[field.name]:
+                raise UsageError(f"{field.name} must be {_LEAST[field.name]} or more, not {value}.")
+            object.__setattr__(self, field.name, value)
+        for origin in self.origins or ("",):
+            if origin not in ORIGINS:
+                raise UsageError(
+                    f"{origin!r} is no place to get posts from.{hint(origin, ORIGINS)}"
+                )
+
+    @classmethod
+    def from_values(cls, values: Mapping[str, Any]) -> Self:
+        for key in values.keys() - set(NAMES):
+            raise UsageError(f"There is no setting {key!r}.{hint(key, NAMES)}")
+        return cls(**values)
+
+
+NAMES = tuple(field.name for field in fields(Settings))
+
+
+def hint(word: str, choices: Iterable[str]) -> str:
+    """A sentence to append to the complaint about a mistyped word."""
+    known = list(choices)
+    close = get_close_matches(word.lower(), known, n=1)
+    return f" Did you mean {close[0]!r}?" if close else f" Choose from {', '.join(known)}."
+
+
+def coerce(name: str, value: Any, annotation: Any) -> Any:
+    """`value` as the annotated type. One text serves for a tuple of texts."""
+    if get_origin(annotation) is tuple:
+        items = value if isinstance(value, list | tuple | set) else [value]
+        return tuple(coerce(name, item, str) for item in items)
+    kinds = get_args(annotation) or (annotation,)
+    if str in kinds and hasattr(value, "__fspath__"):
+        return str(value)
+    if float in kinds and type(value) in (int, float) and math.isfinite(value):
+        return float(value)
+    if type(value) in kinds and float not in kinds:
+        return value
+    raise UsageError(f"{name} must be {_KINDS[kinds[0]]}, not {value!r}.")

@@ -1,10 +1,13 @@
 """The command line. Modules here import the rest of flux inside their commands, to start fast."""
 
+import errno
+import io
 import logging
 import os
 import sqlite3
 import sys
 from importlib import import_module
+from typing import Annotated
 
 import typer
 
@@ -17,12 +20,31 @@ COMMANDS = (
 )  # fmt: skip
 
 
-def _application() -> typer.Typer:
-    app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, pretty_exceptions_enable=False)
-    app.callback()(lambda: None)
-    for name in COMMANDS:
-        if name != sys.argv[1:2][0] if sys.argv[1:2] and sys.argv[1] in COMMANDS else False:
-            continue
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print("flux", version("flux-corpus"))
+        raise typer.Exit
+
+
+def _overview(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Build citable TEI corpora of WordPress posts and their comments. Begin with: flux demo"""
+
+
+def application(names: tuple[str, ...] = COMMANDS) -> typer.Typer:
+    app = typer.Typer(
+        no_args_is_help=True,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+    app.callback()(_overview)
+    for name in names:
         if not os.path.exists(f"{__path__[0]}/{name}.py"):  # noqa: PTH110
             continue
         command = import_module(f"flux.cli.{name}").command
@@ -34,10 +56,30 @@ def _application() -> typer.Typer:
 
 
 def main() -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # --jobs decides how many cores are used
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     logging.basicConfig(format="flux: %(message)s")
     logging.getLogger("flux").setLevel(logging.INFO)
+    chosen = tuple(name for name in sys.argv[1:2] if name in COMMANDS)
     try:
-        _application()(prog_name="flux")
+        try:
+            application(chosen or COMMANDS)(prog_name="flux")
+        finally:
+            sys.stdout.flush()
+    except BrokenPipeError:  # the reader, such as `head`, has what it wants
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except (FluxError, OSError, sqlite3.Error) as error:
-        print(f"flux: {error}", file=sys.stderr)
+        print(f"flux: {_explained(error)}", file=sys.stderr)
         sys.exit(2 if isinstance(error, UsageError) else 1)
+
+
+def _explained(error: Exception) -> str:
+    full = getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+    if full or getattr(error, "sqlite_errorname", "") in ("SQLITE_FULL", "SQLITE_IOERR_WRITE"):
+        return "The disk is full. Nothing is lost: make room, and run the same command again."
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}."
+    return (
+        f"A database cannot be used: {error}." if isinstance(error, sqlite3.Error) else str(error)
+    )

@@ -41,6 +41,7 @@ AllowPrivate = Annotated[
 KeepAll = Annotated[
     bool, Option("--keep-all", help="No filter for length, date, language, spam or duplicates.")
 ]
+MinWords = Annotated[int, Option(min=0, metavar="N", help="Drop posts with fewer words.")]
 Rules = Annotated[
     list[Path] | None, Option("--rules", metavar="FILE", help="Further XPath rules, in TOML.")
 ]

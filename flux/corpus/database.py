@@ -1,7 +1,10 @@
 """The one way in which flux opens SQLite."""
 
 import sqlite3
+from contextlib import closing
 from pathlib import Path
+
+from flux.files import draft_of
 
 
 def connect(path: Path, schema: str | None = None) -> sqlite3.Connection:
@@ -15,9 +18,12 @@ def connect(path: Path, schema: str | None = None) -> sqlite3.Connection:
         database = sqlite3.connect(f"{path.resolve().as_uri()}?mode=rw", uri=True, timeout=60)
         database.execute("PRAGMA query_only = ON")
     else:
-        path.parent.mkdir(parents=True, exist_ok=True)
+        if is_new := not path.exists():  # no reader may find a file without its tables
+            with draft_of(path) as draft, closing(sqlite3.connect(draft)) as new:
+                new.executescript(f"PRAGMA journal_mode = MEMORY; BEGIN; {schema}; COMMIT")
         database = sqlite3.connect(path, timeout=60)
         database.execute("PRAGMA secure_delete = ON")  # removed texts must not linger in the file
-        database.executescript(f"BEGIN; {schema}; COMMIT")
+        if not is_new:
+            database.executescript(f"BEGIN; {schema}; COMMIT")
     database.row_factory = sqlite3.Row
     return database

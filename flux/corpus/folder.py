@@ -3,14 +3,14 @@
 import os
 import tomllib
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict
 from pathlib import Path
-from typing import Self
-from urllib.parse import urlsplit
+from typing import Any, Self
 
 import tomli_w
 
+from detect.urls import host_key
 from extract.model import Post
 from flux.corpus.posts import PostStore
 from flux.errors import CorpusError, UsageError
@@ -19,6 +19,8 @@ from flux.settings import Settings
 
 FORMAT = 1
 DEFAULT_SHARDS = 16
+MOST_SHARDS = 1000
+DESCRIPTION = "corpus.toml"
 
 
 class Corpus:
@@ -26,25 +28,23 @@ class Corpus:
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = Path(path).resolve()
-        described = self.path / "corpus.toml"
+        described = self.path / DESCRIPTION
         if not described.is_file():
-            raise UsageError(f"{path} is not a corpus: it has no corpus.toml.")
-        stored = tomllib.loads(described.read_text(encoding="utf-8"))
-        if stored["format"] > FORMAT:
-            raise CorpusError(f"{path} was written by a newer flux. Upgrade flux to open it.")
-        self.shards: int = stored["shards"]
-        self.sources: tuple[str, ...] = tuple(stored["sources"])
-        values = {k: tuple(v) if isinstance(v, list) else v for k, v in stored["settings"].items()}
-        self.settings = Settings(**values)  # type: ignore[arg-type]
-
-    @classmethod
-    def create(cls, path: Path, settings: Settings, shards: int = DEFAULT_SHARDS) -> Self:
-        values = {key: value for key, value in asdict(settings).items() if value is not None}
-        with atomic_write(path / "corpus.toml") as stream:
-            tomli_w.dump(
-                {"format": FORMAT, "shards": shards, "sources": [], "settings": values}, stream
-            )
-        return cls(path)
+            cause = f"it has no {DESCRIPTION}" if self.path.exists() else "it does not exist"
+            raise UsageError(f"{path} is not a corpus: {cause}.")
+        try:
+            stored = tomllib.loads(described.read_text(encoding="utf-8-sig"))
+            if stored["format"] > FORMAT:
+                raise CorpusError(
+                    f"{path} has corpus format {stored['format']}, and this flux knows only "
+                    f"up to {FORMAT}. Upgrade flux to open it."
+                )
+            self.shards = int(stored["shards"])
+            self.sources: tuple[str, ...] = tuple(stored["sources"])
+            self.settings = Settings.from_values(stored["settings"])
+        except (ValueError, KeyError, TypeError, UsageError) as error:
+            cause = f"it has no {error}" if isinstance(error, KeyError) else str(error)
+            raise CorpusError(f"{described} does not describe a flux corpus: {cause}") from None
 
     def posts(self, *, dropped: bool = False) -> Iterator[Post]:
         """The kept posts, with the dropped ones on request. A blog's posts come together."""
@@ -52,13 +52,46 @@ class Corpus:
             with PostStore(self.posts_path(shard)) as store:
                 yield from store.posts(dropped=dropped)
 
+    @classmethod
+    def create(
+        cls,
+        path: Path,
+        settings: Settings,
+        shards: int = DEFAULT_SHARDS,
+        sources: Iterable[str] = (),
+    ) -> Self:
+        """Write the description of a corpus, new or not."""
+        values = {key: value for key, value in asdict(settings).items() if value is not None}
+        names = [name.encode(errors="replace").decode() for name in dict.fromkeys(sources)]
+        stored: dict[str, Any] = {"format": FORMAT, "shards": shards, "sources": names}
+        with atomic_write(path / DESCRIPTION) as stream:
+            tomli_w.dump(stored | {"settings": values}, stream)
+        return cls(path)
+
+    def rule_texts(self) -> list[str]:
+        """The corpus's own copies of the user's rule files."""
+        return [(self.path / name).read_text(encoding="utf-8") for name in self.settings.rules]
+
     def shard_of(self, url: str) -> int:
-        host = (urlsplit(url).hostname or "").removeprefix("www.")
-        return zlib.crc32(host.encode()) % self.shards
+        """All ports of a host share a shard, as they share the delay."""
+        host = host_key(url)
+        name = host.rpartition(":")[0] if host.rpartition(":")[2].isdigit() else host
+        return zlib.crc32(name.encode()) % self.shards
+
+    def state_shards(self) -> list[int]:
+        """The shards that hold seeds, blogs or responses."""
+        return [shard for shard in range(self.shards) if _is_filled(self.state_path(shard))]
 
     def post_shards(self) -> list[int]:
         """The shards that hold posts."""
-        return [shard for shard in range(self.shards) if self.posts_path(shard).exists()]
+        return [shard for shard in range(self.shards) if _is_filled(self.posts_path(shard))]
+
+    def state_path(self, shard: int) -> Path:
+        return self.path / "state" / f"{shard:03}.sqlite"
 
     def posts_path(self, shard: int) -> Path:
         return self.path / "posts" / f"{shard:03}.sqlite"
+
+
+def _is_filled(database: Path) -> bool:
+    return database.is_file() and database.stat().st_size > 0

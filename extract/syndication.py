@@ -1,0 +1,118 @@
+"""Sitemaps and feeds: which posts a blog says it has, and when they changed."""
+
+import re
+import zlib
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+
+from lxml import etree
+
+MAX_BYTES = 52_428_800  # the sitemap protocol's own limit
+
+_ROOT = re.compile(rb"<(?:\w+:)?(?:urlset|sitemapindex|rss|feed|RDF)[\s>]")
+_DECLARATION = re.compile(rb"<\?xml[ ][^>]{0,200}\?>")
+_LOOSE_AMPERSAND = re.compile(
+    rb"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!(?:amp|lt|gt|quot|apos|#x?[0-9a-fA-F]+);)", re.DOTALL
+)
+_CONTENT = "{http://purl.org/rss/1.0/modules/content/}encoded"
+_COMMENT_COUNT = (
+    "{http://purl.org/rss/1.0/modules/slash/}comments",
+    "{http://purl.org/syndication/thread/1.0}total",
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Sitemap:
+    is_index: bool
+    entries: dict[str, str]  # URL: its lastmod, or nothing
+    whole: bool
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class FeedEntry:
+    url: str
+    author: str | None
+    published: datetime | None
+    updated: datetime | None
+    markup: str | None  # the whole post, or its first part; None in a feed of summaries
+    comments: int | None
+
+
+def parse_xml(content: bytes) -> tuple[etree._Element, bool] | None:
+    """The root of a sitemap or feed, and whether it was all there.
+
+    Whatever precedes the root is cut off: PHP warnings, but also any DTD, so that no entity is
+    ever defined, expanded or fetched.
+    """
+    if content.startswith(b"\x1f\x8b"):
+        try:
+            content = zlib.decompressobj(31).decompress(content, MAX_BYTES)
+        except zlib.error:
+            return None
+    if not (start := _ROOT.search(content, 0, 1 << 16)):
+        return None
+    declaration = _DECLARATION.search(content, 0, start.start())
+    document = _LOOSE_AMPERSAND.sub(
+        lambda found: found[1] or b"&amp;", content[start.start() : MAX_BYTES]
+    )
+    parser = etree.XMLParser(recover=True, resolve_entities=False, no_network=True)
+    try:
+        root = etree.fromstring((declaration[0] if declaration else b"") + document, parser)
+    except etree.XMLSyntaxError:
+        return None
+    faults = [e for e in parser.error_log if e.type_name != "ERR_DOCUMENT_END"]
+    return None if root is None else (root, not any(e.level_name == "FATAL" for e in faults))
+
+
+def read_sitemap(content: bytes) -> Sitemap | None:
+    root, whole = parse_xml(content) or (None, False)
+    if root is None or not str(root.tag).endswith(("urlset", "sitemapindex")):
+        return None
+    entries = {_text(e, "{*}loc"): _text(e, "{*}lastmod") for e in root.iterchildren("{*}*")}
+    entries.pop("", None)
+    return Sitemap(str(root.tag).endswith("sitemapindex"), entries, whole)
+
+
+def read_feed(content: bytes) -> list[FeedEntry] | None:
+    """The entries of an RSS or Atom feed; None if this is no feed."""
+    root, _ = parse_xml(content) or (None, False)
+    if root is None or not str(root.tag).endswith(("rss", "feed", "RDF")):
+        return None
+    return [_entry(item) for item in root.iter("{*}item", "{*}entry") if entry_url(item)]
+
+
+def entry_url(item: etree._Element) -> str:
+    for link in item.iterchildren("{*}origLink"):  # FeedBurner's own links only redirect
+        return (link.text or "").strip()
+    for link in item.iterchildren("{*}link"):
+        if link.get("rel", "alternate") == "alternate":
+            return (link.get("href") or link.text or "").strip()
+    return ""
+
+
+def _entry(item: etree._Element) -> FeedEntry:
+    count = _text(item, *_COMMENT_COUNT)
+    return FeedEntry(
+        url=entry_url(item),
+        author=_text(item, "{*}creator", "{*}author/{*}name") or None,
+        published=read_time(_text(item, "{*}pubDate", "{*}published")),
+        updated=read_time(_text(item, "{*}updated")),
+        markup=_text(item, _CONTENT, "{http://www.w3.org/2005/Atom}content") or None,
+        comments=int(count) if re.fullmatch("[0-9]{1,9}", count) else None,
+    )
+
+
+def _text(element: etree._Element, *paths: str) -> str:
+    return next((text for path in paths if (text := (element.findtext(path) or "").strip())), "")
+
+
+def read_time(text: str) -> datetime | None:
+    """A time as ISO 8601, RSS or HTTP writes it."""
+    for parse in (datetime.fromisoformat, parsedate_to_datetime):
+        try:
+            time = parse(text)
+        except (ValueError, OverflowError):
+            continue
+        return time if time.tzinfo else time.replace(tzinfo=UTC)
+    return None

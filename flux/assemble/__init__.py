@@ -1,0 +1,1 @@
+"""From the archived responses of a blog to its posts, without the network."""

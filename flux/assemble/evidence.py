@@ -1,0 +1,140 @@
+"""All that a shard's archive holds about one blog, sorted by kind."""
+
+import logging
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+from typing import Literal, Self
+from urllib.parse import urljoin, urlsplit
+
+from detect.api import parse_api_url
+from detect.urls import Place, UrlKind, classify, url_key
+from extract.body import convert_markup
+from extract.model import Body, Post, Provenance
+from extract.page import extract_page
+from extract.rules import load_rules
+from extract.syndication import FeedEntry, read_feed
+from extract.tree import Unreadable
+from flux.assemble.pages import Pages
+from flux.assemble.records import Records
+from flux.assemble.spool import Spool
+from flux.clean.wrapper import learn_rules
+from flux.corpus.archive import Archive, Entry
+from flux.corpus.filing import SITE_FILES
+from flux.corpus.state import Skip
+from flux.crawl.feeds import permalink
+from flux.net.optout import OptOut, read_opt_out, read_tdmrep, tdmrep_url
+from flux.net.robots import Robots, read_robots
+from flux.warc.capture import Capture
+from flux.warc.read import DamagedRecord
+
+log = logging.getLogger(__name__)
+
+_EXAMPLES = 5  # posts from which a theme is learnt
+_NO_PAGES = (UrlKind.SITEMAP, UrlKind.ADMIN, UrlKind.API)
+
+
+class Evidence:
+    """A context manager, since the pieces are kept in temporary files."""
+
+    def __init__(self, archive: Archive, base: str, key: str, rules: Sequence[str]) -> None:
+        self._archive, self._base = archive, base
+        self.skips: list[Skip] = []
+        self.records = Records(load_rules(rules))
+        self.feed: Spool[FeedEntry] = Spool()
+        tdmrep, robots = map(self._site_file, (tdmrep_url(base), urljoin(base, "/robots.txt")))
+        self.tdm_rules = read_tdmrep(tdmrep) if tdmrep else ()
+        self.robots = robots and read_robots(robots)
+        self.home, self.wishes = Post(), OptOut()
+
+        pages = [entry for entry in archive.of_blog(key) if not self._take_data(entry)]
+        learnt = learn_rules(islice(self._examples(pages), _EXAMPLES))
+        self.pages = Pages(load_rules([*rules, learnt] if learnt else rules))
+        for entry in pages:
+            self._take_page(entry)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        for spooled in (self.records, self.feed, self.pages):
+            spooled.close()
+
+    def forbids(self, url: str) -> bool:
+        return isinstance(self.robots, Robots) and self.robots.refusal(url) is not None
+
+    def _site_file(self, url: str) -> Capture | None:
+        with suppress(DamagedRecord):
+            return self._archive.page_at(url)
+        return None
+
+    def _read(self, entry: Entry) -> Capture | None:
+        try:
+            return self._archive.read(entry)
+        except DamagedRecord as error:
+            log.warning("%s The response from %s is lost.", error, entry.url)
+            self.skips.append(Skip(entry.url, "damaged", f"{entry.file}#offset={entry.offset}"))
+            return None
+
+    def _take_data(self, entry: Entry) -> bool:
+        """Read what is not a page, and say whether this was such a thing."""
+        if api := parse_api_url(entry.url):
+            if capture := self._read(entry):
+                self.records.add(capture, api[1], api[2], _provenance(entry, capture, "api"))
+            return True
+        place = classify(entry.url, self._base)
+        if place.kind != UrlKind.FEED:
+            return place.kind in _NO_PAGES or urlsplit(entry.url).path in SITE_FILES
+        of_posts = not place.post_url and "comments" not in entry.url[len(self._base) :]
+        if of_posts and entry.status == 200 and (capture := self._read(entry)):
+            for item in read_feed(capture.body) or ():
+                self.feed.put(url_key(permalink(item)), item)
+        return True
+
+    def _examples(self, pages: Iterable[Entry]) -> Iterator[tuple[bytes, str, Body]]:
+        """Pages whose true body a feed has told. Those that the API has need no extraction."""
+        for entry in pages:
+            key = url_key(entry.url)
+            item = (
+                self.feed.get(key) if entry.status == 200 and key not in self.records.ids else None
+            )
+            record = self.records.posts.get(self.records.ids.get(key, 0))
+            with suppress(DamagedRecord, Unreadable):
+                if record and record.post.body and entry.status == 200:
+                    yield self._archive.read(entry).body, entry.url, record.post.body
+                elif item and item.markup:
+                    yield (
+                        self._archive.read(entry).body,
+                        entry.url,
+                        convert_markup(item.markup).body,
+                    )
+
+    def _take_page(self, entry: Entry) -> None:
+        self.pages.add_status(entry.url, entry.status)
+        if entry.status != 200 or not (capture := self._read(entry)):
+            return
+        if capture.content_type and "html" not in capture.content_type.lower():
+            self.skips.append(Skip(entry.url, "not_html", capture.content_type))
+            return
+        place = classify(entry.url, self._base)
+        wishes = read_opt_out(capture, self.tdm_rules)
+        if _is_home(place, self._base):
+            self.wishes = wishes
+            self.home = extract_page(capture.body, capture.url, content_type=capture.content_type)
+        else:
+            self.pages.add(capture, place, wishes, _provenance(entry, capture, "html"))
+
+
+def _is_home(place: Place, base: str) -> bool:
+    return place.kind == UrlKind.HOME and url_key(place.url) == url_key(base)
+
+
+def _provenance(entry: Entry, capture: Capture, route: Literal["api", "html"]) -> Provenance:
+    return Provenance(
+        file=entry.file,
+        offset=entry.offset,
+        time=f"{capture.time:%Y-%m-%dT%H:%M:%SZ}",
+        route=route,
+        source=capture.source or "live",
+        size=len(capture.body),
+    )

@@ -1,0 +1,85 @@
+"""The task that extracts the posts of one shard's blogs, where the archive or flux has changed."""
+
+import hashlib
+import logging
+import sqlite3
+from contextlib import closing
+from functools import cache
+from pathlib import Path
+
+import extract
+import flux
+from extract.model import Post
+from extract.redact import Removed
+from flux.assemble.evidence import Evidence
+from flux.assemble.merge import finished, merge_posts
+from flux.assemble.spool import Spool
+from flux.clean.blog import clean_blog
+from flux.corpus.erase import erase_removed
+from flux.corpus.folder import Corpus
+from flux.corpus.posts import PostStore
+from flux.corpus.shard import Shard
+from flux.corpus.state import Blog, BlogState, Skip
+
+log = logging.getLogger(__name__)
+
+
+def extract_shard(corpus_path: Path, number: int) -> None:
+    corpus = Corpus(corpus_path)
+    rules = corpus.rule_texts()
+    method = _digest(_code_digest(), str(corpus.settings.keep_template), *rules)
+    with Shard(corpus, number) as shard:
+        erase_removed(shard)
+        if not (blogs := list(shard.state.blogs())):
+            return
+        with PostStore(corpus.posts_path(number), write=True) as store:
+            stamps = store.stamps()
+            for stale in stamps.keys() - {b.url for b in blogs if b.state != BlogState.REMOVED}:
+                store.remove_blog(stale)
+            for blog in blogs:
+                stamp = f"{shard.archive.stamp(blog.key)}:{method}"
+                if blog.state != BlogState.REMOVED and stamps.get(blog.url) != stamp:
+                    _extract_guarded(corpus, shard, store, blog, stamp)
+
+
+def _extract_guarded(
+    corpus: Corpus, shard: Shard, store: PostStore, blog: Blog, stamp: str
+) -> None:
+    try:
+        _extract_blog(corpus, shard, store, blog, stamp)
+    except (OSError, sqlite3.OperationalError, MemoryError):
+        raise
+    except Exception as error:
+        log.exception("%s: a fault in flux; its posts could not be extracted", blog.url)
+        shard.state.replace_skips(blog.key, "extract", [Skip(blog.url, "error", repr(error))])
+
+
+def _extract_blog(corpus: Corpus, shard: Shard, store: PostStore, blog: Blog, stamp: str) -> None:
+    removed = Removed.of(shard.state.removals(blog.key))
+    merged: Spool[Post] = Spool()
+    whole: Spool[Post] = Spool()
+    with closing(merged), closing(whole):
+        with Evidence(shard.archive, blog.url, blog.key, corpus.rule_texts()) as evidence:
+            merge_posts(evidence, blog.url, merged)
+            post_ids = set()
+            for post in finished(merged, evidence, blog.url):
+                post_ids.add(post.post_id or 0)
+                if post.post_id not in removed.ids and not removed.has_url(post.url or ""):
+                    whole.put(post.id or "", post)
+            skips = [*evidence.skips, *evidence.records.skips(post_ids, blog.url)]
+        shard.state.replace_skips(blog.key, "extract", skips)
+        shard.checkpoint()  # before the stamp says that there is nothing left to do
+        store.replace_blog(blog.url, clean_blog(whole.values, corpus.settings), stamp)
+
+
+@cache
+def _code_digest() -> str:
+    """Changes with any upgrade that could extract otherwise, even one with the same version."""
+    application = Path(flux.__file__).parent
+    folders = (Path(extract.__file__).parent, application / "assemble", application / "clean")
+    files = sorted(path for folder in folders for path in folder.rglob("*"))
+    return _digest(*(path.read_text("utf-8") for path in files if path.suffix in (".py", ".toml")))
+
+
+def _digest(*texts: str) -> str:
+    return hashlib.blake2b("\0".join(texts).encode(), digest_size=8).hexdigest()

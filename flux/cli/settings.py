@@ -1,0 +1,65 @@
+"""The options that set a corpus's settings, and how they become a `Settings`."""
+
+from dataclasses import replace
+from typing import Annotated
+
+from typer import Context, Option
+
+from flux.settings import NAMES, Settings
+
+_LISTS = ("lang", "licence", "drop_marked", "origins")
+_UNDONE_BY_KEEP_ALL = {"lang", "min_words", "similarity", "drop_marked"}
+
+
+Name = Annotated[str, Option(metavar="TEXT", help="The corpus's name, for TEI and the report.")]
+KeepUndated = Annotated[bool, Option("--keep-undated", help="Keep posts without a date.")]
+KeepDuplicates = Annotated[bool, Option("--keep-duplicates", help="Keep copies of other posts.")]
+Similarity = Annotated[
+    float, Option(metavar="SHARE", help="From this on a post is a near-duplicate; 1 for none.")
+]
+DropMarked = Annotated[
+    list[str] | None,
+    Option(metavar="MARK", help="Drop sites marked spam (the default), adult or shop; or none."),
+]
+DropGone = Annotated[bool, Option("--drop-gone", help="Drop posts that their blog has deleted.")]
+Licence = Annotated[
+    list[str] | None, Option(metavar="NAME", help="Only this Creative Commons licence, or any.")
+]
+MaxPostsPerBlog = Annotated[
+    int | None, Option(metavar="N", help="Keep a random N posts of larger blogs.")
+]
+Sample = Annotated[int | None, Option(metavar="N", help="Keep a random N posts in all.")]
+KeepTemplate = Annotated[
+    bool, Option("--keep-template", help="Keep blocks that recur in a blog's posts.")
+]
+Origins = Annotated[
+    list[str] | None,
+    Option("--from", metavar="PLACES", help="live (the default), commoncrawl, wayback; in order."),
+]
+FollowLinks = Annotated[
+    int, Option(metavar="N", help="Add the blogs that kept posts link to, for N rounds.")
+]
+WpcomApi = Annotated[bool, Option("--wpcom-api", help="Use WordPress.com's API for its blogs.")]
+SharedHosts = Annotated[
+    int, Option(metavar="N", help="An address or platform gets the requests of N hosts at most.")
+]
+MaxPages = Annotated[int, Option(metavar="N", help="Park a blog after N pages in one visit.")]
+KeepTdmReserved = Annotated[
+    bool,
+    Option("--keep-tdm-reserved", help="Keep and mark posts reserved from text and data mining."),
+]
+
+
+def with_options(base: Settings, context: Context) -> Settings:
+    """`base`, changed by the options that were typed."""
+    typed = {
+        name: value
+        for name, value in context.params.items()
+        if name in NAMES and getattr(context.get_parameter_source(name), "name", "") != "DEFAULT"
+    }
+    for name in typed.keys() & _LISTS:
+        items = (item.strip() for value in typed[name] for item in value.split(","))
+        typed[name] = tuple(item for item in items if (name, item) != ("drop_marked", "none"))
+    if typed.keys() & _UNDONE_BY_KEEP_ALL:
+        typed.setdefault("keep_all", False)
+    return replace(base, **typed)

@@ -1,0 +1,47 @@
+"""flux update"""
+
+from typing import Annotated
+
+from typer import Context, Option
+
+from flux.cli import options as shared
+from flux.cli import settings as of_corpus
+from flux.cli.terminal import progress_bars
+from flux.settings import Settings
+
+DEFAULT = Settings()
+
+
+def command(
+    context: Context,
+    corpus: shared.CorpusFolder,
+    budget: Annotated[
+        int | None, Option(metavar="N", help="Send N requests at most, to the liveliest blogs.")
+    ] = None,
+    drop_gone: of_corpus.DropGone = False,
+    keep_all: shared.KeepAll = False,
+    lang: shared.Lang = None,
+    contact: shared.Contact = None,
+    delay: shared.Delay = DEFAULT.delay,
+    shared_hosts: of_corpus.SharedHosts = DEFAULT.shared_hosts,
+    timeout: shared.Timeout = DEFAULT.timeout,
+    max_pages: of_corpus.MaxPages = DEFAULT.max_pages,
+    allow_private: shared.AllowPrivate = False,
+    jobs: shared.Jobs = 1,
+    scheduler: shared.Scheduler = None,
+    quiet: shared.Quiet = False,
+) -> None:
+    """Fetch new and changed posts and comments.
+
+    The corpus's own settings hold, except those that an option changes.
+    """
+    from flux.cli.summary import print_summary
+    from flux.corpus.folder import Corpus
+    from flux.pipeline.update import update_corpus
+
+    settings = of_corpus.with_options(Corpus(corpus).settings, context)
+    with progress_bars() as progress:
+        update_corpus(
+            corpus, settings, budget=budget, jobs=jobs, scheduler=scheduler, progress=progress
+        )
+    print_summary(Corpus(corpus))

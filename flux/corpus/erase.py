@@ -1,0 +1,49 @@
+"""Making removed blogs and posts vanish from a shard's archive, and keeping them out of it."""
+
+from dataclasses import replace
+
+from detect.urls import belongs_to
+from extract.redact import Removed, redact
+from flux.corpus.archive import Entry
+from flux.corpus.shard import Shard
+from flux.corpus.state import Blog, BlogState
+from flux.warc.capture import Capture
+from flux.warc.read import DamagedRecord
+
+
+def redacted(capture: Capture, removed: Removed) -> Capture | None:
+    """What may be archived of `capture`."""
+    body = redact(capture.url, capture.body, capture.content_type, removed)
+    return None if body is None else replace(capture, body=body)
+
+
+def erase_removed(shard: Shard) -> None:
+    """Carry out the removals that the state lists. A killed run finishes them the next time."""
+    pending = shard.state.unerased()
+    for blog in (blog for blog in shard.state.blogs() if blog.key in pending) if pending else ():
+        strays = (entry for entry in shard.archive.unclaimed() if belongs_to(entry.url, blog.url))
+        entries = [*shard.archive.of_blog(blog.key), *strays]
+        if blog.state == BlogState.REMOVED:
+            shard.archive.erase(entries)
+            shard.state.forget(blog.key)
+        else:
+            _erase_posts(shard, blog, entries)
+        shard.state.mark_erased(blog.key)
+        shard.checkpoint()
+
+
+def _erase_posts(shard: Shard, blog: Blog, entries: list[Entry]) -> None:
+    removed = Removed.of(shard.state.removals(blog.key))
+    outdated = []
+    for entry in entries:
+        try:
+            capture = shard.archive.read(entry)
+        except DamagedRecord:  # perhaps half overwritten, and in any case of no use
+            outdated.append(entry)
+            continue
+        if (kept := redacted(capture, removed)) != capture:
+            outdated.append(entry)
+            if kept and not shard.archive.holds(kept):
+                shard.archive.add(replace(kept, blog=blog.url))
+    shard.checkpoint()  # the other posts of a response are safe before it is overwritten
+    shard.archive.erase(outdated)

@@ -1,0 +1,38 @@
+"""One writer at a time, for a corpus and for each of its shards."""
+
+import json
+import os
+import socket
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from flux.errors import CorpusError
+
+
+@contextmanager
+def exclusive(lock: Path, what: str, *, patience: float = 0) -> Iterator[None]:
+    """Hold `lock`, or say who does. The system frees it when its holder dies."""
+    note = lock.with_name(f"{lock.name}.holder")
+    lock.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        held = FileLock(lock).acquire(timeout=patience)
+    except Timeout:
+        raise CorpusError(f"{what} is in use by {_holder(note)}. Wait for it or stop it.") from None
+    with held:
+        try:
+            since = f"{datetime.now():%Y-%m-%d %H:%M:%S}"
+            note.write_text(json.dumps([os.getpid(), socket.gethostname(), since]))
+            yield
+        finally:
+            note.unlink(missing_ok=True)
+
+
+def _holder(note: Path) -> str:
+    try:
+        return "process {} on {}, since {}".format(*json.loads(note.read_text()))
+    except (OSError, ValueError):
+        return "another process"

@@ -1,0 +1,204 @@
+"""What the crawl of one shard has done and has yet to do: seeds, blogs, and what was left out."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import astuple, dataclass, fields
+from enum import StrEnum, auto
+from sqlite3 import Connection
+from typing import NamedTuple
+
+from detect.urls import blog_key, host_key
+
+SCHEMA = """
+CREATE TABLE IF NOT EXISTS seeds (
+    url TEXT PRIMARY KEY,
+    host TEXT NOT NULL,
+    depth INTEGER NOT NULL,
+    hops INTEGER NOT NULL,
+    since INTEGER NOT NULL DEFAULT 0,
+    outcome TEXT,  -- NULL while it waits; blog, alias, moved, or why it gave no blog
+    detail TEXT
+) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS seeds_by_outcome ON seeds (outcome, host);
+CREATE TABLE IF NOT EXISTS blogs (
+    key TEXT PRIMARY KEY,
+    host TEXT NOT NULL,
+    url TEXT NOT NULL,
+    state TEXT NOT NULL,
+    reason TEXT,
+    detail TEXT,
+    route TEXT,
+    depth INTEGER NOT NULL,
+    since INTEGER NOT NULL,
+    posts_stated INTEGER,
+    comments_stated INTEGER,
+    first_visit REAL,
+    last_visit REAL,
+    changes INTEGER NOT NULL,
+    cost INTEGER
+);
+CREATE INDEX IF NOT EXISTS blogs_by_state ON blogs (state, host);
+CREATE INDEX IF NOT EXISTS blogs_by_host ON blogs (host);
+CREATE TABLE IF NOT EXISTS memories (blog TEXT PRIMARY KEY, memory BLOB NOT NULL);
+CREATE TABLE IF NOT EXISTS skips (
+    owner TEXT NOT NULL,  -- a blog's key, or a source file
+    stage TEXT NOT NULL,
+    url TEXT NOT NULL,
+    reason TEXT NOT NULL,
+    detail TEXT NOT NULL,
+    count INTEGER NOT NULL,
+    PRIMARY KEY (owner, stage, url, reason)
+) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS removals (
+    blog TEXT NOT NULL,
+    url TEXT NOT NULL,
+    post_id INTEGER,
+    erased INTEGER NOT NULL DEFAULT 0,
+    PRIMARY KEY (blog, url)
+)
+"""
+
+
+class BlogState(StrEnum):
+    WAITING = auto()
+    DONE = auto()
+    PARKED = auto()
+    FAILED = auto()
+    OPTED_OUT = auto()
+    REMOVED = auto()
+
+
+class Seed(NamedTuple):
+    """A URL that may lead to a blog."""
+
+    url: str
+    depth: int = 0  # rounds of following links that found it
+    hops: int = 0  # times that it was handed from one host to another
+    since: int = 0  # responses up to this id are too old to answer for it
+
+
+@dataclass(slots=True, kw_only=True)
+class Blog:
+    url: str
+    state: str = BlogState.WAITING
+    reason: str | None = None
+    detail: str | None = None
+    route: str | None = None
+    depth: int = 0
+    since: int = 0  # the present visit's responses have ids above this
+    posts_stated: int | None = None
+    comments_stated: int | None = None
+    first_visit: float | None = None  # None for a blog that was only read from archives
+    last_visit: float | None = None
+    changes: int = 0  # posts and comments that later visits found new, changed or gone
+    cost: int | None = None  # requests of the last later visit
+
+    @property
+    def key(self) -> str:
+        return blog_key(self.url)
+
+
+class Skip(NamedTuple):
+    """Something that did not become a post, not even a dropped one."""
+
+    url: str
+    reason: str
+    detail: str = ""
+    times: int = 1
+
+
+_BLOG_COLUMNS = ", ".join(field.name for field in fields(Blog))
+
+
+class State:
+    def __init__(self, database: Connection) -> None:
+        self._database = database
+
+    def add_seed(self, seed: Seed) -> bool:
+        """Whether the seed is new."""
+        query = "INSERT OR IGNORE INTO seeds (host, url, depth, hops, since) VALUES (?, ?, ?, ?, ?)"
+        return bool(self._database.execute(query, (host_key(seed.url), *seed)).rowcount)
+
+    def waiting_seeds(self, host: str, limit: int) -> list[Seed]:
+        """Short URLs first, since a home page settles most of the others."""
+        query = """SELECT url, depth, hops, since FROM seeds WHERE outcome IS NULL AND host = ?
+            ORDER BY length(url), url LIMIT ?"""
+        return [Seed(*row) for row in self._database.execute(query, (host, limit))]
+
+    def settle_seed(self, url: str, outcome: str, detail: str | None = None) -> None:
+        query = "UPDATE seeds SET outcome = ?, detail = ? WHERE url = ?"
+        self._database.execute(query, (outcome, detail, url))
+
+    def moved_seeds(self) -> list[Seed]:
+        """The seeds that those which lead to another host have turned into."""
+        query = "SELECT detail, depth, hops + 1 FROM seeds WHERE outcome = 'moved'"
+        return [Seed(*row) for row in self._database.execute(query)]
+
+    def reopen_seeds(self, since: int) -> None:
+        query = """UPDATE seeds SET outcome = NULL, detail = NULL, since = ?
+            WHERE outcome NOT IN ('blog', 'alias', 'moved')"""
+        self._database.execute(query, (since,))
+
+    def next_host(self, after: str) -> str | None:
+        """The first host beyond `after` that has a seed or a blog waiting."""
+        query = """SELECT min(host) FROM (
+            SELECT min(host) AS host FROM seeds WHERE outcome IS NULL AND host > ?1 UNION ALL
+            SELECT min(host) FROM blogs WHERE state = 'waiting' AND host > ?1)"""
+        host: str | None = self._database.execute(query, (after,)).fetchone()[0]
+        return host
+
+    def blog(self, url: str) -> Blog | None:
+        return next(self._blogs("key = ?", blog_key(url)), None)
+
+    def blogs(self, host: str | None = None) -> Iterator[Blog]:
+        return self._blogs("1") if host is None else self._blogs("host = ?", host)
+
+    def _blogs(self, where: str, *values: str) -> Iterator[Blog]:
+        query = f"SELECT {_BLOG_COLUMNS} FROM blogs WHERE {where} ORDER BY key"
+        return (Blog(**row) for row in self._database.execute(query, values).fetchall())
+
+    def save_blog(self, blog: Blog) -> None:
+        values = (blog.key, host_key(blog.url), *astuple(blog))
+        marks = ", ".join("?" * len(values))
+        query = f"REPLACE INTO blogs (key, host, {_BLOG_COLUMNS}) VALUES ({marks})"
+        self._database.execute(query, values)
+
+    def memory(self, key: str) -> bytes | None:
+        row = self._database.execute(
+            "SELECT memory FROM memories WHERE blog = ?", (key,)
+        ).fetchone()
+        return bytes(row[0]) if row else None
+
+    def save_memory(self, key: str, memory: bytes) -> None:
+        self._database.execute("REPLACE INTO memories VALUES (?, ?)", (key, memory))
+
+    def forget(self, key: str) -> None:
+        self._database.execute("DELETE FROM memories WHERE blog = ?", (key,))
+        self._database.execute("DELETE FROM skips WHERE owner = ?", (key,))
+
+    def replace_skips(self, owner: str, stage: str, skips: Iterable[Skip]) -> None:
+        self._database.execute("DELETE FROM skips WHERE owner = ? AND stage = ?", (owner, stage))
+        self.add_skips(owner, stage, skips)
+
+    def add_skips(self, owner: str, stage: str, skips: Iterable[Skip]) -> None:
+        query = "REPLACE INTO skips VALUES (?, ?, ?, ?, ?, ?)"
+        self._database.executemany(query, ((owner, stage, *skip) for skip in skips))
+
+    def withdraw_skips(self, owner: str, urls: Iterable[str]) -> None:
+        query = "DELETE FROM skips WHERE owner = ? AND stage = 'crawl' AND url = ?"
+        self._database.executemany(query, ((owner, url) for url in urls))
+
+    def add_removal(self, key: str, url: str, post_id: int | None = None) -> None:
+        self._database.execute("REPLACE INTO removals VALUES (?, ?, ?, 0)", (key, url, post_id))
+
+    def removals(self, key: str) -> dict[str, int | None]:
+        """The URL and WordPress's id of each post that was taken out of a blog."""
+        query = "SELECT url, post_id FROM removals WHERE blog = ?"
+        return dict(self._database.execute(query, (key,)))
+
+    def unerased(self) -> list[str]:
+        """The keys of the blogs whose removals have not yet reached the archive."""
+        query = "SELECT DISTINCT blog FROM removals WHERE NOT erased"
+        return [row[0] for row in self._database.execute(query)]
+
+    def mark_erased(self, key: str) -> None:
+        self._database.execute("UPDATE removals SET erased = 1 WHERE blog = ?", (key,))

@@ -1,0 +1,150 @@
+"""The cheapest route to a blog's posts: the REST API, with pages to fill what it hides."""
+
+from collections.abc import Iterable, Iterator
+
+from detect.api import api_url
+from extract import rest
+from extract.rest import Item
+from flux.crawl.collection import PER_PAGE, Collection
+from flux.crawl.feeds import read_whole_feed, refresh_commented
+from flux.crawl.pages import Pages
+from flux.crawl.visit import Visit
+
+_FIELDS = {"posts": rest.POST_FIELDS, "comments": rest.COMMENT_FIELDS}
+_VERSION = {"posts": "modified_gmt", "comments": "date_gmt"}
+_NO_TEXT = "no text"  # stands among an unfinished post's ids
+
+
+class ApiRoute:
+    def __init__(self, visit: Visit, pages: Pages, root: str) -> None:
+        self._visit, self._memory, self._pages, self._root = visit, visit.memory, pages, root
+
+    async def run(self) -> bool | None:
+        """Whether the API gave all posts; None if it gave none."""
+        memory = self._memory
+        posts = await self._synchronise("posts")
+        if not posts.answered or not (memory.links or memory.api_root):
+            return None
+        if not memory.api_root:
+            await self._visit.ask(api_url(self._root, "", _fields="name,home,namespaces"))
+        memory.api_root = self._root
+        self._visit.blog.posts_stated = posts.total
+        comments = await self._synchronise("comments")
+        if comments.whole:
+            self._visit.blog.comments_stated = sum(map(bool, memory.versions["comments"].values()))
+        await self._fill_gaps(comments_known=comments.whole)
+        # A total above what was listed is looked into once, not at every later visit.
+        all_listed = len(memory.versions["posts"]) >= (posts.total or 0)
+        return posts.whole and (all_listed or memory.complete)
+
+    def _query(self, name: str, fields: str, order: str = "asc", **params: str) -> Collection:
+        params = {"orderby": "id", "order": order, "_fields": fields} | params
+        return Collection(self._visit, self._root, name, **params)
+
+    async def _synchronise(self, name: str) -> Collection:
+        """Bring `posts` or `comments` up to date. The result tells whether that worked."""
+        if name in self._memory.totals:
+            listing = await self._fetch_changes(name, thorough=not self._memory.complete)
+        else:
+            listing = self._query(name, _FIELDS[name])
+            async for items in listing:
+                self._note(name, items)
+            if listing.shifted:
+                listing = await self._fetch_changes(name, thorough=True)
+        if listing.whole:
+            self._memory.totals[name] = listing.total or 0
+        elif listing.answered:
+            self._visit.faults.add(api_url(self._root, f"wp/v2/{name}"))
+        return listing
+
+    async def _fetch_changes(self, name: str, *, thorough: bool) -> Collection:
+        known = self._memory.versions.setdefault(name, {})
+        listed: dict[str, Item] = {}
+        fields = f"id,post,{_VERSION[name]}"
+        listing = self._query(name, fields, "desc")
+        await self._list(listing, name, listed, until_known=not thorough)
+        if not listing.answered:
+            return listing
+        if name == "posts" and not listing.whole:
+            edits = self._query(name, fields, "desc", orderby="modified")
+            await self._list(edits, name, listed, until_known=True)
+        expected = self._memory.totals.get(name, 0) + len(listed.keys() - known.keys())
+        if not listing.whole and listing.total != expected:  # some have gone, or are back
+            listing = self._query(name, fields, "desc")
+            await self._list(listing, name, listed, until_known=False)
+
+        changed = [key for key, item in listed.items() if self._is_news(name, item)]
+        gone = sorted(known.keys() - listed.keys()) if listing.whole else []
+        listing.whole |= not thorough and listing.total == expected
+        self._visit.changes += len(changed) + len(gone)
+        # Asking for those that are gone puts the proof into the archive.
+        for batch in _batches([*changed, *gone]):
+            wanted = self._query(name, _FIELDS[name], include=",".join(batch))
+            for key in batch:
+                known.pop(key, None)
+            async for items in wanted:
+                self._note(name, items)
+            listing.whole &= wanted.whole
+        return listing
+
+    async def _list(
+        self, listing: Collection, name: str, listed: dict[str, Item], *, until_known: bool
+    ) -> None:
+        async for items in listing:
+            listed.update((str(item["id"]), item) for item in items)
+            if until_known and items and not self._is_news(name, items[-1]):
+                break
+
+    def _is_news(self, name: str, item: Item) -> bool:
+        return self._memory.versions[name].get(str(item["id"])) != self._version(name, item)
+
+    def _version(self, name: str, item: Item) -> str:
+        """When a record last changed. Empty for a comment on something that is no post."""
+        if name == "comments" and str(item.get("post")) not in self._memory.links:
+            return ""
+        return str(item.get(_VERSION[name]))
+
+    def _note(self, name: str, items: list[Item]) -> None:
+        versions = self._memory.versions.setdefault(name, {})
+        for item in items:
+            versions[str(item["id"])] = self._version(name, item)
+            if name == "posts":
+                link = self._memory.links[str(item["id"])] = rest.rendered(item, "link")
+                if link and not rest.is_protected(item):
+                    # Page builders keep their text where only the page shows it.
+                    empty = {} if rest.rendered(item, "content").strip() else {_NO_TEXT: [0]}
+                    self._memory.unfinished[link] = rest.named_ids(item) | empty
+
+    async def _fill_gaps(self, *, comments_known: bool) -> None:
+        unfinished = self._memory.unfinished
+        named = {field: await self._fetch_names(field) for field in rest.NAMED}
+        authors_hidden = False
+        for link, ids in list(unfinished.items()):
+            lacking = {f for f, numbers in ids.items() if not named.get(f, set()) >= set(numbers)}
+            if (comments_known and not lacking) or await self._pages.fetch(link):
+                del unfinished[link]
+                authors_hidden |= "author" in lacking
+                named["author"].update(ids["author"])  # one page names the author of them all
+                self._memory.named["author"] = sorted(named["author"])
+        if authors_hidden and self._pages.lack_details:
+            await read_whole_feed(self._visit)
+        if not comments_known and self._visit.blog.first_visit:
+            await refresh_commented(self._visit, self._pages)
+
+    async def _fetch_names(self, field: str) -> set[int]:
+        """Ask for the users or terms that new posts refer to. Returns all ids that have names."""
+        named = set(self._memory.named.get(field, ()))
+        wanted = {number for ids in self._memory.unfinished.values() for number in ids[field]}
+        for batch in _batches(map(str, sorted(wanted - named))):
+            names = self._query(rest.NAMED[field], "id,name", include=",".join(batch))
+            async for items in names:
+                named.update(int(item["id"]) for item in items if item.get("name"))
+            if not names.answered:
+                break
+        self._memory.named[field] = sorted(named)
+        return named
+
+
+def _batches(keys: Iterable[str]) -> Iterator[list[str]]:
+    every = list(keys)
+    return (every[start : start + PER_PAGE] for start in range(0, len(every), PER_PAGE))

@@ -1,0 +1,106 @@
+"""Paging through one collection of the REST API, on servers that fail in every known way."""
+
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+from itertools import count
+
+from detect.api import api_url
+from extract.rest import Item, number, read_items
+from flux.crawl.visit import Visit
+from flux.net.failure import Failure, Reason
+from flux.warc.capture import Capture
+
+PER_PAGE = 100
+_MOST_FAILURES = 20
+
+
+@dataclass(frozen=True, slots=True)
+class _Page:
+    url: str
+    number: int
+    answer: Capture | Failure
+    items: list[Item] | None
+
+    @property
+    def too_much(self) -> bool:
+        """Whether asking for fewer records may help."""
+        if isinstance(self.answer, Failure):
+            return self.answer.transient or self.answer.reason == Reason.TOO_LARGE
+        if self.answer.status == 400:  # a plugin may lower the limit
+            return b"per_page" in self.answer.body
+        garbled = self.answer.status == 200 and "json" in self.answer.content_type
+        return self.items is None and (garbled or self.answer.status >= 500)
+
+
+class Collection:
+    """One query. Its attributes tell how the listing went, as far as it has been read."""
+
+    def __init__(self, visit: Visit, root: str, name: str, **params: str) -> None:
+        self._visit, self._root, self._route, self._params = visit, root, f"wp/v2/{name}", params
+        self.answered = False
+        self.whole = False
+        self.total: int | None = None
+        self.shifted = False  # the total changed on the way, so the pages may have skipped some
+
+    async def __aiter__(self) -> AsyncIterator[list[Item]]:
+        seen: set[int | None] = set()
+        failures = 0
+        for position in count(1):
+            async for page in self._pages(PER_PAGE, position):
+                if page.items is None:
+                    failures += 1
+                    if not self._goes_on_after(page) or failures > _MOST_FAILURES:
+                        self.whole = failures == 1 and self._is_past_the_end(page)
+                        return
+                    continue
+                new = [item for item in page.items if number(item["id"]) not in seen]
+                seen.update(number(item["id"]) for item in new)
+                if page.items and not new:  # the server ignores `page`
+                    return
+                last = self._take_stock(page)
+                self.whole = last and not failures
+                yield new
+                if last:
+                    return
+
+    async def _pages(self, size: int, position: int) -> AsyncIterator[_Page]:
+        """A page, or its tenths if it fails: one broken post must not cost its 99 neighbours."""
+        url = api_url(self._root, self._route, **self._params, per_page=size, page=position)
+        answer = await self._visit.ask(url)
+        items = None
+        if isinstance(answer, Capture) and answer.status == 200:
+            items = read_items(answer.body)
+        page = _Page(url, position, answer, items)
+        if size == 1 or not page.too_much:
+            yield page
+            return
+        for tenth in range(1, 11):
+            async for smaller in self._pages(size // 10, (position - 1) * 10 + tenth):
+                yield smaller
+
+    def _take_stock(self, page: _Page) -> bool:
+        """Note the totals, and tell whether this is the last page."""
+        assert isinstance(page.answer, Capture)
+        total, pages = (_count(page.answer.header(h)) for h in ("x-wp-total", "x-wp-totalpages"))
+        self.shifted |= self.answered and total != self.total
+        self.answered, self.total = True, total
+        # Pages can be short or even empty, since WordPress filters them after it has counted.
+        return not page.items if pages is None else page.number >= pages
+
+    def _is_past_the_end(self, page: _Page) -> bool:
+        return self.answered and isinstance(page.answer, Capture) and page.answer.status == 400
+
+    def _goes_on_after(self, page: _Page) -> bool:
+        if self._is_past_the_end(page):
+            return False
+        if self.answered:
+            self._visit.skip(page.url, "api_error", _cause(page.answer))
+        return self.answered and page.too_much
+
+
+def _count(header: str) -> int | None:
+    return 0 if header.strip() == "0" else number(header.strip())
+
+
+def _cause(answer: Capture | Failure) -> str:
+    return str(answer) if isinstance(answer, Failure) else f"status {answer.status}"

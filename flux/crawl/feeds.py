@@ -1,0 +1,105 @@
+"""Feeds, for post URLs and for news of edits and comments."""
+
+import re
+from collections.abc import AsyncIterator
+from itertools import count
+
+from detect.urls import classify, url_key
+from extract.syndication import FeedEntry, read_feed
+from flux.crawl.pages import Pages
+from flux.crawl.visit import Visit
+
+_TRACKING = re.compile(r"[?&]utm_.*")
+
+
+class Feed:
+    """The pages of a feed. `?feed=` works whatever the permalinks are, but costs a redirect."""
+
+    def __init__(self, visit: Visit, kind: str = "rss2", query: str = "") -> None:
+        self._visit, self._kind, self._query = visit, kind, query
+        self.answered = False
+        self.whole = False  # it was seen to page, and to end
+
+    async def __aiter__(self) -> AsyncIterator[list[FeedEntry]]:
+        url = f"{self._visit.blog.url}?feed={self._kind}{self._query}"
+        seen: set[str] = set()
+        for number in count(1):
+            address = url if number == 1 else f"{url}{'&' if '?' in url else '?'}paged={number}"
+            capture = await self._visit.look_for(address)
+            entries = capture and read_feed(capture.body)
+            self.answered |= entries is not None
+            if not capture or not entries:
+                self.whole = number > 2 and address not in self._visit.faults
+                return
+            if seen >= (urls := {entry.url for entry in entries}):
+                return
+            seen |= urls
+            if number == 1 and (not self._query or self._query[1:] in capture.url):
+                url = capture.url
+            yield entries
+
+
+def permalink(entry: FeedEntry) -> str:
+    return _TRACKING.sub("", entry.url.partition("#")[0])
+
+
+async def offer_feed(visit: Visit, pages: Pages, *, to_the_end: bool) -> bool:
+    """Offer the feed's posts. Returns whether that leaves no doubt that all posts are known.
+
+    Unless `to_the_end`, it stops at the first page without an unknown post.
+    """
+    feed = Feed(visit)
+    async for entries in feed:
+        unknown = [await pages.offer(permalink(entry)) for entry in entries]
+        if not any(unknown) and not to_the_end and not pages.lack_details:
+            return True
+    return feed.whole
+
+
+async def read_whole_feed(visit: Visit) -> None:
+    """Archive the feed for the authors and dates in it."""
+    async for _ in Feed(visit):
+        pass
+
+
+async def refresh_edited(visit: Visit, pages: Pages) -> bool:
+    """Fetch the posts edited since they were fetched. Returns whether the feed could tell."""
+    feed = Feed(visit, "atom", "&orderby=modified")
+    async for entries in feed:
+        times = [entry.updated.timestamp() for entry in entries if entry.updated]
+        if len(times) < len(entries) or times != sorted(times, reverse=True):
+            return False
+        for entry, time in zip(entries, times, strict=True):
+            if (note := pages.note_of(permalink(entry))) and time >= note.fetched:
+                await pages.fetch(note.url)
+        if times[-1] < _start_of_last_visit(visit):
+            break
+    return feed.answered
+
+
+async def refresh_commented(visit: Visit, pages: Pages) -> bool:
+    """Fetch the posts with new comments. Returns whether the feeds could tell."""
+    capture = await visit.look_for(f"{visit.blog.url}?feed=comments-rss2")
+    newest = capture and read_feed(capture.body)
+    times = [entry.published.timestamp() for entry in newest or () if entry.published]
+    for entry, time in zip(newest or (), times, strict=False):
+        url = classify(entry.url, visit.blog.url).post_url or permalink(entry)
+        if (note := pages.note_of(url)) and time >= note.fetched:
+            await pages.fetch(note.url)
+    if newest == [] or (times and min(times) < _start_of_last_visit(visit)):
+        return True
+
+    # That feed has only the newest few, and all of them are new: compare each post's count.
+    feed, counted = Feed(visit), set()
+    async for entries in feed:
+        for entry in entries:
+            note = pages.note_of(permalink(entry))
+            if note and entry.comments is not None:
+                counted.add(url_key(note.url))
+                if entry.comments != note.comments:
+                    await pages.fetch(note.url)
+    return bool(counted)
+
+
+def _start_of_last_visit(visit: Visit) -> float:
+    return (visit.blog.last_visit or 0) - 3600  # allows for a server's clock that is slow

@@ -1,0 +1,68 @@
+"""The link between the downloader and a shard's archive."""
+
+import logging
+from dataclasses import dataclass, replace
+
+from detect.urls import blog_key
+from extract.redact import Removed
+from flux.corpus.erase import redacted
+from flux.corpus.shard import Shard
+from flux.warc.capture import Capture
+from flux.warc.read import DamagedRecord
+
+log = logging.getLogger(__name__)
+
+
+class BudgetSpent(Exception):
+    """This run may send no more requests."""
+
+
+@dataclass(slots=True)
+class Budget:
+    left: int | None = None
+    spent: int = 0
+
+    def spend(self) -> None:
+        if self.left is not None:
+            if self.left <= 0:
+                raise BudgetSpent
+            self.left -= 1
+        self.spent += 1
+
+
+class ShardJournal:
+    """Archives each response, and answers from the archive what this visit has asked before."""
+
+    def __init__(self, shard: Shard, budget: Budget) -> None:
+        self._shard = shard
+        self._budget = budget
+        self.turn_to(None, 0)
+
+    def turn_to(self, blog: str | None, since: int) -> None:
+        """File what follows under `blog`, and recall only responses with ids above `since`."""
+        self._blog = blog
+        self._since = since
+        self.removed = Removed.of(self._shard.state.removals(blog_key(blog)) if blog else {})
+        self.requests = 0
+
+    def recall(self, method: str, url: str) -> Capture | None:
+        archive = self._shard.archive
+        if not (entry := archive.latest(url, method=method, after=self._since)):
+            return None
+        try:
+            capture = archive.read(entry)
+        except DamagedRecord as error:
+            log.warning("%s Fetching %s again.", error, url)
+            return None
+        if self._blog:
+            archive.claim(entry, blog_key(self._blog))
+        return capture
+
+    def before_request(self, url: str) -> None:
+        self._budget.spend()
+        self.requests += 1
+
+    def record(self, capture: Capture) -> None:
+        capture = replace(capture, blog=self._blog, source=capture.source or "live")
+        if kept := redacted(capture, self.removed):
+            self._shard.archive.add(kept)

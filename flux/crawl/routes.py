@@ -1,0 +1,104 @@
+"""A visit from start to end: the blog's wishes first, then the cheapest route to all its posts."""
+
+from detect.api import WPCOM_HOST
+from detect.response import examine
+from detect.urls import host_key, url_key
+from detect.verdict import Verdict
+from extract.navigation import body_classes
+from flux.corpus.state import BlogState
+from flux.crawl.api import ApiRoute
+from flux.crawl.feeds import offer_feed, refresh_commented, refresh_edited
+from flux.crawl.listings import Listings
+from flux.crawl.pages import Pages
+from flux.crawl.sitemaps import Mapped, read_sitemaps
+from flux.crawl.visit import Visit, VisitEnded, describe_miss, html_of
+from flux.net.failure import Failure, Reason
+from flux.net.optout import read_opt_out, read_tdmrep, tdmrep_url
+from flux.warc.capture import Capture
+
+
+async def download_blog(visit: Visit) -> None:
+    """Archive all that is new. Raises `VisitEnded` if the blog refuses or fails."""
+    home = await _ask_permission(visit)
+    pages, html = Pages(visit), html_of(home)
+    verdict = examine(home.url, home.status, home.headers, home.body)
+    for root in _api_roots(visit, verdict):
+        if (sufficed := await ApiRoute(visit, pages, root).run()) is None:
+            continue
+        visit.blog.route = "api"
+        if sufficed:
+            return
+        pages.from_api = set(map(url_key, visit.memory.links.values()))
+        break
+    if "wp-site-blocks" in html:
+        await Listings(visit, pages).find_multipart_posts()
+    await _download_pages(visit, pages, static_home="page" in body_classes(html))
+
+
+async def _ask_permission(visit: Visit) -> Capture:
+    """Returns the home page, which speaks for the blog."""
+    home = await visit.ask(visit.blog.url)
+    if isinstance(home, Failure) and home.reason == Reason.ROBOTS:
+        raise VisitEnded(BlogState.OPTED_OUT, home.reason, home.detail)
+    if isinstance(home, Failure) or home.status >= 500 or 300 <= home.status < 404:
+        raise VisitEnded(BlogState.FAILED, *describe_miss(home))
+    wishes = read_opt_out(home)
+    if home.status == 200 and (wishes.noindex or wishes.nofollow):
+        reason = "noindex" if wishes.noindex else "nofollow"
+        raise VisitEnded(BlogState.OPTED_OUT, reason, f"its home page says {reason}")
+    tdmrep = await visit.session.fetch(
+        tdmrep_url(home.url), follow=lambda url: host_key(url) == host_key(home.url)
+    )
+    visit.tdm_rules = read_tdmrep(tdmrep) if isinstance(tdmrep, Capture) else ()
+    if read_opt_out(home, visit.tdm_rules).tdm_reserved and not visit.settings.keep_tdm_reserved:
+        detail = "it reserves text and data mining; see --keep-tdm-reserved"
+        raise VisitEnded(BlogState.OPTED_OUT, "tdm_reserved", detail)
+    return home
+
+
+def _api_roots(visit: Visit, verdict: Verdict) -> list[str]:
+    base, settings = visit.blog.url, visit.settings
+    if verdict.hosted:
+        visit.session.set_platform(base, "wordpress.com")
+    if host_key(verdict.api_root or "") == WPCOM_HOST and verdict.api_root:
+        origin = (settings.endpoint or f"https://{WPCOM_HOST}").rstrip("/")
+        return [origin + verdict.api_root.partition(WPCOM_HOST)[2]] if settings.wpcom_api else []
+    # A firewall or a missing rewrite rule often closes only one of the two forms.
+    root = visit.memory.api_root or verdict.api_root or f"{base}wp-json/"
+    return [root] if "rest_route=" in root else [root, f"{base}?rest_route=/"]
+
+
+async def _download_pages(visit: Visit, pages: Pages, *, static_home: bool) -> None:
+    blog, known = visit.blog, dict(visit.memory.pages)
+    route = None
+    mapped = await read_sitemaps(visit)
+    for url, lastmod in mapped.posts.items():
+        await pages.offer(url, lastmod)
+    trusted = mapped.only_posts and mapped.whole
+    if mapped.posts:
+        route = "sitemap"
+    if trusted and not pages.from_api:
+        blog.posts_stated = len(mapped.posts)
+
+    # A sitemap may be stale, so the feed is read for as long as it shows posts that are not in it.
+    listed = len(pages.offered)
+    certain = await offer_feed(visit, pages, to_the_end=not (trusted or visit.memory.complete))
+    route = route or ("feed" if pages.offered else None)
+    if not certain and not (trusted and listed == len(pages.offered)):
+        await Listings(visit, pages).offer_all(static_home=static_home)
+    blog.route = "api" if pages.from_api else route or "listing"
+
+    if known:
+        await _refresh(visit, pages, mapped, {key: n.url for key, n in known.items() if n.found})
+
+
+async def _refresh(visit: Visit, pages: Pages, mapped: Mapped, known: dict[str, str]) -> None:
+    """Find which of the posts of earlier visits have changed or gone."""
+    dated = bool(mapped.posts) and all(mapped.posts.values())
+    edits_known = dated or await refresh_edited(visit, pages)
+    comments_known = await refresh_commented(visit, pages)
+    if not (mapped.posts and mapped.whole):
+        await offer_feed(visit, pages, to_the_end=True)  # nothing else tells which have gone
+    for key, url in known.items():
+        if key not in pages.offered or not (edits_known and comments_known):
+            await pages.fetch(url, if_changed=True)

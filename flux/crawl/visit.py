@@ -1,0 +1,99 @@
+"""One visit to one blog: its requests, and the account of what they did not get."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from detect.urls import belongs_to
+from extract.decode import decode
+from extract.redact import Removed
+from extract.syndication import MAX_BYTES
+from flux.corpus.state import Blog, BlogState, Skip
+from flux.crawl.memory import Memory
+from flux.net.failure import Failure, Reason
+from flux.net.optout import TdmRule
+from flux.net.session import Session
+from flux.net.target import redirect_target
+from flux.settings import Settings
+from flux.warc.capture import Capture
+
+GONE = (404, 410)
+
+_ENDINGS = {
+    Reason.CHALLENGE: BlogState.PARKED,
+    Reason.RATE_LIMITED: BlogState.PARKED,
+    Reason.CRAWL_DELAY: BlogState.PARKED,
+    Reason.HOST_DOWN: BlogState.FAILED,
+    Reason.ROBOTS_UNREACHABLE: BlogState.FAILED,
+}
+
+
+class VisitEnded(Exception):
+    """The visit cannot or may not go on. What it has fetched stays."""
+
+    def __init__(self, state: BlogState, reason: str, detail: str) -> None:
+        self.state, self.reason, self.detail = state, reason, detail
+
+
+@dataclass(slots=True)
+class Visit:
+    session: Session
+    blog: Blog
+    memory: Memory
+    settings: Settings
+    removed: Removed
+    tdm_rules: tuple[TdmRule, ...] = ()
+    skips: dict[str, Skip] = field(default_factory=dict)
+    fetched: set[str] = field(default_factory=set)
+    faults: set[str] = field(default_factory=set)  # URLs that a later visit may yet get
+    changes: int = 0
+    asked: int = 0
+
+    async def ask(self, url: str, headers: Mapping[str, str] | None = None) -> Capture | Failure:
+        """Any answer that does not end the visit. Redirects are followed within the blog."""
+        self.asked += 1
+        if self.asked > self.settings.max_pages:
+            detail = f"stopped after {self.settings.max_pages} pages; raise --max-pages to go on"
+            raise VisitEnded(BlogState.PARKED, "page_limit", detail)
+        answer = await self.session.fetch(
+            url,
+            headers=headers,
+            limit=MAX_BYTES,
+            follow=lambda target: belongs_to(target, self.blog.url),
+        )
+        if isinstance(answer, Failure) and answer.reason in _ENDINGS:
+            raise VisitEnded(_ENDINGS[answer.reason], answer.reason, answer.detail)
+        return answer
+
+    async def look_for(self, url: str) -> Capture | None:
+        """A page that need not exist, so that only a passing fault is worth a note."""
+        answer = await self.ask(url)
+        if isinstance(answer, Capture) and answer.status == 200:
+            return answer
+        if is_passing(answer):
+            self.note_miss(url, answer)
+        return None
+
+    def note_miss(self, url: str, answer: Capture | Failure) -> None:
+        self.skips[url] = Skip(url, *describe_miss(answer))
+        if is_passing(answer):
+            self.faults.add(url)
+
+    def skip(self, url: str, reason: str, detail: str = "") -> None:
+        self.skips[url] = Skip(url, reason, detail)
+
+
+def is_passing(answer: Capture | Failure) -> bool:
+    return answer.transient if isinstance(answer, Failure) else answer.status >= 500
+
+
+def describe_miss(answer: Capture | Failure) -> tuple[str, str]:
+    """The reason and the detail for an answer that is not the page."""
+    if isinstance(answer, Failure):
+        return answer.reason, answer.detail
+    if target := redirect_target(answer):
+        return "off_site", f"redirects to {target}"
+    return "not_found" if answer.status in GONE else "http_error", f"status {answer.status}"
+
+
+def html_of(capture: Capture) -> str:
+    return decode(capture.body, capture.content_type)

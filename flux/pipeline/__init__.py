@@ -1,0 +1,1 @@
+"""Building, updating and pruning a corpus: the stages, in their order."""

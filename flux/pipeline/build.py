@@ -1,0 +1,100 @@
+"""A build: sources in, a corpus out. Every stage can be killed, and goes on where it was."""
+
+import logging
+import os
+from collections import Counter
+from collections.abc import Iterable
+from itertools import chain, islice
+from pathlib import Path
+
+from flux.corpus.census import Census, take_census
+from flux.corpus.folder import Corpus
+from flux.corpus.state import Seed
+from flux.engine import Engine
+from flux.errors import UsageError
+from flux.export.differences import compare
+from flux.export.manifest import Manifest, is_manifest, read_manifest
+from flux.pipeline.crawling import crawl, reopen_failures
+from flux.pipeline.intake import add_archive, add_seeds, count_losses
+from flux.pipeline.links import follow_links
+from flux.pipeline.outputs import extract_and_select, publish
+from flux.pipeline.workspace import check_settings, describe, existing_corpus, hold
+from flux.progress import Progress, silent
+from flux.settings import Settings
+from flux.sources import Source, open_sources
+
+log = logging.getLogger(__name__)
+
+# What failed before may work once one of these has changed.
+_REACH = ("allow_private", "origins", "endpoint", "keep_tdm_reserved", "max_pages")
+
+
+def build_corpus(
+    sources: Source | Iterable[Source],
+    folder: str | os.PathLike[str],
+    settings: Settings | None = None,
+    *,
+    jobs: int = 1,
+    scheduler: str | None = None,
+    shards: int | None = None,
+    retry: bool = False,
+    progress: Progress = silent,
+) -> Census:
+    """Make a corpus in `folder` from URLs, URL lists, WARC files or manifests, or go on with it.
+
+    `settings` replace those of an existing corpus; without any, its own stay, or a manifest's
+    apply. With `retry`, seeds and blogs that failed are tried again. A blog that fails does not
+    raise: the result counts it.
+    """
+    arguments = [sources] if isinstance(sources, str | os.PathLike) else list(sources)
+    folder = Path(folder)
+    old = existing_corpus(folder)
+    manifests = manifests_among(arguments)
+    settings = (
+        settings or (old and old.settings) or (manifests[0].settings if manifests else Settings())
+    )
+    rules = check_settings(settings, old, shards)
+    with open_sources(a for a in arguments if not _is_manifest(a)) as given:
+        urls = chain(given.urls(), *(manifest.blogs() for manifest in manifests))
+        first = list(islice(urls, 1))
+        if not (first or given.archives or (old and not arguments)):
+            raise UsageError("There is nothing to build from: no URL and no WARC file was given.")
+        with Engine(jobs, scheduler) as engine, hold(folder):
+            if old and (
+                retry or any(getattr(settings, n) != getattr(old.settings, n) for n in _REACH)
+            ):
+                reopen_failures(old)
+            corpus = describe(folder, settings, rules, shards, map(os.fspath, arguments))
+            add_seeds(corpus, map(Seed, chain(first, urls)))
+            for name, count in given.rejected.items():
+                count_losses(corpus, name, Counter(rejected_line=count))
+            for path in given.archives:
+                add_archive(corpus, path, given.names.get(path, str(path)), progress)
+            run_stages(corpus, engine, progress)
+            for manifest in manifests:
+                _report_differences(manifest.path, corpus)
+    return take_census(corpus)
+
+
+def run_stages(corpus: Corpus, engine: Engine, progress: Progress) -> None:
+    while True:
+        crawl(corpus, engine, progress)
+        extract_and_select(corpus, engine, progress)
+        if not follow_links(corpus, engine):
+            break
+    publish(corpus, engine, progress)
+
+
+def manifests_among(sources: Iterable[Source]) -> list[Manifest]:
+    return [read_manifest(Path(source)) for source in sources if _is_manifest(source)]
+
+
+def _is_manifest(argument: Source) -> bool:
+    return os.path.isfile(argument) and is_manifest(Path(argument))  # noqa: PTH113 (never raises)
+
+
+def _report_differences(manifest: Path, corpus: Corpus) -> None:
+    counts = ", ".join(
+        f"{n} {kind.replace('_', ' ')}" for kind, n in compare(manifest, corpus).items()
+    )
+    log.info("Against %s: %s. See report/manifest-differences.csv.", manifest, counts)

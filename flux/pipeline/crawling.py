@@ -1,0 +1,102 @@
+"""The second stage: crawl tasks, round after round, until nothing waits."""
+
+import logging
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from threading import Event, Thread
+
+from flux.corpus.census import crawl_progress
+from flux.corpus.folder import Corpus
+from flux.corpus.shard import MOST_OPEN, Shard, read_state
+from flux.corpus.state import BlogState
+from flux.crawl.task import CrawlJob, crawl_shards
+from flux.engine import Engine
+from flux.pipeline.intake import add_seeds
+from flux.progress import Progress, silent
+
+log = logging.getLogger(__name__)
+
+_LARGE_CRAWL = 100  # seeds and blogs
+
+
+def crawl(corpus: Corpus, engine: Engine, progress: Progress) -> None:
+    """Seeds that lead to another host are taken up by that host's shard in the next round."""
+    done, total = crawl_progress(corpus)
+    if total - done >= _LARGE_CRAWL and not corpus.settings.contact:
+        log.warning("A crawl of this size should tell site owners whom to ask: add --contact.")
+    while True:
+        for shard in corpus.state_shards():
+            with read_state(corpus, shard) as state:
+                moved = state.moved_seeds()
+            add_seeds(corpus, moved)
+        if not (shards := _busy_shards(corpus)):
+            return
+        run_crawl(corpus, engine, progress, dict.fromkeys(shards))
+
+
+def run_crawl(
+    corpus: Corpus,
+    engine: Engine,
+    progress: Progress,
+    budgets: Mapping[int, int | None],
+    *,
+    seeds: bool = True,
+) -> int:
+    """Crawl these shards, each with its share of the requests. Returns how many were sent."""
+    shards = sorted(budgets)
+    processes = min(engine.workers, len(shards))
+    count = max(processes, -(-len(shards) // MOST_OPEN))
+    jobs = []
+    for group in (tuple(shards[start::count]) for start in range(count)):
+        shares = [share for shard in group if (share := budgets[shard]) is not None]
+        budget = sum(shares) if shares else None
+        jobs.append(
+            CrawlJob(
+                corpus=corpus.path, shards=group, processes=processes, budget=budget, seeds=seeds
+            )
+        )
+    with _watching(corpus, progress):
+        return sum(outcome.unwrap() for outcome in engine.run(crawl_shards, jobs))
+
+
+def reopen_failures(corpus: Corpus) -> None:
+    """Let the seeds and blogs that failed, refused or were left incomplete wait again."""
+    for number in corpus.state_shards():
+        with Shard(corpus, number) as shard:
+            since = shard.archive.last_id()
+            shard.state.reopen_seeds(since)
+            for blog in shard.state.blogs():
+                if blog.reason and blog.state not in (BlogState.WAITING, BlogState.REMOVED):
+                    blog.state, blog.since = BlogState.WAITING, since
+                    shard.state.save_blog(blog)
+
+
+def _busy_shards(corpus: Corpus) -> list[int]:
+    busy = []
+    for shard in corpus.state_shards():
+        with read_state(corpus, shard) as state:
+            busy += [shard] if state.next_host("") else []
+    return busy
+
+
+@contextmanager
+def _watching(corpus: Corpus, progress: Progress) -> Iterator[None]:
+    """Tasks may run on other machines, so their progress is read from the shards."""
+    if progress is silent:
+        yield
+        return
+    finished = Event()
+
+    def watch() -> None:
+        progress("Downloading", *crawl_progress(corpus))
+        while not finished.wait(2):
+            progress("Downloading", *crawl_progress(corpus))
+
+    watcher = Thread(target=watch, daemon=True)
+    watcher.start()
+    try:
+        yield
+    finally:
+        finished.set()
+        watcher.join()
+    progress("Downloading", *crawl_progress(corpus))

@@ -1,0 +1,50 @@
+"""Seeds from the links of kept posts, for `--follow-links`."""
+
+from collections import defaultdict
+from functools import partial
+from pathlib import Path
+
+from detect.address import split
+from detect.urls import UrlKind, belongs_to, classify
+from flux.corpus.folder import Corpus
+from flux.corpus.posts import PostStore
+from flux.corpus.shard import read_state
+from flux.corpus.state import Seed
+from flux.engine import Engine
+from flux.pipeline.intake import add_seeds
+from seeds.urls import BadUrl, parse_url
+
+_PER_HOST = 3  # a shard's links to one host that are tried; a host can hold several blogs
+
+
+def follow_links(corpus: Corpus, engine: Engine) -> int:
+    """Add seeds for what blogs within the allowed rounds link to. Returns how many are new."""
+    if not corpus.settings.follow_links:
+        return 0
+    found = list(engine.map(partial(_linked, corpus.path), corpus.post_shards()))
+    return sum(add_seeds(corpus, seeds) for seeds in found)
+
+
+def _linked(corpus_path: Path, shard: int) -> list[Seed]:
+    corpus = Corpus(corpus_path)
+    with read_state(corpus, shard) as state:
+        blogs = [blog for blog in state.blogs() if blog.depth < corpus.settings.follow_links]
+    hosts: dict[str, dict[str, Seed]] = defaultdict(dict)
+    with PostStore(corpus.posts_path(shard)) as store:
+        for blog in sorted(blogs, key=lambda blog: blog.depth):
+            for link in (link for post in store.posts(blog=blog.url) for link in post.links):
+                address = split(link)
+                folders = hosts[address.host]
+                if len(folders) < _PER_HOST and (url := _candidate(link, blog.url)):
+                    folders.setdefault("".join(address.segments[:1]), Seed(url, blog.depth + 1))
+    return [seed for folders in hosts.values() for seed in folders.values()]
+
+
+def _candidate(link: str, blog: str) -> str | None:
+    try:
+        url = parse_url(link)
+    except BadUrl:
+        return None
+    kind = classify(url, split(url).folder(0)).kind
+    useless = kind in (UrlKind.MEDIA, UrlKind.ADMIN, UrlKind.TRAP) or belongs_to(url, blog)
+    return None if useless else url

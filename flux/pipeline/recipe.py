@@ -1,0 +1,103 @@
+"""A whole build in one TOML file: sources, settings and exports."""
+
+import os
+import tomllib
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from flux.corpus.folder import Corpus
+from flux.errors import UsageError
+from flux.export.formats import FORMATS, export
+from flux.progress import Progress, silent
+from flux.rules import read_toml_text
+from flux.selection import Selection
+from flux.settings import NAMES, Settings, coerce, hint
+from flux.sources import looks_like_a_file
+
+_TEXTS = tuple[str, ...]
+_ALIASES = {"from": "origins", "exports": "export"}
+_OWN_KEYS = {"sources": _TEXTS, "output": str, "shards": int}
+_EXPORT_KEYS = {
+    "format": str, "output": str, "split_comments": bool, "dropped": bool, "pseudonymise": bool,
+    "tokeniser": str, "since": int, "until": int, "blog": _TEXTS, "lang": _TEXTS, "kind": str,
+}  # fmt: skip
+_SELECTING = {
+    "since": "since",
+    "until": "until",
+    "blog": "blogs",
+    "lang": "languages",
+    "kind": "kind",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Recipe:
+    """Paths in the file count from its own folder; here they are ready to use."""
+
+    sources: tuple[str, ...]
+    output: Path | None
+    shards: int | None
+    settings: Settings
+    exports: tuple[dict[str, Any], ...]
+
+    def write_exports(self, corpus: Corpus, progress: Progress = silent) -> None:
+        for options in self.exports:
+            export(corpus, **options, progress=progress)
+
+
+def read_recipe(path: str | os.PathLike[str]) -> Recipe:
+    """Raises `UsageError`, with a suggestion for a mistyped key."""
+    path = Path(path)
+    text = read_toml_text(path)
+    try:
+        return _recipe(tomllib.loads(text), path.parent)
+    except (tomllib.TOMLDecodeError, UsageError) as error:
+        raise UsageError(f"{path}: {error}") from None
+
+
+def _recipe(document: dict[str, Any], folder: Path) -> Recipe:
+    values = _known(document, [*_OWN_KEYS, *NAMES, *_ALIASES, "export"])
+    own = {
+        key: coerce(key, values.pop(key), kind) for key, kind in _OWN_KEYS.items() if key in values
+    }
+    exports = values.pop("export", [])
+    rules = coerce("rules", values.pop("rules", ()), _TEXTS)
+    if not own.get("sources"):
+        raise UsageError('it has no sources. Add a line such as sources = ["blogs.txt"].')
+    return Recipe(
+        sources=tuple(
+            str(folder / name) if looks_like_a_file(name) else name for name in own["sources"]
+        ),
+        output=folder / own["output"] if "output" in own else None,
+        shards=own.get("shards"),
+        settings=Settings(**values, rules=tuple(str(folder / name) for name in rules)),
+        exports=tuple(
+            _export(e, folder) for e in (exports if isinstance(exports, list) else [exports])
+        ),
+    )
+
+
+def _export(table: object, folder: Path) -> dict[str, Any]:
+    if not isinstance(table, dict):
+        raise UsageError("each export must be an [[export]] table with a format and an output.")
+    values = _known(table, list(_EXPORT_KEYS))
+    options = {key: coerce(key, value, _EXPORT_KEYS[key]) for key, value in values.items()}
+    if not options.keys() >= {"format", "output"}:
+        raise UsageError("each [[export]] needs a format and an output.")
+    if options["format"] not in FORMATS:
+        raise UsageError(
+            f"there is no format {options['format']!r}.{hint(options['format'], FORMATS)}"
+        )
+    selecting = {name: options.pop(key) for key, name in _SELECTING.items() if key in options}
+    return options | {"output": folder / options["output"], "selection": Selection(**selecting)}
+
+
+def _known(table: dict[str, Any], keys: list[str]) -> dict[str, Any]:
+    """The table with its keys as Python spells them; options' hyphens are as good."""
+    values = {}
+    for written, value in table.items():
+        if (key := written.replace("-", "_")) not in keys:
+            raise UsageError(f"there is no key {written!r} here.{hint(key, keys)}")
+        values[_ALIASES.get(key, key)] = value
+    return values

@@ -1,0 +1,68 @@
+"""Which blogs to revisit first, when requests are scarce.
+
+A blog's changes are taken to be a Poisson process. Its rate is estimated from the posts of the year
+before the first visit and from all that later visits found; the expected gain of a visit is that
+rate times the time since the last one.
+"""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from typing import NamedTuple
+
+from flux.corpus.folder import Corpus
+from flux.corpus.posts import PostStore
+from flux.corpus.shard import read_state
+from flux.corpus.state import Blog, BlogState
+
+YEAR = 365 * 86_400
+USUAL_COST = 8  # requests, for a blog that has not yet been revisited
+_PRIOR = 0.5  # changes, so that a dormant blog is also due some day
+
+
+class Due(NamedTuple):
+    gain: float  # expected changes
+    cost: int  # expected requests
+    shard: int
+    url: str
+
+
+def expected_gain(blog: Blog, recent_posts: int, now: float) -> float:
+    assert blog.first_visit and blog.last_visit
+    watched = YEAR + blog.last_visit - blog.first_visit
+    return (recent_posts + blog.changes + _PRIOR) / watched * (now - blog.last_visit)
+
+
+def due_blogs(corpus: Corpus, now: float) -> list[Due]:
+    """The live blogs that were last visited before `now`, the most promising first.
+
+    Those in the middle of a visit come before all others.
+    """
+    return sorted(
+        (due for shard in corpus.state_shards() for due in _due(corpus, shard, now)),
+        key=lambda due: (-due.gain, due.url),
+    )
+
+
+def _due(corpus: Corpus, shard: int, now: float) -> Iterator[Due]:
+    with read_state(corpus, shard) as state:
+        blogs = [blog for blog in state.blogs() if blog.state != BlogState.REMOVED]
+    for blog in blogs:
+        cost = blog.cost or USUAL_COST
+        if blog.state == BlogState.WAITING:
+            yield Due(float("inf"), cost, shard, blog.url)
+        elif blog.last_visit and blog.last_visit < now:
+            yield Due(
+                expected_gain(blog, _recent_posts(corpus, shard, blog), now), cost, shard, blog.url
+            )
+
+
+def _recent_posts(corpus: Corpus, shard: int, blog: Blog) -> int:
+    if not corpus.posts_path(shard).exists():
+        return 0
+    first = blog.first_visit or 0
+    start, end = (
+        f"{datetime.fromtimestamp(t, UTC):%Y-%m-%d}" for t in (first - YEAR, first + 86_400)
+    )
+    with PostStore(corpus.posts_path(shard)) as store:
+        query = "SELECT count(*) FROM posts WHERE blog = ? AND date BETWEEN ? AND ?"
+        return int(store.database.execute(query, (blog.url, start, end)).fetchone()[0])

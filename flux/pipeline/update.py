@@ -1,0 +1,102 @@
+"""An update: visit the blogs again, and fetch only what is new or changed."""
+
+import logging
+import os
+import time
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from flux.corpus.census import Census, take_census
+from flux.corpus.folder import Corpus
+from flux.corpus.shard import Shards
+from flux.corpus.state import BlogState
+from flux.engine import Engine
+from flux.errors import UsageError
+from flux.files import atomic_write
+from flux.pipeline.crawling import run_crawl
+from flux.pipeline.outputs import extract_and_select, publish
+from flux.pipeline.schedule import Due, due_blogs
+from flux.pipeline.workspace import check_settings, describe, hold
+from flux.progress import Progress, silent
+from flux.settings import Settings
+
+log = logging.getLogger(__name__)
+
+
+def update_corpus(
+    folder: str | os.PathLike[str],
+    settings: Settings | None = None,
+    *,
+    budget: int | None = None,
+    jobs: int = 1,
+    scheduler: str | None = None,
+    progress: Progress = silent,
+) -> Census:
+    """Fetch new and changed posts and comments, and mark the posts that have gone.
+
+    With a `budget` of requests, the blogs that have probably changed most come first. Blogs that
+    were only read from archives are left alone. `settings` replace the corpus's own.
+    """
+    corpus = Corpus(folder)
+    if budget is not None and budget < 1:
+        raise UsageError(f"--budget must be 1 or more, not {budget}.")
+    settings = settings or corpus.settings
+    rules = check_settings(settings, corpus, None)
+    with Engine(jobs, scheduler) as engine, hold(corpus.path):
+        corpus = describe(corpus.path, settings, rules, None, ())
+        with _start_of_update(corpus) as started:
+            _revisit(corpus, started, budget, engine, progress)
+            extract_and_select(corpus, engine, progress)
+            publish(corpus, engine, progress)
+    return take_census(corpus)
+
+
+@contextmanager
+def _start_of_update(corpus: Corpus) -> Iterator[float]:
+    """Now; or when an interrupted update began, so that the blogs it has visited are spared."""
+    mark = corpus.path / "state" / "update-started"
+    if not mark.exists():
+        with atomic_write(mark) as stream:
+            stream.write(str(time.time()).encode())
+    yield float(mark.read_text())
+    mark.unlink()
+
+
+def _revisit(
+    corpus: Corpus, started: float, budget: int | None, engine: Engine, progress: Progress
+) -> None:
+    sent = 0
+    while (due := due_blogs(corpus, started)) and (budget is None or sent < budget):
+        shares = dict.fromkeys({blog.shard for blog in due}) if budget is None else {}
+        if budget is not None:
+            due = _affordable(due, budget - sent)
+            shares |= _shares(due, budget - sent)
+        _reopen(corpus, due)
+        sent += run_crawl(corpus, engine, progress, shares, seeds=False)
+    left = f"; {len(due)} blogs must wait for the next update" if due else ""
+    log.info("Sent %d requests%s.", sent, left)
+
+
+def _affordable(due: list[Due], budget: int) -> list[Due]:
+    """The first blogs whose usual costs fit the budget; at least one."""
+    for count, blog in enumerate(due):
+        if (budget := budget - blog.cost) < 0:
+            return due[: count or 1]
+    return due
+
+
+def _shares(due: list[Due], budget: int) -> dict[int, int]:
+    costs: Counter[int] = Counter()
+    for blog in due:
+        costs[blog.shard] += blog.cost
+    return {shard: budget * cost // costs.total() for shard, cost in costs.items()}
+
+
+def _reopen(corpus: Corpus, due: list[Due]) -> None:
+    with Shards(corpus) as shards:
+        for url in (blog.url for blog in sorted(due, key=lambda blog: blog.shard)):
+            shard = shards.of(url)
+            if (blog := shard.state.blog(url)) and blog.state != BlogState.WAITING:
+                blog.state, blog.since = BlogState.WAITING, shard.archive.last_id()
+                shard.state.save_blog(blog)

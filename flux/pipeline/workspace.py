@@ -1,0 +1,80 @@
+"""Making a corpus folder, or taking one over for a run, without harm to what is there."""
+
+import logging
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+
+from flux.clean.filters import check_filters
+from flux.corpus.folder import DEFAULT_SHARDS, DESCRIPTION, MOST_SHARDS, Corpus
+from flux.corpus.lock import exclusive
+from flux.errors import UsageError
+from flux.files import atomic_write, remove_drafts
+from flux.rules import read_rules
+from flux.settings import NAMES, Settings
+
+log = logging.getLogger(__name__)
+
+_LOCK = ".lock"
+_HARMLESS = {_LOCK, ".lock.holder", ".DS_Store", "Thumbs.db", "desktop.ini", "lost+found"}
+
+
+def existing_corpus(folder: Path) -> Corpus | None:
+    """The corpus in `folder`; None if one may be made there."""
+    if (folder / DESCRIPTION).exists():
+        return Corpus(folder)
+    if folder.exists() and not folder.is_dir():
+        raise UsageError(f"{folder} is a file. Name a new or an empty folder for the corpus.")
+    for path in folder.iterdir() if folder.exists() else ():
+        if path.name not in _HARMLESS and not path.match(".*.part"):
+            raise UsageError(
+                f"{folder} holds {path.name} and is not a corpus. Name a new or an empty folder."
+            )
+    return None
+
+
+@contextmanager
+def hold(folder: Path) -> Iterator[None]:
+    """Keep other runs out of a corpus, and clear away what a killed one left."""
+    killed = (folder / f"{_LOCK}.holder").exists()
+    with exclusive(folder / _LOCK, str(folder)):
+        if killed:
+            remove_drafts(folder)
+        yield
+
+
+def check_settings(settings: Settings, old: Corpus | None, shards: int | None) -> list[str]:
+    """Raise `UsageError` for whatever would fail later. Returns the texts of the rule files."""
+    check_filters(settings)
+    if shards is not None and not 1 <= shards <= MOST_SHARDS:
+        raise UsageError(f"--shards must be from 1 to {MOST_SHARDS}, not {shards}.")
+    if old and shards not in (None, old.shards):
+        raise UsageError(
+            f"This corpus has {old.shards} shards, not {shards}. Omit --shards or start a new one."
+        )
+    if old and settings.rules == old.settings.rules:
+        return old.rule_texts()
+    return read_rules(settings.rules)
+
+
+def describe(
+    folder: Path, settings: Settings, rules: list[str], shards: int | None, sources: Iterable[str]
+) -> Corpus:
+    """Store the settings. The corpus gets its own copy of the rules, so that it can be moved."""
+    old = existing_corpus(folder)
+    names = tuple(f"rules/{number}.toml" for number in range(1, len(rules) + 1))
+    settings = replace(settings, rules=names)
+    for name in NAMES if old else ():
+        if old and (before := getattr(old.settings, name)) != (now := getattr(settings, name)):
+            log.info("The setting %s changes from %r to %r.", name, before, now)
+    corpus = Corpus.create(
+        folder,
+        settings,
+        old.shards if old else shards or DEFAULT_SHARDS,
+        [*(old.sources if old else ()), *sources],
+    )
+    for name, text in zip(names, rules, strict=True):
+        with atomic_write(folder / name) as stream:
+            stream.write(text.encode())
+    return corpus

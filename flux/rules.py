@@ -1,0 +1,27 @@
+"""The user's own rule files."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from extract.decode import decode
+from extract.rules import RuleError, load_rules
+from flux.errors import UsageError
+
+
+def read_toml_text(path: Path) -> str:
+    """The text of a file that a person wrote, in whatever encoding the editor chose."""
+    if not path.is_file():
+        raise UsageError(f"{path} does not exist.")
+    return decode(path.read_bytes())
+
+
+def read_rules(paths: Iterable[str | Path]) -> list[str]:
+    """The text of each file, once it is known to hold valid rules."""
+    texts = []
+    for path in map(Path, paths):
+        texts.append(read_toml_text(path))
+        try:
+            load_rules(texts[-1:])
+        except RuleError as error:
+            raise UsageError(f"{path}: {error}") from None
+    return texts
