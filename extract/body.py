@@ -1,15 +1,21 @@
 """The one converter from body markup to a body, for pages and for the REST API alike."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence, Set
 from html import unescape
 from typing import NamedTuple
 from urllib.parse import urljoin
 
-from extract.model import Body, paragraphs
+from extract.density import text_length
+from extract.index import Index
+from extract.model import Body, Node, inline_text, paragraphs
+from extract.scope import is_foreign_name
 from extract.rules import RuleSet, load_rules
 from extract.text import one_line
 from extract.tree import Element, parse
 from extract.walk import Walk
+
+_BULK = 1000  # characters of running text, more than any share box or author box has
+_MOST_SPARED = 4
 
 
 class Converted(NamedTuple):
@@ -21,10 +27,45 @@ def convert_markup(
     markup: str, base_url: str | None = None, rules: RuleSet | None = None
 ) -> Converted:
     """Convert a fragment of HTML, without its clutter. Raises `extract.tree.Oversized`."""
-    rules = rules or load_rules()
     root = parse(f"<html><body><div>{markup}")
-    walk = Walk(rules.is_clutter)
-    return Converted(walk.body(root), absolute_links(walk.links, base_url))
+    index = Index(root) if rules or "class" in markup else None
+    return convert([root], index, rules or load_rules(), base_url)
+
+
+def convert(
+    parts: Sequence[Element],
+    index: Index | None,
+    rules: RuleSet,
+    base_url: str | None,
+    omit: Set[Element] = frozenset(),
+) -> Converted:
+    """The body that `parts` show, without `omit` and clutter. `index` is that of their page."""
+    if index:
+        omit = {*omit, *(element for rule in rules["clutter"] for element in index.elements(rule))}
+    spared: set[Element] = set()
+    while True:
+        walk = Walk(rules.is_clutter, omit, spared)
+        body = walk.body(*parts)
+        # A name such as `has-share-buttons` can also be that of the box around the whole text.
+        bulk = {box for box in walk.clutter if _is_bulk(box, walk.written)}
+        if not bulk or len(spared) > _MOST_SPARED:
+            break
+        spared |= bulk
+    body = tuple(block for block in body if not _is_label(block, rules))
+    return Converted(body, _absolute_links(walk.links, base_url))
+
+
+def _is_bulk(box: Element, written: int) -> bool:
+    if "comment" in (names := f"{box.get('class')} {box.get('id')}") or is_foreign_name(names):
+        return False
+    return sum(map(text_length, box.iter("p"))) > max(_BULK, 2 * written)
+
+
+def _is_label(block: Node, rules: RuleSet) -> bool:
+    if block.kind not in ("p", "heading") or len(block.children) > 1:
+        return False
+    text = inline_text(block)
+    return len(text) < 60 and text.casefold().strip(" :.…–—-»›→!") in rules.labels
 
 
 def plain_text(markup: str) -> str:
@@ -58,7 +99,7 @@ def absolute(href: str, base_url: str | None) -> str | None:
     return href.replace(" ", "%20") if href.startswith(("http://", "https://")) else None
 
 
-def absolute_links(hrefs: Iterable[str], base_url: str | None) -> tuple[str, ...]:
+def _absolute_links(hrefs: Iterable[str], base_url: str | None) -> tuple[str, ...]:
     """The targets of links that leave the page."""
     leaving = (href for href in hrefs if href[:1] != "#" and "/cdn-cgi/l/email-" not in href)
     return tuple(dict.fromkeys(filter(None, (absolute(href, base_url) for href in leaving))))

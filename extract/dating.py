@@ -14,6 +14,7 @@ _CHANGED = re.compile(
     r"|actualiz|atualiz|aggiorn|bijgewerkt|aktualiz|обновл|更新",
     re.I,
 )
+_DIGITS = re.compile(r"\d+")
 _PUBLISHED = re.compile(r"publi|entry-date|post-date|(?<!\S)date(?!\S)|created", re.I)
 
 
@@ -70,19 +71,18 @@ def _published(evidence: Evidence, period: str) -> Iterator[tuple[str, str]]:
 
 def _is_of_a_change(element: Element) -> bool:
     names = f"{element.get('class', '')} {element.get('itemprop', '')}"
-    if "modified" in names.lower() and "ublished" not in names:
-        return True
     if _CHANGED.search(names) and not _PUBLISHED.search(names):
         return True
-    before, parent = element.getprevious(), element.getparent()
-    label = "" if parent is None else parent.text or ""
-    if before is not None:
-        label = (before.tail or "").strip() or (before.text if not len(before) else "") or ""
-    label = (
-        label.strip()[-25:]
-        + re.split(r"\d", text_of(element) if is_small(element) else "", maxsplit=1)[0]
-    )
-    return bool(_CHANGED.search(label))
+    return bool(_CHANGED.search(_label(element)))
+
+
+def _label(element: Element) -> str:
+    """The words just before the date that an element shows."""
+    own = text_of(element) if is_small(element) else ""
+    parent = element.getparent()
+    around = text_of(parent) if parent is not None and own and is_small(parent, 8) else own
+    before = _DIGITS.split(around.partition(own or " ")[0])[-1]
+    return before[-25:] + _DIGITS.split(own)[0][-35:]
 
 
 def _in_local_time(utc: tuple[str, str], others: Iterator[tuple[str, str]]) -> tuple[str, str]:

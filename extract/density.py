@@ -1,5 +1,6 @@
 """The body finder for unknown themes: follow the running text down the tree."""
 
+import re
 from collections import defaultdict
 from collections.abc import Container
 

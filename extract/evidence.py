@@ -1,5 +1,6 @@
 """The values that the rules of a field find on a page, best first."""
 
+import math
 from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
@@ -29,7 +30,7 @@ class Evidence:
     def of(self, field: str, *, in_text: bool = False) -> Iterator[Found]:
         """By rule, then by nearness to the post.
 
-        What stands within the body comes last, and unless `in_text` only if it is no text.
+        Unless `in_text`, what stands within the body comes last, and only if it is not its text.
         """
         within_text: list[Found] = []
         for rule in self.source.rules[field]:
@@ -38,12 +39,12 @@ class Evidence:
                     yield Found(rule, stated)
                 continue
             for level, values in self._by_level(rule):
-                if level == Scope.INSIDE and not self.wide:
+                if level == Scope.INSIDE and not (self.wide or in_text):
                     within_text.append(Found(rule, values))
                 else:
                     yield Found(rule, values)
         for rule, values in within_text:
-            if values := [value for value in values if in_text or self._is_clutter(value)]:
+            if values := [value for value in values if self._is_clutter(value)]:
                 yield Found(rule, values)
 
     def _is_clutter(self, value: Value) -> bool:
@@ -63,7 +64,7 @@ class Evidence:
             level = 1 if rule.trusted or isinstance(value, str) else self.scope.level(value)
             if level is not None:
                 levels.setdefault(level, []).append(value)
-        return sorted(levels.items())
+        return sorted(levels.items(), key=lambda item: item[0] or (0 if self.wide else math.inf))
 
 
 def text_of(value: Value) -> str:

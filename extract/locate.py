@@ -1,7 +1,7 @@
 """Where on a page the post's body is."""
 
 import math
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from itertools import accumulate, takewhile
 from typing import NamedTuple
 
@@ -19,6 +19,7 @@ _SUBSTANTIAL = 1000  # characters of running text, with which a match is not dou
 class Located(NamedTuple):
     rule: str
     parts: list[Element]  # in reading order; page builders spread a post over several
+    is_guess: bool = False  # so it may hold more than the text
 
 
 def locate_body(source: Source, comments: Container[Element]) -> Located | None:
@@ -31,7 +32,9 @@ def locate_body(source: Source, comments: Container[Element]) -> Located | None:
             return Located(rule.name, matches)
         if matches := _own(matches, source, comments):
             located = Located(rule.name, _parts(matches))
-            if _is_substantial(located.parts):
+            if _holds_wrapper(located.parts[0], source):
+                continue
+            if _is_substantial(located.parts) and not _is_fraction(located.parts, comments):
                 return located
             doubted.append(located)
     return _by_density(source, comments, doubted)
@@ -54,7 +57,7 @@ def _by_density(
         mass = sum(density.mass.get(part, 0) for part in located.parts)
         if density.mass[densest] < 3 * mass + _benefit(located.parts[0], densest, source):
             return located
-    return Located(GENERIC, [densest])
+    return Located(GENERIC, [densest], is_guess=True)
 
 
 def _benefit(match: Element, rival: Element, source: Source) -> float:
@@ -126,6 +129,22 @@ def _mass(element: Element) -> int:
 def _is_substantial(parts: list[Element]) -> bool:
     paragraphs = (paragraph for part in parts for paragraph in part.iter("p"))
     return any(total > _SUBSTANTIAL for total in accumulate(map(text_length, paragraphs)))
+
+
+def _is_fraction(parts: list[Element], comments: Container[Element]) -> bool:
+    """Whether the article around the match has several times as many paragraphs."""
+    if comments or (article := next(parts[0].iterancestors("article"), None)) is None:
+        return False
+    return len(article.findall(".//p")) > 4 * sum(len(part.findall(".//p")) for part in parts)
+
+
+def _holds_wrapper(match: Element, source: Source) -> bool:
+    """Some themes give the name of a body to the whole column."""
+    return (
+        bool(source.wrappers)
+        and "wp-block-post-content" not in match.get("class", "")
+        and all(match in wrapper.iterancestors() for wrapper in source.wrappers)
+    )
 
 
 def _is_wrapped(element: Element, source: Source) -> bool:

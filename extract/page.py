@@ -6,7 +6,6 @@ from typing import Any
 
 from extract import addresses, kinds
 from extract.authors import find_author
-from extract.body import absolute_links
 from extract.comments import Thread
 from extract.dating import find_date, find_modified
 from extract.decode import decode
@@ -98,9 +97,9 @@ def _read(source: Source, status: int, truncated: bool) -> Post:
     if kinds.is_cut_short(source, {*parts, *thread.everything}, flagged=truncated):
         reason = reason or (Drop.TRUNCATED, "the page ends early")
     if located:
-        body, hrefs = read_body(evidence, located, thread.everything, record.fields.get("title"))
+        body, links = read_body(evidence, located, thread.everything, record.fields.get("title"))
         record.note("body", (body, located.rule))
-        record.fields["links"] = absolute_links(hrefs, source.base_url)
+        record.fields["links"] = links
     elif not reason and (body := last_resort(source, thread.everything)):
         record.note("body", (body, LAST_RESORT))
     elif not reason and not source.post_id:
@@ -113,7 +112,7 @@ def _read_metadata(
 ) -> Evidence:
     centre = located.parts[0] if located else next(iter(source.wrappers), source.root)
     scope = Scope(centre, source.post_id, comments)
-    wide = located is None or located.rule == GENERIC or centre in source.wrappers
+    wide = located is None or located.is_guess or centre in source.wrappers
     evidence = Evidence(source, scope, wide=wide)
     canonical = addresses.canonical_url(source)
     record.fields |= {

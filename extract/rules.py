@@ -26,9 +26,11 @@ _MARKUP = (
 _TABLES = {
     **dict.fromkeys(_MARKUP, ("anchor", "xpath")),
     **dict.fromkeys(_METADATA, ("anchor", "xpath", "meta", "jsonld")),
-    "clutter": ("anchor", "xpath", "names"),
+    "clutter": ("anchor", "xpath", "names", "texts"),
 }
 _BUILT_IN = ("body.toml", "metadata.toml", "comments.toml", "clutter.toml")
+# These classes name the terms of a post, or what a box contains, and not what it is.
+_DESCRIPTIVE = r"tag-(?!links)|category-|has-|no-|with-"
 TITLE = ":title"  # the anchor of the heading that gave the post's title
 _NAME = r"\*?[^\s*\[\]]+\*?"
 _ANCHOR = re.compile(
@@ -56,12 +58,17 @@ class RuleSet:
     """The rules of each field, in the order in which they are tried."""
 
     def __init__(
-        self, texts: tuple[str, ...], rules: Mapping[str, Sequence[Rule]], clutter: Sequence[str]
+        self,
+        texts: tuple[str, ...],
+        rules: Mapping[str, Sequence[Rule]],
+        clutter: Sequence[str],
+        labels: Sequence[str],
     ) -> None:
         self._texts = texts
         self._rules = rules
+        self.labels = frozenset(label.casefold().strip(" :.…") for label in labels)
         globs = "|".join(re.escape(name).replace(r"\*", r"\S*") for name in clutter)
-        pattern = re.compile(globs or "(?!)", re.I)
+        pattern = re.compile(f"(?!{_DESCRIPTIVE})(?:{globs})", re.I)
         is_clutter = lru_cache(2**15)(lambda name: bool(pattern.fullmatch(name[:200])))
         #: Whether a `class` or `id` attribute with this value marks clutter.
         self.is_clutter = lru_cache(2**14)(lambda value: any(map(is_clutter, value.split())))
@@ -84,14 +91,16 @@ def _load(texts: tuple[str, ...]) -> RuleSet:
     built_in = [(folder / name).read_text("utf-8") for name in _BUILT_IN]
     rules: dict[str, list[Rule]] = {table: [] for table in _TABLES}
     clutter: list[str] = []
+    labels: list[str] = []
     for number, text in enumerate([*texts, *built_in]):
         for table, entries in _read(text).items():
             for entry in entries:
                 _check(table, entry)
                 clutter += _strings(entry, "names")
-                if entry.keys() - {"name", "names"}:
+                labels += _strings(entry, "texts")
+                if entry.keys() - {"name", "names", "texts"}:
                     rules[table].append(_rule(entry, trusted=number < len(texts)))
-    return RuleSet(texts, rules, clutter)
+    return RuleSet(texts, rules, clutter, labels)
 
 
 def _read(text: str) -> dict[str, list[dict[str, Any]]]:

@@ -10,16 +10,17 @@ _FOREIGN_TAGS = frozenset(
     {"nav", "form", "noscript", "template", "dialog", "head", "script", "style"}
 )
 _FOREIGN = re.compile(
-    r"related|recent|popular|latest|trending|recommend|similar|yarpp|crp_|ticker|carousel"
+    r"related|relacionad|recent|popular|latest|trending|recommend|similar|yarpp|crp_|ticker|carousel"
     r"|tag[-_]?cloud|dropdown|mega-?menu|newsletter|cookie|popup|modal|off-?canvas|teaser"
     r"|(?:next|prev|previous|more|other)[-_]?(?:posts?|articles?|stor(?:y|ies))"
-    r"|posts?[-_](?:nav|next|prev|list|grid|loop)|loop-item"
+    r"|(?:posts?|blog)[-_](?:nav|next|prev|list|grid|loop|slider)|__sidebar|loop-item"
     r"|(?:^| )(?:(?:site|main|page|global)[-_])?(?:sidebar|footer|secondary|colophon|widget|widget-area|menu"
     r"|navigation|commentlist|comment-list|respond|comment-respond"
-    r"|elementor-post|elementor-location-footer|td_module_wrap|wp-block-comments"
+    r"|elementor-post|elementor-location-footer|td_module_wrap"
     r"|wp-block-post-template|wp-block-categories|wp-block-archives|wp-block-rss)(?: |$)"
     r"|(?:^| )(?:site|global)[-_]footer(?: |$)|footer[-_]widget"
 )
+_EMBEDDED = re.compile("wp-block-(?:post-|comments|query)")
 _POST_NUMBER = re.compile(r"(?:^|\s)post-(\d{1,18})(?:\s|$)")
 _TERM_CLASS = re.compile(r"(?<!\S)(?:tag|category|has|no|with)-\S+")
 
@@ -92,7 +93,7 @@ class Scope:
         if element in self._comments or is_foreign(element, self._post_id):
             return True
         if level == self.INSIDE:  # a block that the author placed in the text
-            return "wp-block-post-" in element.get("class", "")
+            return bool(_EMBEDDED.search(element.get("class", "")))
         if element.tag == "article" or element.tag == "aside":  # a teaser, unless it is close
             return level > 3
         return False

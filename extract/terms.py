@@ -110,9 +110,9 @@ def _is_term(
         return field == "categories"
     if _ARCHIVES[_OTHER[field]].search(href) and slug not in own:
         return False
-    if slug in own or "%" in slug or "?" in href:
+    if slug in own or "%" in slug or "?" in href or _ARCHIVES[field].search(href):
         return True
-    return not own and (slug not in other or bool(_ARCHIVES[field].search(href)))
+    return not own and slug not in other
 
 
 def _is_local(href: str, blog: str | None) -> bool:

@@ -34,10 +34,6 @@ def find_blog_title(source: Source) -> tuple[str, str] | None:
         for value in values:
             if (isinstance(value, str) or is_small(value)) and (text := text_of(value)):
                 return text, rule.name
-    for link in head.links.get("alternate", ()):
-        name, arrow, _ = link.get("title", "").partition(" » ")
-        if arrow and "rss" in link.get("type", "") and (name := plain_text(name)):
-            return name, "feed-link"
     return None
 
 
@@ -59,7 +55,9 @@ def find_title(evidence: Evidence, blog_title: str | None) -> Title | None:
             return None
         if title.element is None:
             return likeliest or title
-        is_main = _is_main(evidence, title)
+        is_main = _is_main(evidence, title, is_titled=any(claim != blog for claim in claims))
+        if likeliest and not is_main and _are_variants(likeliest.text, title.text):
+            continue
         if confirmed := _confirmed(title, claims, 0.3 if is_main else 0.9 if likeliest else 0.5):
             return confirmed
         likeliest = likeliest or (title if is_main else None)
@@ -72,7 +70,7 @@ def _candidates(evidence: Evidence, blog: str) -> Iterator[Title]:
     if len(headings) == 1 and not _names_blog(headings[0], evidence, blog):
         evidence.scope.add_title(headings[0])  # however its wrappers are named
     for rule, values in evidence.of("title", in_text=True):
-        for value in values[:8]:
+        for value in values[:12]:
             if isinstance(value, str):
                 if (text := _without_blog(text_of(value), blog)) and key(text) != blog:
                     yield Title(text, rule.name)
@@ -94,11 +92,22 @@ def _names_blog(heading: Element, evidence: Evidence, blog: str) -> bool:
     return href.rstrip("/") in ("", (evidence.source.blog or "").rstrip("/")) and href != ""
 
 
-def _is_main(evidence: Evidence, title: Title) -> bool:
+def _is_main(evidence: Evidence, title: Title, *, is_titled: bool) -> bool:
+    """Whether the heading is to be believed without confirmation."""
     assert title.element is not None
-    if title.element.tag == "h1":
-        return len(title.text) > 2
-    return title.rule.endswith("-theme") and (evidence.scope.level(title.element) or 0) <= 2
+    level = evidence.scope.level(title.element) or 0
+    if title.rule.endswith("-theme") and level <= 2:
+        return True
+    if title.element.tag != "h1" or len(title.text) < 3:
+        return False
+    if evidence.scope.is_in_body(title.element):  # or it is the author's own subheading
+        return is_titled and (evidence.wide or len(evidence.source.index.find("h1")) == 1)
+    return len(evidence.source.index.find("h1")) < 4
+
+
+def _are_variants(one: str, two: str) -> bool:
+    """Authors write one title for readers and a similar one for search engines."""
+    return two not in one and len(set(one.lower().split()) & set(two.lower().split())) > 1
 
 
 def _confirmed(title: Title, claims: list[str], share: float) -> Title | None:

@@ -1,46 +1,69 @@
-"""The text of a located body, without what the theme put among it."""
+"""The text of a located body, without what the theme put around it."""
 
-from collections.abc import Set
+from collections.abc import Iterator, Set
 
+from extract.body import Converted, convert
 from extract.evidence import Evidence, is_small
-from extract.locate import GENERIC, Located
+from extract.locate import Located
 from extract.model import Body, inline_text, paragraphs
+from extract.rules import TITLE
 from extract.scope import is_foreign
 from extract.titles import key
 from extract.tree import Element
-from extract.walk import Walk
+
+_BOXES = ("div", "section", "ul", "article", "aside", "header")
+_SHORTEST_LEAD = 60  # letters; less is a subtitle or a label
 
 
 def read_body(
     evidence: Evidence, located: Located, comments: Set[Element], title: str | None
-) -> tuple[Body, list[str]]:
-    """The blocks of the body, and the targets of its links."""
+) -> Converted:
     source = evidence.source
     omit = set(comments)
-    for rule in source.rules["clutter"]:
-        omit.update(source.index.elements(rule))
-    if located.rule == GENERIC:
-        part = located.parts[0]
-        omit.update(part.iter("aside", "footer", "form"))
-        omit.update(
-            e for e in part.iter("div", "section", "ul", "article") if is_foreign(e, source.post_id)
+    if located.is_guess:
+        omit.update(_foreign(located.parts[0], source.post_id))
+        for heading in source.index.find(TITLE):
+            omit.update(_before(heading, located.parts[0]))
+    body, links = convert(located.parts, source.index, source.rules, source.base_url, omit)
+    return Converted(_lead(evidence, body) + _without_title(body, title), links)
+
+
+def _foreign(body: Element, post_id: int | None) -> Iterator[Element]:
+    yield from body.iter("aside", "footer")
+    yield from (box for box in body.iter(_BOXES) if is_foreign(box, post_id))
+
+
+def _before(heading: Element, body: Element) -> list[Element]:
+    """The boxes of the body that come before the post's title."""
+    boxes: list[Element] = []
+    for element in (heading, *heading.iterancestors()):
+        if element is body:
+            return boxes
+        boxes += (
+            box
+            for box in element.itersiblings(_BOXES, preceding=True)
+            if is_small(box, 400) and len(box.findall(".//p")) < 3
         )
-    walk = Walk(source.rules.is_clutter, omit)
-    body = walk.body(*located.parts)
+    return []
+
+
+def _without_title(body: Body, title: str | None) -> Body:
     for n, block in enumerate(body[:4] if title else ()):
         if block.kind == "heading" and key(inline_text(block)) == key(title or ""):
-            body = body[:n] + body[n + 1 :]
-            break
-    return _lead(evidence, walk, body) + body, walk.links
+            return body[:n] + body[n + 1 :]
+    return body
 
 
-def _lead(evidence: Evidence, walk: Walk, body: Body) -> Body:
+def _lead(evidence: Evidence, body: Body) -> Body:
     """The standfirst that magazine themes show above the body, unless it is an excerpt of it."""
-    for rule in evidence.source.rules["lead"]:
-        for element in evidence.source.index.elements(rule)[:10]:
-            if evidence.scope.level(element) in (1, 2, 3) and is_small(element, 10):
-                lead = walk.body(element)
-                start = key("".join(paragraphs(lead)))
-                if len(start) > 60 and start[:40] not in key("".join(paragraphs(body[:6]))):
+    source = evidence.source
+    for rule in source.rules["lead"]:
+        for element in source.index.elements(rule)[:10]:
+            is_near = evidence.scope.level(element) in (1, 2, 3) and is_small(element, 10)
+            if rule.trusted or is_near:
+                lead = convert([element], None, source.rules, None).body
+                letters = key("".join(paragraphs(lead)))
+                is_new = letters[:40] not in key("".join(paragraphs(body[:6])))
+                if is_new and (rule.trusted or len(letters) > _SHORTEST_LEAD):
                     return lead
     return ()

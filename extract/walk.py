@@ -125,14 +125,18 @@ class Walk:
     """Converts elements, leaving out those in `omit` and those whose name `is_clutter`."""
 
     def __init__(
-        self, is_clutter: Callable[[str], bool], omit: Container[Element] = frozenset()
+        self,
+        is_clutter: Callable[[str], bool],
+        omit: Container[Element] = frozenset(),
+        spared: Container[Element] = frozenset(),
     ) -> None:
         self.links: list[str] = []
         self._is_clutter = is_clutter
-        self._omit = omit
+        self._omit, self._spared = omit, spared
+        self.clutter: list[Element] = []  # what was left out for its name
         self._text: list[str] = []
         self._style = 0
-        self._linked = self._written = 0  # characters so far
+        self._linked = self.written = 0  # characters so far
         self._line: Kind = "p"
         self._frames: list[tuple[Kind, list[Node]]] = [("quote", [])]
 
@@ -187,7 +191,8 @@ class Walk:
                 if "__cf_email__" in value:
                     self._text.append(WITHHELD)
                     return True
-                if self._is_clutter(value):
+                if self._is_clutter(value) and element not in self._spared:
+                    self.clutter.append(element)
                     return True
             elif (name == "style" or name == "hidden") and is_hidden(element):
                 return True
@@ -244,14 +249,14 @@ class Walk:
             len(blocks),
             len(self.links),
             self._linked,
-            self._written,
+            self.written,
         )
 
         def leave() -> None:
             self._flush()
-            if self._linked - linked > _LINK_SHARE * (self._written - written) > 0:
+            if self._linked - linked > _LINK_SHARE * (self.written - written) > 0:
                 del blocks[first:], self.links[first_link:]
-                self._linked, self._written = linked, written
+                self._linked, self.written = linked, written
 
         return leave
 
@@ -303,7 +308,7 @@ class Walk:
         if not raw or raw.isspace():
             return
         blocks = self._frames[-1][1]
-        self._written += len(raw.strip())
+        self.written += len(raw.strip())
         if self._line != "pre":
             blocks += [Node(self._line, line) for line in inline.lines(raw)]
         elif text := inline.preformatted(raw):

@@ -130,7 +130,7 @@ def _api_posts(blog: str, records: Records, on_skip: OnSkip) -> Iterator[Post]:
                 post, blog=blog, blog_title=records.blog_title, comments=comments, provenance=None
             )
         for skip in records.skips({int(key) for key in records.posts.keys()}, blog):  # noqa: SIM118
-            for _ in range(skip.count):
+            for _ in range(skip.times):
                 on_skip(skip.reason, f"{skip.url}: {skip.detail}")
     finally:
         records.close()
