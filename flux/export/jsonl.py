@@ -2,6 +2,12 @@
 
 import json
 from collections.abc import Mapping
+from typing import TYPE_CHECKING, TextIO
+
+from extract.record import to_record
+
+if TYPE_CHECKING:
+    from flux.export.job import Job
 
 
 def json_line(record: Mapping[str, object]) -> str:
@@ -10,3 +16,11 @@ def json_line(record: Mapping[str, object]) -> str:
     for separator in "\x85\u2028\u2029":
         line = line.replace(separator, f"\\u{ord(separator):04x}")
     return line + "\n"
+
+
+def write_jsonl(job: "Job", stream: TextIO) -> None:
+    for text in job.texts:
+        if job.split_comments:
+            stream.write(json_line({**text.metadata(), "text": text.source.text}))
+        else:
+            stream.write(json_line(to_record(text.as_post())))

@@ -1,10 +1,13 @@
 """The built-in tokeniser: one set of rules for every language, made for the web."""
 
+from collections.abc import Callable
+
 import regex
 
-# Scripts written without spaces. With no dictionary to find their words, a character is a token.
-UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}ーｰ\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
-LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--{UNSPACED}]"
+from flux.search.terms import LETTER, UNSPACED
+
+Sentence = list[tuple[str, bool]]  # each token, and whether white space follows it
+Tokeniser = Callable[[str, str | None], list[Sentence]]  # of a paragraph, given its language
 
 _IN_WORD = rf"[{LETTER}_\u200c\u200d]"
 _IN_URL = r"""[^\s<>"“”„«»()\[\]\u3000-\u303f\uff00-\uffef\p{Extended_Pictographic}]"""
@@ -17,14 +20,15 @@ _RULES = {
     "plain word": r"[a-zA-ZÀ-ÖØ-öø-ÿ]++(?=[\s,])",  # most tokens: a short cut, for speed alone
     "url": rf"(?:(?i:https?|ftp)://|(?i:www)\.)(?:{_IN_URL}|\({_IN_URL}*+\))+(?<![.,;:!?'’…])",
     "e-mail": rf"{LETTER}[{LETTER}_.+\-]{{0,63}}+@{LETTER}++(?:[.\-]++{LETTER}++)++",
-    "gap": r"\[…\]",
+    "gap or mask": r"\[(?:…|email|phone)\]",
     "emoticon": (
         r"(?:>?[:;=]['’]?[\-^o]?(?:\)+|\(+(?!\w)|[DPpOo]+(?!\w)|[/\\|*\]\[](?![\w/\\]))"
         r"|8-\)|</?3+(?!\d)|\^[_.\-]*\^|-[_.]+-|>[_.]<|[oO]\.[oO](?![\w.])|\\o/|¯\\_\(ツ\)_/¯)"
     ),
     "keycap": r"[0-9#*]\ufe0f?\u20e3",
     "hashtag or mention": rf"(?<!\w)[#@]{_IN_WORD}++(?:-{_IN_WORD}++)*+",
-    "abbreviation": rf"(?:(?:[\p{{L}}--{UNSPACED}]\.){{2,8}}(?!{LETTER})|(?:{_ABBREVIATIONS})\.(?!\.))",
+    "initials": rf"(?:[\p{{L}}--{UNSPACED}]\.){{2,8}}(?!{LETTER})",
+    "abbreviation": rf"(?:{_ABBREVIATIONS})\.(?!\.)",
     "word or number": (
         rf"{LETTER}{_IN_WORD}*+"
         rf"(?:(?:['’\-‐‑·]|(?<=\d)[.,:/](?=\d)|[*:](?=innen\b|in\b)"
@@ -32,7 +36,7 @@ _RULES = {
         rf"{LETTER}{_IN_WORD}*+)*+"
     ),
     "run of stops": r"\.{2,}|[!?]{2,}|-{2,}",
-    "emoji or other character": r"(?=\S)\X(?<!\s)|\S",
+    "emoji or other character": r"(?![\s\p{GCB=Prepend}])\X|\S",
 }
 _TOKEN = regex.compile("|".join(_RULES.values()), regex.V1)
 _STOP = regex.compile(r"[\p{Sentence_Terminal}…]+")
@@ -52,24 +56,27 @@ def count_tokens(text: str) -> int:
     return len(tokenise(text))
 
 
-def sentences(paragraph: str) -> list[list[str]]:
-    """The tokens of each sentence. Closing quotes and emoji stay with the sentence before them."""
-    found: list[list[str]] = []
-    current: list[str] = []
+def sentences(paragraph: str, language: str | None = None) -> list[Sentence]:
+    """The built-in `Tokeniser`. Closing quotes and emoji stay with the sentence before them."""
+    found: list[Sentence] = []
+    current: Sentence = []
     stopped = False
     end = 0
     for token in tokenise(paragraph):
-        if stopped:
-            glued = paragraph.startswith(token, end)
-            if not ((glued and token in _CLOSERS) or _TRAILER.fullmatch(token) or _is_stop(token)):
-                stopped = False
-                if _begins_sentence(token, current):
-                    found.append(current)
-                    current = []
-        current.append(token)
+        if stopped and not _trails(token, after_space=current[-1][1]):
+            stopped = False
+            if _begins_sentence(token, [word for word, _ in current[-2:]]):
+                found.append(current)
+                current = []
         end = paragraph.index(token, end) + len(token)
+        current.append((token, end == len(paragraph) or paragraph[end].isspace()))
         stopped = stopped or _is_stop(token)
     return [*found, current] if current else found
+
+
+def _trails(token: str, *, after_space: bool) -> bool:
+    closes = token in _CLOSERS and not after_space
+    return closes or _is_stop(token) or _TRAILER.fullmatch(token) is not None
 
 
 def _is_stop(token: str) -> bool:

@@ -1,0 +1,60 @@
+"""Where a text gives an e-mail address or a phone number."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import regex
+
+from flux.search.terms import LETTER
+
+_AT = r"(?:[@＠]|%40| @ | ?[(\[{] ?(?:at|ät|@) ?[)\]}] ?)"
+_SPELLED_DOT = r"(?: ?[(\[{] ?(?:dot|punkt|point|punto|\.) ?[)\]}] ?| (?:dot|punkt) )"
+_LABEL = rf"{LETTER}[{LETTER}\-]{{0,62}}+"
+_LOCAL = rf"(?<!{LETTER}){LETTER}(?:[{LETTER}_.+'\-]|{_SPELLED_DOT}){{0,63}}+"
+_EMAIL = regex.compile(
+    rf"{_LOCAL}(?:{_AT}{_LABEL}(?:(?:\.|{_SPELLED_DOT})(?=\p{{L}}){_LABEL})+"
+    rf"| at {_LABEL}(?:{_SPELLED_DOT}{_LABEL})+)",
+    regex.V1 | regex.IGNORECASE,
+)
+_EMAIL_SIGN = regex.compile(r"[@＠]|%40|[(\[{] ?[aä]t| at .{1,70}(?:dot|punkt)", regex.IGNORECASE)
+
+_GROUPS = r"(?:(?:[ \xa0]?[\-‑–/][ \xa0]?|[ \xa0.])?(?:\d++|\(\d{1,5}\)))"
+_NUMBER = regex.compile(
+    rf"(?<![{LETTER}+]|\d[.,:/\-])(?:\+ ?)?(?:\d++|\(\+?\d{{1,5}}\)){_GROUPS}{{0,7}}", regex.V1
+)
+_PHONE_SHAPE = regex.compile(
+    r"(?!\+\d{1,3}(?:\.\d{3})+$)\(?\+.*"  # international, but no sum of money
+    r"|\(?0(?!\.\d+$)(?!0*[ .]?000)\d.*"  # national, with a trunk prefix
+    r"|(?:1[ .\-])?(?:\(\d{3}\) ?|\d{3}[ .\-])\d{3}[ .\-]\d{4}"  # North American
+)
+_DATE_OR_TIME = regex.compile(
+    r"\d\d?([./\-])\d\d?\1(?:\d{4}|\d\d)(?![./\-]?\d)|[\d./]{4,7} ?[\-–] ?\d\d?[./]\d\d"
+)
+_ANNOUNCED = regex.compile(
+    r"(?:\b(?:t[eé]l(?:[eé](?:f[oó]no?|phone))?|phone|fon|fax|mobile?|cell|handy|whatsapp"
+    r"|call(?: me| us)?|тел)\b(?:[ \-]?(?:number|nummer|nr|no|is|ist|at|on))*|電話|电话)\W{0,4}$",
+    regex.IGNORECASE,
+)
+
+
+class Edit(NamedTuple):
+    """A stretch of a text, and what takes its place."""
+
+    start: int
+    end: int
+    replacement: str
+
+
+def contact_masks(text: str) -> Iterator[Edit]:
+    if _EMAIL_SIGN.search(text):  # far quicker than the search itself
+        yield from (Edit(*match.span(), "[email]") for match in _EMAIL.finditer(text))
+    for match in _NUMBER.finditer(text):
+        if _is_phone(match[0], before=text[max(0, match.start() - 30) : match.start()]):
+            yield Edit(*match.span(), "[phone]")
+
+
+def _is_phone(number: str, before: str) -> bool:
+    digits = sum(map(str.isdigit, number))
+    if digits < 6 or _DATE_OR_TIME.match(number) or "ISBN" in before[-12:]:
+        return False
+    return bool(_ANNOUNCED.search(before) or (digits >= 8 and _PHONE_SHAPE.fullmatch(number)))

@@ -1,0 +1,138 @@
+"""The formats of an export, and the function that runs one."""
+
+import os
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, dataclass
+from importlib.metadata import version
+from pathlib import Path
+from typing import Literal, TextIO
+
+from flux.corpus.folder import Corpus
+from flux.errors import UsageError
+from flux.export.conllu import write_conllu
+from flux.export.destination import staged, standard_output
+from flux.export.job import Job
+from flux.export.jsonl import write_jsonl
+from flux.export.manifest import write_manifest
+from flux.export.pseudonyms import Pseudonyms
+from flux.export.somajo import load_somajo
+from flux.export.tables import write_csv, write_parquet
+from flux.export.tei import write_tei
+from flux.export.texts import Text, posts_of, selected
+from flux.export.tokens import sentences
+from flux.export.txt import write_txt
+from flux.export.vrt import write_vrt, write_vrt_files
+from flux.progress import Progress, silent
+from flux.selection import EVERYTHING, Selection
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Format:
+    """How to write a format: to a stream, to a path, or both if a path brings side files."""
+
+    to_stream: Callable[[Job, TextIO], None] | None = None
+    to_path: Callable[[Job, Path], None] | None = None
+    folder: bool = False  # the path becomes a folder
+    can_split: bool = True  # comments can be texts of their own
+    holds_text: bool = True
+
+
+FORMATS = {
+    "jsonl": Format(to_stream=write_jsonl),
+    "csv": Format(to_stream=write_csv),
+    "parquet": Format(to_path=write_parquet),
+    "vrt": Format(to_stream=write_vrt, to_path=write_vrt_files),
+    "conllu": Format(to_stream=write_conllu),
+    "txt": Format(to_path=write_txt, folder=True),
+    "tei": Format(to_path=write_tei, folder=True, can_split=False),
+    "manifest": Format(to_stream=write_manifest, can_split=False, holds_text=False),
+}
+TOKENISERS = {"builtin": lambda: sentences, "somajo": load_somajo}
+
+
+def export(
+    corpus: Corpus,
+    format: str = "jsonl",
+    output: str | os.PathLike[str] | TextIO | None = None,
+    *,
+    selection: Selection = EVERYTHING,
+    split_comments: bool = False,
+    dropped: bool = False,
+    pseudonymise: bool = False,
+    tokeniser: Literal["builtin", "somajo"] = "builtin",
+    progress: Progress = silent,
+) -> int:
+    """Write the selected texts to a path, a stream or standard output; return their number."""
+    split_comments = split_comments or selection.kind == "comment"
+    writer = _format(format, output, split_comments=split_comments, dropped=dropped)
+    if tokeniser not in TOKENISERS:
+        raise UsageError(f"There is no tokeniser {tokeniser!r}. Use {' or '.join(TOKENISERS)}.")
+    pseudonyms = Pseudonyms.of(corpus) if pseudonymise and writer.holds_text else None
+    count = 0
+
+    def texts() -> Iterator[Text]:
+        nonlocal count
+        for post in posts_of(corpus, selection, dropped=dropped):
+            found = selected(post, selection, split_comments=split_comments)
+            if found and pseudonyms:
+                found = selected(pseudonyms.apply(post), selection, split_comments=split_comments)
+            yield from found
+            count += len(found)
+            progress("Exporting", count, None)
+
+    job = Job(
+        corpus=corpus,
+        texts=texts(),
+        selection=selection,
+        split_comments=split_comments,
+        tokeniser=TOKENISERS[tokeniser](),
+    )
+    if not isinstance(output, str | os.PathLike):
+        _write_stream(writer, job, standard_output() if output is None else output)
+        return count
+
+    about: dict[str, object] = {
+        "flux": version("flux-corpus"),
+        "corpus": corpus.settings.name,
+        "format": format,
+        "selection": asdict(selection),
+        "split_comments": split_comments,
+        "dropped": dropped,
+        "pseudonymise": pseudonymise,
+        "tokeniser": tokeniser,
+    }
+    target = Path(output)
+    if not writer.folder and (target.is_dir() or os.fspath(output).endswith(("/", os.sep))):
+        target /= f"corpus.{format}"
+    with staged(target, about) as path:
+        _write_path(writer, job, path)
+        about["texts"] = count
+    return count
+
+
+def _format(name: str, output: object, *, split_comments: bool, dropped: bool) -> Format:
+    if name not in FORMATS:
+        raise UsageError(f"There is no format {name!r}. Use one of {', '.join(FORMATS)}.")
+    writer = FORMATS[name]
+    if writer.to_stream is None and not isinstance(output, str | os.PathLike):
+        place = "FOLDER" if writer.folder else "FILE"
+        raise UsageError(f"The format {name} cannot go to a stream. Add -o {place}.")
+    if split_comments and not writer.can_split:
+        raise UsageError(f"The format {name} keeps comments with their post; it cannot part them.")
+    if dropped and not writer.holds_text:
+        raise UsageError(f"The format {name} lists kept posts only. Omit --dropped.")
+    return writer
+
+
+def _write_stream(writer: Format, job: Job, stream: TextIO) -> None:
+    assert writer.to_stream is not None
+    writer.to_stream(job, stream)
+    stream.flush()
+
+
+def _write_path(writer: Format, job: Job, path: Path) -> None:
+    if writer.to_path:
+        writer.to_path(job, path)
+    else:
+        with path.open("w", encoding="utf-8", newline="") as stream:
+            _write_stream(writer, job, stream)

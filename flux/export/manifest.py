@@ -1,0 +1,172 @@
+"""Manifests: a corpus without its text, from which it can be built again elsewhere."""
+
+import codecs
+import hashlib
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import MISSING, asdict, dataclass, fields
+from importlib.metadata import version
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, Self, TextIO, TypeVar, get_args, get_origin
+
+from extract.model import Post
+from flux.errors import UsageError
+from flux.export.jsonl import json_line
+from flux.export.texts import Text
+from flux.selection import Selection
+from flux.settings import Settings
+
+if TYPE_CHECKING:
+    from flux.export.job import Job
+
+FORMAT = "flux-manifest"
+VERSION = 1
+
+# What decides which texts a corpus holds. The other settings describe a person or a machine, or
+# say how hard servers are pressed: a manifest neither tells them nor can set them.
+_SHARED_SETTINGS = frozenset({
+    "name", "max_pages", "origins", "wpcom_api", "keep_tdm_reserved", "keep_template", "keep_all",
+    "lang", "min_words", "keep_undated", "keep_duplicates", "similarity", "drop_marked",
+    "drop_gone", "licence", "max_posts_per_blog", "sample", "seed",
+})  # fmt: skip
+_OPENING = re.compile(rf'\s*\{{.*"format"\s*:\s*"{FORMAT}"')
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Entry:
+    """What a manifest says about one post."""
+
+    id: str
+    blog: str
+    url: str | None
+    post_id: int | None
+    captured: str | None
+    source: str | None
+    text_sha256: str
+    comments_sha256: str
+
+    @classmethod
+    def of(cls, post: Post) -> Self:
+        text = Text(post.id or "", post, post)
+        comments = [[comment.id, comment.text] for comment in post.comments]
+        return cls(
+            id=text.id,
+            blog=post.blog or "",
+            url=post.url,
+            post_id=post.post_id,
+            captured=post.provenance.time if post.provenance else None,
+            source=post.provenance.source if post.provenance else None,
+            text_sha256=_sha256("\n\n".join(text.paragraphs())),
+            comments_sha256=_sha256(json.dumps(comments)),
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Manifest:
+    path: Path
+    settings: Settings  # the defaults, where a manifest has no say
+    selection: Selection  # the filters of the export that wrote it
+
+    def entries(self) -> Iterator[Entry]:
+        records = _records(self.path)
+        next(records)
+        for where, values in records:
+            yield _checked(Entry, values, where)
+
+    def blogs(self) -> list[str]:
+        """Each blog once. This reads, and so checks, the whole file."""
+        return list(dict.fromkeys(entry.blog for entry in self.entries()))
+
+
+def write_manifest(job: "Job", stream: TextIO) -> None:
+    header = {
+        "format": FORMAT,
+        "version": VERSION,
+        "flux": version("flux-corpus"),
+        "settings": _shared(asdict(job.corpus.settings)),
+        "selection": asdict(job.selection),
+    }
+    stream.write(json_line(header))
+    stream.writelines(json_line(asdict(Entry.of(text.post))) for text in job.texts)
+
+
+def is_manifest(path: Path) -> bool:
+    """Whether `path` is a file that begins like a manifest."""
+    if not path.is_file():
+        return False
+    with _open(path) as stream:
+        return _OPENING.match(stream.read(4096)) is not None
+
+
+def read_manifest(path: Path) -> Manifest:
+    """Raises `UsageError` for a bad first line; the entries are checked as they are read."""
+    if not is_manifest(path):
+        raise UsageError(f"{path} is not a manifest. Make one with flux export --format manifest.")
+    where, header = next(_records(path))
+    if not isinstance(header.get("version"), int):
+        raise UsageError(f"{where}: the version is missing or not a number.")
+    if header["version"] > VERSION:
+        raise UsageError(f"{path} was written by a newer flux. Upgrade flux to read it.")
+    settings, selection = header.get("settings"), header.get("selection", {})
+    if not (isinstance(settings, dict) and isinstance(selection, dict)):
+        raise UsageError(f"{where}: the settings or the selection are missing or damaged.")
+    return Manifest(
+        path, _checked(Settings, _shared(settings), where), _checked(Selection, selection, where)
+    )
+
+
+def _sha256(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()
+
+
+def _shared(settings: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in settings.items() if name in _SHARED_SETTINGS}
+
+
+def _open(path: Path) -> TextIO:
+    with path.open("rb") as stream:  # PowerShell's `>` writes UTF-16
+        wide = stream.read(2) in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+    return path.open(encoding="utf-16" if wide else "utf-8-sig", errors="replace")
+
+
+def _records(path: Path) -> Iterator[tuple[str, dict[str, Any]]]:
+    """The object on each line, and how an error names that line."""
+    with _open(path) as stream:
+        for number, line in enumerate(stream, 1):
+            if not line.strip():
+                continue
+            try:
+                values = json.loads(line)
+            except (ValueError, RecursionError):
+                values = None
+            if not isinstance(values, dict):
+                raise UsageError(f"{path}, line {number}: not a JSON object. Is the file whole?")
+            yield f"{path}, line {number}", values
+
+
+_Record = TypeVar("_Record", Entry, Settings, Selection)
+
+
+def _checked(record: type[_Record], values: dict[str, Any], where: str) -> _Record:
+    """A dataclass from those of `values` that are its fields."""
+    accepted: dict[str, Any] = {}
+    for field in fields(record):
+        value = values.get(field.name, field.default)
+        if not _is_a(value, field.type):
+            fault = "is missing" if value is MISSING else f"cannot be {json.dumps(value)[:50]}"
+            raise UsageError(f"{where}: {field.name} {fault}.")
+        accepted[field.name] = tuple(value) if isinstance(value, list) else value
+    return record(**accepted)
+
+
+def _is_a(value: object, wanted: Any) -> bool:
+    """Whether a value from JSON fits the annotation `wanted`."""
+    origin, parts = get_origin(wanted), get_args(wanted)
+    if origin is tuple:
+        return isinstance(value, list | tuple) and all(_is_a(item, parts[0]) for item in value)
+    if origin is Literal:
+        return value in parts
+    if origin:  # a union
+        return any(_is_a(value, part) for part in parts)
+    return type(value) is wanted or (wanted is float and type(value) is int)

@@ -1,0 +1,119 @@
+"""Vertical text, and the files with which CWB, CQPweb and NoSketch Engine index it."""
+
+import re
+import shlex
+from collections.abc import Iterator
+from dataclasses import replace
+from html import escape
+from pathlib import Path
+from typing import TextIO
+
+from flux.export.cells import safe_cell
+from flux.export.job import Job
+from flux.export.texts import COLUMNS, COMMENT_COLUMNS, LIST_COLUMNS, Text, flat
+from flux.export.tokens import Sentence, Tokeniser
+
+_STRUCTURES = {"text": COLUMNS, "comment": COMMENT_COLUMNS, "head": (), "p": (), "s": ()}
+_LONGEST = 1000  # characters; CWB holds no token or attribute of more than 4,095 bytes
+_FREE_TEXT = ("blog", "url", "title", "author", "date")
+_MULTIPLE = ' {\n        MULTIVALUE yes\n        MULTISEP "|"\n    }'
+
+_CWB = """\
+#!/bin/sh
+# Index the vertical file beside this script with CWB. Usage: sh SCRIPT [FOLDER]
+set -eu
+vertical="$(dirname "$0")"/{file}
+mkdir -p "${{1:-cwb}}/registry" "${{1:-cwb}}/{name}"
+home=$(cd "${{1:-cwb}}" && pwd)
+cwb-encode -x -s -B -c utf8 -f "$vertical" -d "$home/{name}" -R "$home/registry/{name}" \\
+    {structures}
+cwb-makeall -r "$home/registry" -V {handle}
+echo "Query it with: cqp -e -r '$home/registry' -D {handle}"
+"""
+_MANATEE = """\
+# For NoSketch Engine. Make PATH and VERTICAL absolute, then run: compilecorp --no-ske THIS_FILE
+NAME "{name}"
+PATH "{name}/"
+VERTICAL "{file}"
+ENCODING "UTF-8"
+DOCSTRUCTURE "text"
+
+ATTRIBUTE word
+"""
+
+
+def write_vrt(job: Job, stream: TextIO) -> None:
+    for text in job.texts:
+        stream.write(_start_tag("text", text))
+        stream.writelines(_paragraphs(text, job.tokeniser))
+        for comment in text.comments:
+            stream.write(_start_tag("comment", comment))
+            stream.writelines(_paragraphs(comment, job.tokeniser))
+            stream.write("</comment>\n")
+        stream.write("</text>\n")
+
+
+def write_vrt_files(job: Job, target: Path) -> None:
+    """Write `target` and, beside it, what the concordancers need."""
+    name = re.sub(r"[^a-z0-9]+", "_", target.stem.lower()).strip("_")
+    name = name if name[:1].isalpha() else f"corpus_{name}".rstrip("_")
+    for suffix, content in (("cwb.sh", _cwb_script), ("manatee", _manatee_configuration)):
+        Path(f"{target}.{suffix}").write_bytes(content(name, target.name).encode())
+    with (
+        target.open("w", encoding="utf-8", newline="") as stream,
+        Path(f"{target}.cqpweb.tsv").open("w", encoding="utf-8", newline="") as table,
+    ):
+        write_vrt(replace(job, texts=_listing(job.texts, table)), stream)
+
+
+def _start_tag(structure: str, text: Text) -> str:
+    values = text.metadata()
+    attributes = [f'{name}="{_attribute(flat(values[name]))}"' for name in _STRUCTURES[structure]]
+    return f"<{structure} {' '.join(attributes)}>\n"
+
+
+def _attribute(value: str) -> str:
+    return escape(value[:_LONGEST], quote=False).replace('"', "&quot;")  # CWB knows no &#x27;
+
+
+def _paragraphs(text: Text, tokeniser: Tokeniser) -> Iterator[str]:
+    for position, paragraph in enumerate(text.paragraphs()):
+        tag = "head" if position == 0 and text.title else "p"
+        if sentences := tokeniser(paragraph, text.source.language):
+            yield f"<{tag}>\n{''.join(map(_sentence, sentences))}</{tag}>\n"
+
+
+def _sentence(sentence: Sentence) -> str:
+    lines = "\n".join([token for token, _ in sentence])
+    if len(lines) > _LONGEST:
+        lines = "\n".join(re.findall(rf".{{1,{_LONGEST}}}", lines))
+    return f"<s>\n{escape(lines, quote=False)}\n</s>\n"
+
+
+def _listing(texts: Iterator[Text], table: TextIO) -> Iterator[Text]:
+    """Pass `texts` on, and write CQPweb's metadata table, whose categories must be identifiers."""
+    for text in texts:
+        if any(part.paragraphs() for part in (text, *text.comments)):  # CWB skips empty texts
+            values = {name: flat(value) for name, value in text.metadata().items()}
+            classes = [values[name] or "unknown" for name in ("kind", "year", "language")]
+            row = [text.id, *(re.sub(r"\W", "_", value) for value in classes)]
+            row += [str(safe_cell(values[name]))[:255] for name in _FREE_TEXT]
+            table.write("\t".join(row) + "\n")
+        yield text
+
+
+def _cwb_script(name: str, file: str) -> str:
+    structures = [f"-S {'+'.join((f'{tag}:0', *names))}" for tag, names in _STRUCTURES.items()]
+    return _CWB.format(
+        file=shlex.quote(file), name=name, handle=name.upper(), structures=" ".join(structures)
+    )
+
+
+def _manatee_configuration(name: str, file: str) -> str:
+    lines = [_MANATEE.format(name=name, file=file)]
+    for tag, names in _STRUCTURES.items():
+        attributes = [
+            f"    ATTRIBUTE {name}{_MULTIPLE if name in LIST_COLUMNS else ''}" for name in names
+        ]
+        lines += [f"STRUCTURE {tag} {{", *attributes, "}"] if names else [f"STRUCTURE {tag}"]
+    return "\n".join(lines) + "\n"

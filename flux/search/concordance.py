@@ -1,0 +1,136 @@
+"""Finding a query in a corpus."""
+
+import re
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing
+from dataclasses import dataclass
+from itertools import groupby
+from operator import itemgetter
+
+from flux.corpus.database import connect
+from flux.corpus.folder import Corpus
+from flux.corpus.posts import PostStore
+from flux.errors import UsageError
+from flux.export.texts import Text, separate, text_of
+from flux.progress import Progress, silent
+from flux.search.index import index_path, searchable, update_index
+from flux.search.query import Query
+from flux.selection import EVERYTHING, Selection, TextKind, blog_path
+
+_BATCH = 2000
+_BLANKS = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")  # with the codes that steer a terminal
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Hit:
+    """One occurrence. `left + match + right` is a stretch of the text, on one line."""
+
+    left: str
+    match: str
+    right: str
+    id: str  # of the post or comment, as in exports
+    kind: TextKind
+    date: str | None
+    language: str | None
+    blog: str | None
+    url: str | None
+
+
+def search(
+    corpus: Corpus,
+    query: str,
+    *,
+    selection: Selection = EVERYTHING,
+    context: int = 40,
+    progress: Progress = silent,
+) -> Iterator[Hit]:
+    """Every occurrence in the kept posts and their comments, with `context` characters a side."""
+    if context < 0:
+        raise UsageError(f"The context cannot be {context} characters.")
+    phrase = Query(query)
+    update_index(corpus, progress=progress)
+    return (
+        hit
+        for shard in corpus.post_shards()
+        for text in _matching_texts(corpus, shard, phrase, selection)
+        for hit in _hits(text, phrase, context)
+    )
+
+
+def _matching_texts(
+    corpus: Corpus, shard: int, query: Query, selection: Selection
+) -> Iterator[Text]:
+    with (
+        closing(connect(index_path(corpus, shard))) as index,
+        PostStore(corpus.posts_path(shard)) as store,
+    ):
+        for identifier, rows in groupby(_look_up(index, query, selection), itemgetter("post")):
+            if (post := store.get(identifier)) and not post.drop:
+                positions = {row["position"] for row in rows}
+                texts = enumerate(separate(text_of(post)))
+                yield from (text for position, text in texts if position in positions)
+
+
+def _look_up(
+    index: sqlite3.Connection, query: Query, selection: Selection
+) -> Iterator[sqlite3.Row]:
+    """The matching rows of `texts`, in batches, so that a slow reader holds no lock."""
+    condition, values = _condition(selection)
+    if selection.blogs:  # most shards do not hold the blog
+        exists = f"SELECT 1 FROM texts WHERE {condition} LIMIT 1"
+        if not index.execute(exists, values).fetchall():
+            return
+    batch = f"""
+        SELECT number, post, position FROM terms CROSS JOIN texts ON number = terms.rowid
+        WHERE terms MATCH ? AND terms.rowid > ? AND {condition}
+        ORDER BY terms.rowid LIMIT {_BATCH}"""
+    last = 0
+    while True:
+        rows = index.execute(batch, (query.for_fts(), last, *values)).fetchall()
+        yield from rows
+        if len(rows) < _BATCH:
+            return
+        last = rows[-1]["number"]
+
+
+def _condition(selection: Selection) -> tuple[str, list[object]]:
+    """`selection` as SQL, with the values for its placeholders."""
+    tests = ["1"]
+    values: list[object] = []
+    for test, year in (("year >= ?", selection.since), ("year <= ?", selection.until)):
+        if year is not None:
+            tests.append(test)
+            values.append(year)
+    if selection.languages:
+        tests.append(f"language IN ({', '.join('?' * len(selection.languages))})")
+        values += selection.languages
+    if selection.blogs:
+        tests.append(f"({' OR '.join(['blog BETWEEN ? AND ?'] * len(selection.blogs))})")
+        for path in map(blog_path, selection.blogs):
+            values += [path, f"{path}\U0010ffff"]
+    if selection.kind:
+        tests.append("position = 0" if selection.kind == "post" else "position > 0")
+    return " AND ".join(tests), values
+
+
+def _hits(text: Text, query: Query, context: int) -> Iterator[Hit]:
+    content = searchable(text)
+    for start, end in query.spans(content):
+        reach = 2 * context  # leaves room for white space that is folded
+        left = _one_line(content[max(0, start - reach) : start])
+        yield Hit(
+            left=left[max(0, len(left) - context) :],
+            match=_one_line(content[start:end]),
+            right=_one_line(content[end : end + reach])[:context],
+            id=text.id,
+            kind=text.kind,
+            date=text.source.date,
+            language=text.source.language,
+            blog=text.post.blog,
+            url=text.url,
+        )
+
+
+def _one_line(text: str) -> str:
+    return _BLANKS.sub(" ", text)

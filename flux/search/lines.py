@@ -1,0 +1,46 @@
+"""Hits as concordance lines or as records."""
+
+import csv
+from collections.abc import Iterable
+from dataclasses import asdict, astuple, fields
+from typing import Literal, TextIO
+from unicodedata import category, east_asian_width
+
+from flux.export.cells import safe_cell
+from flux.export.jsonl import json_line
+from flux.search.concordance import Hit
+
+
+def write_hits(
+    hits: Iterable[Hit], format: Literal["txt", "csv", "jsonl"], context: int, stream: TextIO
+) -> int:
+    """Write `hits`, and return their number."""
+    table = csv.writer(stream)
+    if format == "csv":
+        table.writerow([field.name for field in fields(Hit)])
+    count = 0
+    for hit in hits:
+        if format == "csv":
+            table.writerow(map(safe_cell, astuple(hit)))
+        else:
+            stream.write(json_line(asdict(hit)) if format == "jsonl" else _aligned(hit, context))
+        count += 1
+    stream.flush()
+    return count
+
+
+def _aligned(hit: Hit, context: int) -> str:
+    left = _fitted(hit.left.rstrip()[::-1], context)[::-1]
+    right = _fitted(hit.right.lstrip(), context)
+    return f"{left}  {hit.match}  {right}  {(hit.date or '')[:10]:10}  {hit.url or hit.id}\n"
+
+
+def _fitted(text: str, columns: int) -> str:
+    """`text`, cut or padded to take so many columns of a terminal."""
+    for position, character in enumerate(text):
+        wide = east_asian_width(character) in "WF"
+        width = 0 if category(character) in ("Mn", "Me", "Cf") else 1 + wide
+        if width > columns:
+            return text[:position] + " " * columns
+        columns -= width
+    return text + " " * columns

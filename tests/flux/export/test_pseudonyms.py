@@ -1,0 +1,151 @@
+import re
+from dataclasses import replace
+
+import pyarrow.parquet
+import pytest
+
+from extract.model import Drop, Node
+from flux.errors import CorpusError
+from flux.export.formats import FORMATS, export
+from flux.export.pseudonyms import KEY_FILE, Pseudonyms
+from tests.flux.export.corpora import MORNING, POSTS, comment, corpus_of, exported, post
+
+PSEUDONYMS = Pseudonyms(b"k" * 32)
+
+
+def hidden(text, *names, language="en"):
+    """`text` in a thread of `names`, with <0> for the first one's pseudonym, and so on."""
+    thread = tuple(comment(n, "x", author=a, language=language) for n, a in enumerate(names))
+    result = PSEUDONYMS.apply(post(1, text, comments=thread, language=language)).text
+    for number, name in enumerate(names):
+        result = result.replace(PSEUDONYMS.for_name(name), f"<{number}>")
+    return re.sub(r"user_[0-9a-f]{12}", "<?>", result)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "expected"),
+    [
+        ("Anna Müller", "Anna Müller, ANNA MÜLLER, anna müller", "<0>, <0>, <0>"),
+        ("Anna Müller", "Frau Müller und Anna’s Annas Hut", "Frau <0> und <0>’s <0>s Hut"),
+        ("Anna Müller", "@anna @AnnaMüller @anna_müller", "@<0> @<0> @<0>"),
+        ("Anna Müller", "https://x.example/author/anna-müller/", "https://x.example/author/<0>/"),
+        ("Anna", "Hannah, Annabel, Savanna", "Hannah, Annabel, Savanna"),
+        ("Anna", "thanks anna for it", "thanks <0> for it"),
+        ("Anna", "anna, that is so. bye, anna", "<0>, that is so. bye, <0>"),
+        ("anna", "I think anna and Anna agree", "I think <0> and <0> agree"),
+        ("~Anna~ ♥", "as Anna said", "as <0> said"),
+        ("Anna from My Little Kitchen", "Anna in the Kitchen", "<0> in the Kitchen"),
+        ("Rose", "Rose, a rose is a rose.", "<0>, a rose is a rose."),
+        ("Will", "Will you? I will. Thanks Will!", "Will you? I will. Thanks <0>!"),
+        ("Will", "Will, I agree with Will on it. @will", "<0>, I agree with <0> on it. @<0>"),
+        ("The Cook", "The end is in The Times", "The end is in The Times"),
+        ("me", "tell me, @me", "tell me, @<0>"),
+        ("J. R. (Bob) [x]*", "so J. R. (Bob) [x]* said", "so <0> said"),
+        ("kat99", "Kat99!", "<0>!"),
+        ("Иван", "Спасибо, Иван!", "Спасибо, <0>!"),
+        ("小明", "谢谢小明的评论", "谢谢<0>的评论"),
+        ("민수", "민수님 감사", "<0>님 감사"),
+        ("Anna", "谢谢Anna的", "谢谢<0>的"),
+        ("Anna", "ask @stranger or @a@b.example @5pm", "ask @<?> or @[email] @5pm"),
+    ],
+)
+def test_mentions(name, text, expected):
+    assert hidden(text, name) == expected
+
+
+def test_a_first_name_that_two_share_is_given_to_neither():
+    assert hidden("Anna Roth, Anna Berg, Anna", "Anna Roth", "Anna Berg") == "<0>, <1>, <?>"
+
+
+@pytest.mark.parametrize(
+    "address",
+    ["a.b+c@mail.example.org", "jörg@müller.example", "anna (at) mail.example", "a@b.example",
+     "anna[at]mail[dot]example", "anna at mail dot example", "anna @ mail.example"],
+)  # fmt: skip
+def test_addresses_are_masked(address):
+    assert hidden(f"Write to {address}.", "Anna") == "Write to [email]."
+
+
+@pytest.mark.parametrize(
+    "number",
+    ["+49 30 1234567", "+49 (0)30 123 45-67", "030/1234567", "0171 - 123 45 67", "(030) 1234567",
+     "(555) 123-4567", "555-123-4567", "+1 555.123.4567", "06 12 34 56 78", "06.12.34.56.78",
+     "020 7946 0958", "004930123456", "+8613800138000", "555 123 4567"],
+)  # fmt: skip
+def test_phone_numbers_are_masked(number):
+    assert hidden(f"Use {number}, please.") == "Use [phone], please."
+
+
+def test_a_number_of_any_shape_is_masked_after_a_word_for_telephone():
+    assert hidden("Tel.: 123456 or call me at 555-1234") == "Tel.: [phone] or call me at [phone]"
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["01.02.2014", "01/02/2014 10:30", "2014-01-02", "1914-1918", "1.000.000", "0.12345678",
+     "3,014159265", "ISBN 0-306-40615-2", "978-3-16-148410-0", "08.00 - 18.00", "192.168.100.1",
+     "10 000 000", "01.02. - 03.04.2014", "+10.000.000", "look at example.org", "3 @ 4.50"],
+)  # fmt: skip
+def test_other_numbers_stay(text):
+    assert hidden(f"It is {text} now") == f"It is {text} now"
+
+
+def test_markup_inside_a_name_or_address_hides_nothing_and_survives():
+    line = ("Hi ", Node("b", ("An",)), Node("i", ("na",)), "! a@", Node("b", ("b.example ok",)))
+    quote = Node("quote", (Node("p", (*line, Node("br"), "Anna")),))
+    result = PSEUDONYMS.apply(post(1, author="Anna", body=(quote,))).body[0].children[0]
+    name = PSEUDONYMS.for_name("Anna")
+    assert result.children == (
+        "Hi ", Node("b", (name,)), "! [email]", Node("b", (" ok",)), Node("br"), name,
+    )  # fmt: skip
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_no_name_and_no_key_is_in_any_file(format, tmp_path):
+    leaky = replace(
+        MORNING,
+        title="Annegret erzählt",
+        blog_title="Annegrets Blog",
+        tags=("annegret", "Benedikt"),
+        categories=("Von Annegret Quell",),
+        links=("https://social.example/xannegretx", "mailto:benedikt@mail.example"),
+        rules={"template": "Yours, Annegret"},
+        marks={"shop": "annegrets-shop"},
+        canonical_url="https://annegret.example/",
+        comments=(*MORNING.comments, comment(9, "x", type="pingback", author="Hut | Annegret")),
+    )
+    dropped = post(2, "x", drop=Drop.SPAM, drop_detail="by Benedikt")
+    corpus = corpus_of(tmp_path / "corpus", [leaky, dropped])
+    Pseudonyms.of(corpus)
+    secrets = f"annegret|quell|benedikt|{(corpus.path / KEY_FILE).read_text().strip()}"
+
+    def written(name, **options):
+        export(corpus, format, tmp_path / name / "out", dropped=format != "manifest", **options)
+        if format == "parquet":
+            return str(pyarrow.parquet.read_table(tmp_path / name / "out").to_pylist())
+        files = [file for file in (tmp_path / name).rglob("*") if file.is_file()]
+        return "".join(file.read_text(encoding="utf-8") for file in files).lower()
+
+    assert not re.findall(secrets, written("hidden", pseudonymise=True), re.IGNORECASE)
+    assert format == "manifest" or re.search(secrets, written("plain"), re.IGNORECASE)
+
+
+def test_pseudonyms_depend_on_a_private_key_that_is_made_on_first_use(tmp_path):
+    one, other = corpus_of(tmp_path / "one", POSTS), corpus_of(tmp_path / "other", POSTS)
+    exported(one)
+    assert not (one.path / KEY_FILE).exists()
+    first = exported(one, pseudonymise=True)
+    assert (one.path / KEY_FILE).stat().st_mode & 0o777 == 0o600
+    assert exported(one, pseudonymise=True) == first != exported(other, pseudonymise=True)
+
+
+def test_a_pseudonym_never_changes():
+    assert PSEUDONYMS.for_name(" ANNA  Mu\u0308ller") == "user_88ed091e486c"
+
+
+def test_a_damaged_key_is_neither_used_nor_replaced(tmp_path):
+    corpus = corpus_of(tmp_path, POSTS)
+    (tmp_path / KEY_FILE).write_text("abcd")
+    with pytest.raises(CorpusError, match="damaged"):
+        exported(corpus, pseudonymise=True)
+    assert (tmp_path / KEY_FILE).read_text() == "abcd"

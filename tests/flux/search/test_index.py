@@ -1,0 +1,101 @@
+import os
+import shutil
+from dataclasses import replace
+
+import pytest
+
+from flux.corpus.folder import Corpus
+from flux.corpus.posts import PostStore
+from flux.engine import Engine
+from flux.search import index
+from flux.search.concordance import search
+from flux.search.index import discard_index, update_index
+from tests.flux.export.corpora import POSTS, RIVER, body, corpus_of, post, store
+
+TEN = [post(number, f"common {word}") for number, word in enumerate(["zebra", *"abcdefghi"])]
+
+
+@pytest.fixture
+def corpus(tmp_path):
+    corpus = corpus_of(tmp_path / "corpus", TEN)
+    os.utime(corpus.posts_path(corpus.shard_of(RIVER)), (1, 1))
+    assert update_index(corpus) == 10
+    return corpus
+
+
+def count(corpus, query):
+    return len(list(search(corpus, query)))
+
+
+def index_bytes(corpus):
+    return b"".join(file.read_bytes() for file in corpus.path.glob("search/*"))
+
+
+def test_an_unchanged_corpus_is_not_opened(corpus, monkeypatch):
+    monkeypatch.setattr(index, "PostStore", None)
+    assert update_index(corpus) == 0
+
+
+def test_only_new_and_changed_posts_are_indexed(corpus):
+    store(corpus, [replace(TEN[0], body=body("common horse")), *TEN[1:], post(10, "common new")])
+    assert update_index(corpus) == 2
+    assert [count(corpus, word) for word in ("zebra", "horse", "new", "common")] == [0, 1, 1, 11]
+
+
+def test_a_search_follows_verdicts_at_once(corpus):
+    with PostStore(corpus.posts_path(corpus.shard_of(RIVER)), write=True) as shard:
+        for verdicts, expected in [([(TEN[0].id, "spam", None, None)], 0), ([], 1)] * 3:
+            shard.set_verdicts(verdicts)
+            assert count(corpus, "zebra") == expected
+
+
+def test_a_search_finds_a_new_shard(corpus):
+    store(corpus, [POSTS[1]])
+    assert count(corpus, "roses") == 1
+
+
+def test_the_words_of_a_removed_post_leave_the_index(corpus):
+    assert b"zebra" in index_bytes(corpus)
+    store(corpus, TEN[1:])
+    assert (count(corpus, "zebra"), count(corpus, "common")) == (0, 9)
+    assert b"zebra" not in index_bytes(corpus)
+
+
+def test_old_versions_do_not_pile_up(corpus):
+    for word in ("one", "two"):
+        store(corpus, [replace(old, body=body(word)) for old in TEN])
+        assert count(corpus, word) == 10
+    assert b"zebra" not in index_bytes(corpus)
+
+
+def test_a_discarded_index_is_gone_and_comes_back(corpus):
+    discard_index(corpus)
+    discard_index(corpus)
+    assert not (corpus.path / "search").exists()
+    assert count(corpus, "common") == 10
+
+
+@pytest.mark.parametrize("length", [0, 10, 5000])
+def test_a_cut_index_is_made_anew(corpus, length):
+    os.truncate(next(corpus.path.glob("search/*")), length)
+    assert count(corpus, "common") == 10
+
+
+def test_a_copied_corpus_keeps_its_index(corpus, tmp_path):
+    copy = shutil.copytree(corpus.path, tmp_path / "copy", copy_function=shutil.copyfile)
+    assert update_index(Corpus(copy)) == 0
+
+
+def test_an_interrupted_update_is_made_up_for(corpus, monkeypatch):
+    store(corpus, [*TEN, post(10, "new"), post(11, "new")])
+    with monkeypatch.context() as patch, pytest.raises(TypeError):
+        patch.setattr(index, "terms", None)
+        update_index(corpus)
+    assert count(corpus, "new") == 2
+
+
+def test_workers_can_do_the_indexing(tmp_path):
+    corpus = corpus_of(tmp_path, POSTS)
+    with Engine(jobs=2) as engine:
+        assert update_index(corpus, engine) == 3
+    assert (update_index(corpus), count(corpus, "nebel")) == (0, 5)
