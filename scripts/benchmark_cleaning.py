@@ -52,7 +52,7 @@ def gold_texts():
 
 
 def plant(texts, share, similarity):
-    """Recall and precision on a copy of each text, among decoys made of two others' halves."""
+    """Recall and precision on a copy of each text, among decoys that share half of it."""
     chance = random.Random(0)
 
     def footer():

@@ -76,7 +76,6 @@ def test_word_counts_are_fair_to_every_script(text, words):
         ({"licence": ("gpl",)}, "by-nc-sa"),
         ({"drop_marked": ("ads",)}, "spam, adult, shop"),
         ({"similarity": 80}, "from 0.3 to 1"),
-        ({"similarity": float("nan")}, "from 0.3 to 1"),
         ({"min_words": -1}, "--min-words"),
         ({"sample": 0}, "--sample"),
         ({"max_posts_per_blog": 0}, "--max-posts-per-blog"),

@@ -96,10 +96,10 @@ def test_near_duplicates_are_found_in_text_without_spaces(tmp_path):
 
 def test_the_result_is_the_same_for_any_jobs_shards_and_order(tmp_path):
     posts = [entry(f"{chr(97 + n % 7)}{n}", edited(prose(n % 25, 99), 0.03, n)) for n in range(60)]
-    settings = {"max_posts_per_blog": 3, "sample": 12}
+    settings = {"max_posts_per_blog": 3, "sample": 8}
     one = verdicts(store(tmp_path / "one", posts, shards=1), **settings)
     assert verdicts(store(tmp_path / "many", posts[::-1], shards=5), jobs=2, **settings) == one
-    assert Counter(drop for drop, _ in one.values())[None] == 12
+    assert Counter(drop for drop, _ in one.values())[None] == 8
     assert {one[original][0] for _, original in one.values() if original} == {None}
 
 
