@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from contextlib import suppress
+from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import quote, unquote, unquote_to_bytes, urlsplit
 
@@ -50,6 +51,7 @@ class Address(NamedTuple):
 NOWHERE = Address("", "", (), False, ())
 
 
+@lru_cache(maxsize=256)  # callers ask about the same blog and page again and again
 def split(url: str) -> Address:
     """Take an http or https URL apart; anything else is `NOWHERE`."""
     try:

@@ -24,6 +24,10 @@ def find_base(url: str, clues: Sequence[Clue]) -> str:
             return "/".join((page.origin, *split(_api_base(clue.url)).segments, ""))
     if "rest-response" in (clue.name for clue in clues) and (api := parse_api_url(url)):
         return api[0]
+    if claimed := claimed_base(url, clues):  # an alias has the paths of the real domain
+        mirrored = split(claimed)._replace(host=page.host)
+        if not local and page.is_below(mirrored):
+            return page.folder(len(mirrored.segments))
     return page.folder(next(_depths(page, local, Clue("post") in clues), 0))
 
 

@@ -1,7 +1,7 @@
 """The traces that WordPress leaves in headers, pages and feeds.
 
 Only markup counts, never text or ordinary links: a page about WordPress is not WordPress.
-Every pattern starts with a literal and is bounded, so a page costs a few linear scans.
+Every pattern is bounded, so a page costs a few linear scans.
 """
 
 import re
@@ -18,6 +18,7 @@ class Clue(NamedTuple):
     url: str = ""  # the absolute URL that it names
 
 
+_API_REL = "https://api.w.org/"
 _HEADER_LINK = re.compile(r"<([^<>]*)>([^<]*)")
 _REL = re.compile(r"""rel\s*=\s*["']?([^"';,]+)""", re.IGNORECASE)
 # TYPO3 and others send this header too.
@@ -31,6 +32,7 @@ _ENDS = {
     b"script": re.compile(rb"</script", re.IGNORECASE),
     b"textarea": re.compile(rb"</textarea", re.IGNORECASE),
 }
+_TELLING = re.compile(rb"wp-|api\.w|shortlink|xmlrpc|\+xml|generator|postid|template")
 _ATTRIBUTE = re.compile(r"""(?<![\w-])([\w-]+)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"']+))""")
 _LONGEST_TAG = 4000
 _ASSET = re.compile(r"/wp-(includes|content/(?:themes|[\w-]+))/")
@@ -38,7 +40,7 @@ _BODY_CLASS = re.compile(
     r"(?<!\S)(?:postid-\d+|(?:post|page)-template-default|wp-(?:custom-logo|embed-responsive"
     r"|singular|theme-\S+))(?!\S)"
 )
-_INLINE_SCRIPT = re.compile(rb"_wpemojiSettings|/wp-admin\\?/admin-ajax\.php")
+_INLINE_SCRIPT = (b"_wpemojiSettings", b"/wp-admin/admin-ajax.php", rb"/wp-admin\/admin-ajax.php")
 _BLOCK = re.compile(rb"""class=["'](?:[\w -]{0,80} )?wp-(?:block-[a-z]|image-\d|caption)""")
 _UPLOAD = re.compile(rb"""src=["']?([^\s"'<>]{0,200}?/wp-content/)uploads/""")
 
@@ -70,11 +72,15 @@ def in_headers(url: str, headers: Sequence[tuple[str, str]]) -> Iterator[Clue]:
 
 
 def in_page(url: str, body: bytes) -> Iterator[Clue]:
-    for name, attributes, content in _tags(body):
-        if name == b"link":
+    """Reads up to the link to the API, which settles both what and where."""
+    for name, text, content in _tags(body):
+        attributes = _attributes(text) if _TELLING.search(text.lower()) else {}
+        if name == b"link" and attributes:
             target = _resolve(url, attributes.get("href", ""))
             rel = attributes.get("rel", "").lower()
             yield from _in_link(rel, target)
+            if rel == _API_REL:
+                return
             if "stylesheet" in rel or rel == "wlwmanifest":
                 yield from _in_asset(url, target)
             elif attributes.get("type") in ("application/rss+xml", "application/atom+xml"):
@@ -82,7 +88,7 @@ def in_page(url: str, body: bytes) -> Iterator[Clue]:
         elif name == b"script":
             if "/wp-" in (source := attributes.get("src", "")):
                 yield from _in_asset(url, _resolve(url, source))
-            elif _INLINE_SCRIPT.search(content):
+            elif any(word in content for word in _INLINE_SCRIPT):
                 yield Clue("inline-script")
         elif name == b"meta" and attributes.get("name", "").lower() == "generator":
             yield from _in_generator(attributes.get("content", "").lower())
@@ -96,6 +102,8 @@ def in_page(url: str, body: bytes) -> Iterator[Clue]:
 
 def in_content(url: str, body: bytes) -> Iterator[Clue]:
     """Weak clues, which also survive when a text is copied or a site moves off WordPress."""
+    if b"wp-" not in body:
+        return
     if _BLOCK.search(body):
         yield Clue("block-markup")
     if upload := b"/wp-content/uploads/" in body and _UPLOAD.search(body):
@@ -121,7 +129,7 @@ def in_feed(url: str, body: bytes) -> Iterator[Clue]:
 
 def _in_link(rel: str, target: str) -> Iterator[Clue]:
     rel = rel.strip().lower()
-    if rel == "https://api.w.org/":
+    if rel == _API_REL:
         yield Clue("api-link", target)
     elif rel == "shortlink" and _SHORTLINK.search(target):
         yield Clue("shortlink", target)
@@ -150,7 +158,7 @@ def _in_asset(url: str, target: str) -> Iterator[Clue]:
         yield Clue("theme-assets" if folder[1] == "content/themes" else "plugin-assets", target)
 
 
-def _tags(body: bytes) -> Iterator[tuple[bytes, dict[str, str], bytes]]:
+def _tags(body: bytes) -> Iterator[tuple[bytes, bytes, bytes]]:
     """Name, attributes and raw content of the tags that matter, outside comments and scripts."""
     position = 0
     while tag := _TAG.search(body, position):
@@ -162,9 +170,12 @@ def _tags(body: bytes) -> Iterator[tuple[bytes, dict[str, str], bytes]]:
         if name in _ENDS:
             closing = _ENDS[name].search(body, end)
             position = closing.start() if closing else len(body)
-        text = body[start : min(end, start + _LONGEST_TAG)].decode(errors="replace")
-        attributes = {key.lower(): a or b or c for key, a, b, c in _ATTRIBUTE.findall(text)}
-        yield name, attributes, body[end:position]
+        yield name, body[start : min(end, start + _LONGEST_TAG)], body[end:position]
+
+
+def _attributes(text: bytes) -> dict[str, str]:
+    found = _ATTRIBUTE.findall(text.decode(errors="replace"))
+    return {name.lower(): double or single or bare for name, double, single, bare in found}
 
 
 def _resolve(url: str, target: str) -> str:

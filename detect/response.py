@@ -38,7 +38,7 @@ def gather(url: str, headers: Sequence[tuple[str, str]], body: bytes) -> list[Cl
         found.append(Clue("rest-response"))
     elif _is_feed(body):
         found += clues.in_feed(url, body)
-    elif _is_page(headers, body):
+    elif _is_page(headers, body) and all(clue.name != "api-link" for clue in found):
         found += clues.in_page(url, body)
         if confidence_of(clue.name for clue in found) < CERTAIN:
             found += clues.in_content(url, body)

@@ -114,6 +114,14 @@ def test_a_page_cannot_make_another_host_its_blog():
     assert verdict.claimed == "https://victim.org/"
 
 
+def test_an_alias_has_the_base_path_of_the_real_domain():
+    verdict = of_page('<link rel="https://api.w.org/" href="https://real.org/anna/wp-json/">')
+    assert (verdict.blog, verdict.claimed) == (
+        "https://example.org/anna/",
+        "https://real.org/anna/",
+    )
+
+
 def test_wordpress_com_serves_the_api_of_this_blog_whatever_site_the_page_names():
     link = "https://public-api.wordpress.com/wp-json/?rest_route=/sites/victim.org"
     verdict = of_page(f'<link rel="https://api.w.org/" href="{link}">', "https://anna.blog/slug/")
