@@ -21,9 +21,12 @@ SHORTENERS = frozenset((
 ))  # fmt: skip
 
 # Most URLs are normal already. Seeing that is much quicker than normalising them.
+_ESCAPE = re.compile(r"%[89a-fA-F][0-9a-fA-F]")
 _NORMAL = re.compile(
-    r"https?://(?:www\.)?((?:[a-z0-9-]{1,63}\.)+[a-z]{2,63})"
-    r"((?:/(?!index\.php)[A-Za-z0-9_~-][A-Za-z0-9_.~-]*+)*+)(?:/|(/?)(\?p=[0-9]+))?"
+    r"(https?://(?:www\.)?+((?:[a-z0-9-]{1,63}+\.)++[a-z]{2,63}+)(?=/)"
+    rf"((?:/(?!index\.php|\.)(?:[A-Za-z0-9_.~-]++|{_ESCAPE.pattern})++)*+)/?(\?p=[0-9]+$)?)"
+    r"(?:\?utm_\w+=[\w.%+-]*+(?:&utm_\w+=[\w.%+-]*+)*+)?",
+    re.ASCII,
 )
 _SAME_POST = ("replytocom=", "like_comment=", "share=", "_wpnonce=")
 # The part of a path that names a blog, where a permalink or a user's folder shows it.
@@ -38,11 +41,12 @@ class Normal(NamedTuple):
 
 def normalise(text: str) -> Normal:
     """Raises `BadUrl`."""
-    if len(text) < MAX_LENGTH and (parts := _NORMAL.fullmatch(text)):
-        host, path, slash, query = parts.groups()
-        if path or slash or text[-1] == "/":
-            return Normal(text, host, path + query if query else path)
-    return _normalise_fully(text)
+    if len(text) > MAX_LENGTH or not (parts := _NORMAL.fullmatch(text)):
+        return _normalise_fully(text)
+    url, host, path, query = parts.groups("")
+    if "%" in path:
+        path = _ESCAPE.sub(lambda escape: escape[0].upper(), path)
+    return Normal(url, host, path + query)
 
 
 def _normalise_fully(text: str) -> Normal:

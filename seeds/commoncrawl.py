@@ -14,6 +14,8 @@ INDEX, INDEX_INTERVAL = "https://index.commoncrawl.org", 1.0
 DATA, DATA_INTERVAL = "https://data.commoncrawl.org", 0.55
 
 _FIRST_WITH_LANGUAGES = "CC-MAIN-2018-34"
+# These speak of one page. Later ones may have entries again.
+_EMPTY = {404: re.compile(rb"(?i)No Captures found"), 400: re.compile(rb"Page \d+ invalid")}
 
 
 class Crawl(NamedTuple):
@@ -79,10 +81,9 @@ class CrawlQuery:
         return f"{self._query}&page={self.page}" if self.page < self._pages else None
 
     def read(self, reply: Reply) -> list[Entry]:
-        empty = reply.status == 404 and b"no captures found" in reply.body.lower()
-        if reply.status == 400 and re.search(rb"Page \d+ invalid", reply.body):
-            self._pages = self.page
-            return []
+        # pywb also calls a page within its own count invalid, if the filter has emptied it.
+        sign = _EMPTY.get(reply.status)
+        empty = sign and sign.search(reply.body)
         if reply.status != 200 and not empty:
             raise reply.error()
         try:
@@ -93,9 +94,7 @@ class CrawlQuery:
             entries = [read_entry(json.loads(line)) for line in lines if line.strip()]
         except (ValueError, KeyError, TypeError, AttributeError):
             raise reply.garbled() from None
-        self.page += (
-            1  # also after an empty page: the filter may have left nothing of just this one
-        )
+        self.page += 1
         return entries
 
 

@@ -14,7 +14,7 @@ from typing import IO
 
 from seeds.batch import Batch, Position
 from seeds.errors import BadFile
-from seeds.files import Source, as_text, name_of, open_source, unpack
+from seeds.files import Source, name_of, open_source, text_pieces, unpack
 from seeds.rows import is_one_url
 from seeds.urls import MAX_LENGTH
 
@@ -38,8 +38,8 @@ _URL = re.compile(
 _NEEDS_CARE = re.compile(r"[&,;()\[\]]|[.:!?*]$")
 _ESCAPE = re.compile(r"\\+(?:/|u00(2[fF6]|3[dD]))")  # as JSON writes / & =
 _ENTITY = re.compile(r"&(?:amp;)*(?:amp|quot|apos|lt|gt|nbsp|#\d{1,7}|#x[0-9a-fA-F]{1,6});")
-_BREAK = re.compile(r"""(?s:.*)[\s<>"]""")
-_NEXT_URL = re.compile(r"[,;(\[](?=https?://|www\.)")
+_BREAK = re.compile(r"""(?s:.*)(="|(?<!=)"|[\s<>]|[,;'|(\[](?=https?://))""")
+_NEXT_URL = re.compile(r"[,;()\[\]](?=https?://|www\.)")
 _FIELD_END = re.compile(r";|,(?!_)")
 
 
@@ -80,7 +80,7 @@ def _without_surroundings(url: str) -> str:
         if (depth := depth + (1 if bracket[0] in "([" else -1)) < 0:
             url = url[: bracket.start()]
             break
-    url = url.rstrip(".,;:!?*([")
+    url = url.partition("[/")[0].rstrip(".,;:!?*([")  # [/url] closes a forum's link
     return url if is_one_url(url) else _FIELD_END.split(url, maxsplit=1)[0]
 
 
@@ -109,7 +109,7 @@ def _texts(
             raise BadFile(f"{kind} files cannot be searched: unpack it, or export it as text")
         log.warning("a %s file within an archive is not searched", kind)
     else:
-        yield from _chunks(as_text(head, stream))
+        yield from _chunks(head, stream)
 
 
 def _members(head: bytes, stream: IO[bytes]) -> Iterator[IO[bytes]]:
@@ -123,21 +123,17 @@ def _members(head: bytes, stream: IO[bytes]) -> Iterator[IO[bytes]]:
             yield from filter(None, (tar.extractfile(item) for item in tar if item.isfile()))
 
 
-def _chunks(text: IO[str]) -> Iterator[str]:
+def _chunks(head: bytes, stream: IO[bytes]) -> Iterator[str]:
     """Pieces that end between URLs. One line of a dump can be as long as the file."""
     rest = ""
-    while piece := text.read(_CHUNK):
-        piece = rest + piece
-        start = max(len(piece) - 2 * MAX_LENGTH, 0)
-        if (gap := _BREAK.match(piece, start)) and gap.end() > 2:
-            yield piece[: gap.end()]
-            rest = piece[gap.end() - 1 :]
-            rest = f"={rest}" if piece[gap.end() - 2] == "=" else rest  # href="//host
-        else:
-            cut = piece.rfind("http", start)
-            cut = len(piece) if cut < 0 else cut
-            yield piece[:cut]
-            rest = piece[cut:]
+    for piece in text_pieces(head, stream, _CHUNK):
+        rest += piece
+        if gap := _BREAK.match(rest, max(len(rest) - 2 * MAX_LENGTH, 0)):
+            yield rest[: gap.end()]
+            rest = rest[gap.start(1) :]  # the next URL's opening quotation mark, perhaps
+        elif len(rest) > 2 * MAX_LENGTH:
+            yield rest[:-MAX_LENGTH]
+            rest = rest[-MAX_LENGTH:]
     yield rest
 
 

@@ -110,12 +110,24 @@ def _as_cp1252(error: UnicodeError) -> tuple[str, int]:
 codecs.register_error("seeds-cp1252", _as_cp1252)
 
 
+def _codec(head: bytes) -> tuple[str, str]:
+    """An encoding and its error handler. Bytes that are not UTF-8 are read as cp1252."""
+    encoding = wide_encoding(head)
+    return (encoding, "replace") if encoding else ("utf-8-sig", "seeds-cp1252")
+
+
 def as_text(head: bytes, stream: IO[bytes]) -> IO[str]:
-    """Decode with universal newlines. Bytes that are not UTF-8 are read as cp1252."""
-    if encoding := wide_encoding(head):
-        return io.TextIOWrapper(stream, encoding, "replace")
-    return io.TextIOWrapper(stream, "utf-8-sig", "seeds-cp1252")
+    """For reading by lines, whichever way they end."""
+    return io.TextIOWrapper(stream, *_codec(head))
+
+
+def text_pieces(head: bytes, stream: IO[bytes], size: int) -> Iterator[str]:
+    """The text as it arrives, so that damage further on costs none of it."""
+    read = getattr(stream, "read1", stream.read)
+    return codecs.iterdecode(iter(lambda: read(size), b""), *_codec(head))
 
 
 def is_binary(head: bytes) -> bool:
-    return head.startswith(b"%PDF-") or (b"\0" in head.rstrip(b"\0") and not wide_encoding(head))
+    """A stray zero byte, or padding at the end, does not make text binary."""
+    zeros = head.rstrip(b"\0").count(0)
+    return head.startswith(b"%PDF-") or (zeros > 2 and not wide_encoding(head))

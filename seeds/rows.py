@@ -19,7 +19,8 @@ SEPARATORS = "\t;,|"
 _MAX_CELL_LINES = 200
 _SMALL_WORKBOOK = 2_000_000  # bytes; links behind cells are only seen in a fully loaded workbook
 _MARKUP = re.compile(r"\s*<(\?xml|!doctype|!--|opml|html|rss|urlset)", re.IGNORECASE)
-_COMMENT = re.compile(r"\s*(#|// )")
+# A `#` that fills a cell heads a column of numbers. Fences and rules are Markdown's.
+_COMMENT = re.compile(r"\s*(#(?![,;\t|][^\W\d][^/]*$)|// |```|:?---+:?\s*$)")
 # In a lone URL, what follows a comma or semicolon goes on like a path or query, unlike a name.
 _WHOLE_URL = re.compile(
     r"""[^\s;,|"]+/[^\s;,|"]*[;,|](?!\S*(?://|www\.))[^\s"]*(?:/|=[^\s"]*|\.html?|\.php)"""
@@ -37,9 +38,14 @@ def read_rows(source: Source) -> Iterator[tuple[int, Row]]:
     with open_source(source) as (head, stream):
         for sheet, table in enumerate(_tables(head, stream, name_of(source))):
             for line, cells in table:
-                cells = [cell.strip().strip("\ufeff\0\x1a") for cell in cells]
-                if any(cells) and not _COMMENT.match(cells[0]):
+                cells = [cell.replace("\0", "").strip().strip("\ufeff\x1a") for cell in cells]
+                if any(cells) and not _is_comment(cells):
                     yield sheet, Row(line, cells)
+
+
+def _is_comment(cells: list[str]) -> bool:
+    first = cells[0] or "".join(cells[1:2]).strip("#")
+    return bool(_COMMENT.match(",".join(cells) if first == "#" else first))
 
 
 def _tables(head: bytes, stream: IO[bytes], name: str) -> Iterator[Iterable[Row]]:

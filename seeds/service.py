@@ -77,7 +77,7 @@ class Service:
     def __init__(self, access: Access, interval: float, *, penalty: float = 0.0) -> None:
         self._access = access
         self._interval = access.interval(interval)
-        self._penalty = penalty * min(self._interval, 1.0)
+        self._penalty = penalty
         self._opens = 0.0
         self._session = requests.Session()
         self._session.headers["User-Agent"] = access.user_agent
@@ -104,7 +104,9 @@ class Service:
                 return max(urllib3.Retry().parse_retry_after(asked), backoff)
             except urllib3.exceptions.InvalidHeader:
                 pass
-        return max(backoff, self._penalty if reply and reply.status == 429 else 0.0)
+        if reply and reply.status == 429:  # an endpoint that is asked faster also forgives sooner
+            return max(backoff, self._penalty * min(self._interval, 1.0))
+        return backoff
 
     def _get(self, url: str, headers: dict[str, str] | None) -> Reply:
         time.sleep(max(self._opens - time.monotonic(), 0.0))

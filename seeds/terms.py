@@ -13,6 +13,7 @@ _HEADINGS = {
     "word", "words", "term", "terms", "lemma", "keyword", "keywords", "token", "wort", "wörter",
     "domain", "domains", "host", "hosts", "url", "urls",
 }  # fmt: skip
+_MOST_TITLES = 6
 _NUMBER = re.compile(r"[-+]?\d*[.,]?\d+[%.)]?")
 
 
@@ -32,7 +33,7 @@ def read_terms(source: Source) -> Iterator[tuple[int, str]]:
 
 def _term_column(rows: list[Row]) -> tuple[int | None, list[Row]]:
     """The column that a header names, and the rows below the header and its titles."""
-    for number, row in enumerate(rows[:-1]):
+    for number, row in enumerate(rows[:_MOST_TITLES]):
         named = [n for n, cell in enumerate(row.cells) if cell.casefold() in _HEADINGS]
         if named and all(_is_title(above, row) for above in rows[:number]):
             return named[0], rows[number + 1 :]
@@ -40,8 +41,10 @@ def _term_column(rows: list[Row]) -> tuple[int | None, list[Row]]:
 
 
 def _is_title(row: Row, header: Row) -> bool:
-    filled = list(filter(None, row.cells))
-    return len(filled) == 1 and (" " in filled[0] or sum(map(bool, header.cells)) > 1)
+    """Above a table's header, any row without numbers; above a lone heading, a phrase."""
+    if len(list(filter(None, header.cells))) == 1:
+        return " " in "".join(row.cells)
+    return not any(map(_NUMBER.fullmatch, header.cells + row.cells))
 
 
 def _term(cell: str) -> str:

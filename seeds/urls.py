@@ -2,9 +2,9 @@
 
 import re
 from functools import cache, lru_cache
-from ipaddress import ip_address
+from ipaddress import IPv4Address, IPv6Address
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 import idna
 
@@ -68,7 +68,7 @@ def _origin(scheme: str | None, authority: str) -> str:
 
 
 def _ascii_host(host: str) -> str:
-    host = host.removesuffix(".")
+    host = unquote(host).removesuffix(".")
     if host.isascii():
         return host.lower()
     try:
@@ -80,11 +80,12 @@ def _ascii_host(host: str) -> str:
 def _is_address(host: str) -> bool:
     if not (host[-1:].isdigit() or host.endswith("]")):
         return False
+    kind = IPv6Address if host.startswith("[") else IPv4Address
     try:
-        ip_address(host.removeprefix("[").removesuffix("]"))
+        kind(host[1:-1] if kind is IPv6Address else host)
     except ValueError:
         return False
-    return True
+    return "%" not in host
 
 
 def _is_known_kind_of_host(host: str) -> bool:

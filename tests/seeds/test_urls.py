@@ -21,6 +21,7 @@ from seeds.urls import BadUrl, parse_url
         ("BÜCHER.de/grüße", "http://xn--bcher-kva.de/gr%C3%BC%C3%9Fe"),
         ("https://straße.de", "https://xn--strae-oqa.de/"),
         ("пример.рф", "http://xn--e1afmkfd.xn--p1ai/"),
+        ("http://b%C3%BCcher.de/", "http://xn--bcher-kva.de/"),
         ("blog.co.za", "http://blog.co.za/"),
         ("http://example.org/%d0%bf", "http://example.org/%d0%bf"),
         ("\u00a0<https://example.org/a>\u200b", "https://example.org/a"),

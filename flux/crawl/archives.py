@@ -1,0 +1,126 @@
+"""A blog's pages from Common Crawl or the Wayback Machine. The blog itself is never asked."""
+
+from __future__ import annotations
+
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import suppress
+from dataclasses import replace
+from operator import attrgetter
+from urllib.parse import urlsplit
+
+from detect.response import examine
+from detect.urls import UrlKind, classify, url_key
+from flux.crawl.replay import Archive, CommonCrawl, Unreachable, Wayback, as_failure
+from flux.net.client import Client
+from flux.net.failure import Failure
+from flux.net.session import Session
+from flux.settings import Settings
+from flux.warc.capture import Capture
+from seeds.cdx import Entry, Pattern, Selection
+from seeds.errors import ServiceError
+from seeds.urls import BadUrl, parse_url
+
+ARCHIVES: dict[str, type[Archive]] = {"commoncrawl": CommonCrawl, "wayback": Wayback}
+
+_WANTED = (UrlKind.HOME, UrlKind.POST, UrlKind.POST_PART, UrlKind.COMMENT_PAGE)
+_PAGES = Selection()
+_MOST_INDEX_FAILURES = 3  # Common Crawl has an index for each crawl
+
+
+def add_archives(client: Client, settings: Settings) -> None:
+    """Declare the archives among `settings.origins`, with their rates. Once for each client."""
+    for origin in ARCHIVES.keys() & settings.origins:
+        for url, interval in ARCHIVES[origin].rates.items():
+            if settings.endpoint:  # whose rate is the user's to set
+                url, interval = settings.endpoint, 0.0
+            client.add_service(url, interval=interval, documented_api=True)
+
+
+async def archived_captures(
+    session: Session,
+    origin: str,
+    blog: str,
+    settings: Settings,
+    have: Callable[[str], bool] = lambda url: False,
+) -> AsyncIterator[Capture | Failure]:
+    """One capture of the home page, and then of each post, part and comment page.
+
+    A failure names the page that could not be replayed, or `blog` if an index could not be read.
+    Nothing at all means that the archive has nothing, or that the caller has it all.
+    """
+    archive = ARCHIVES[origin](session, settings.endpoint and settings.endpoint.rstrip("/"))
+    pages: dict[str, list[Entry]] = {}
+    try:
+        async for failure in _list_pages(archive, blog, pages):
+            yield failure
+        for key in sorted(pages, key=lambda key: key != url_key(blog)):
+            if not any(map(have, {_spelled(entry.url) for entry in pages[key]})):
+                best = await _best_capture(archive, pages[key])
+                yield best if isinstance(best, Failure) else replace(best, source=origin)
+    except Unreachable as error:
+        yield replace(error.failure, url=blog)
+    except ServiceError as error:
+        yield as_failure(blog, error)
+
+
+async def _list_pages(
+    archive: Archive, blog: str, pages: dict[str, list[Entry]]
+) -> AsyncIterator[Failure]:
+    """Fill `pages`. What one index cannot give is a failure, and the others are still read."""
+    base = urlsplit(parse_url(blog))
+    # Index keys have no final slash, so `/blog/*` would miss the home page.
+    pattern = Pattern(base.netloc, base.path.rstrip("/") or "/")
+    failures = 0
+    for query in await archive.queries(pattern, _PAGES):
+        try:
+            while url := query.url:
+                for entry in query.read(await archive.ask(url)):
+                    if key := _page_key(entry, blog):
+                        pages.setdefault(key, []).append(entry)
+        except ServiceError as error:
+            yield as_failure(blog, error)
+            if (failures := failures + 1) == _MOST_INDEX_FAILURES:
+                return
+
+
+def _page_key(entry: Entry, blog: str) -> str | None:
+    """None for other pages, and for other views of a post, such as /amp/ or ?replytocom."""
+    if _PAGES.objection(entry):
+        return None
+    place, key = classify(entry.url, blog), url_key(entry.url)
+    return key if place.kind in _WANTED and key == url_key(place.url) else None
+
+
+def _spelled(url: str) -> str:
+    """Without the `:80` of old index entries."""
+    with suppress(BadUrl):
+        return parse_url(url)
+    return url
+
+
+async def _best_capture(archive: Archive, entries: list[Entry]) -> Capture | Failure:
+    """The newest whole capture that WordPress served; failing that, the best that replays.
+
+    The newest capture of a dead blog is often a domain dealer's page with status 200.
+    """
+    captures, failures = [], []
+    for entry in _worth_trying(entries):
+        try:
+            capture = replace(await archive.replay(entry), url=_spelled(entry.url))
+        except ServiceError as error:
+            failures.append(as_failure(_spelled(entry.url), error))
+            continue
+        verdict = examine(capture.url, capture.status, capture.headers, capture.body)
+        merit = verdict.wordpress == "yes", not capture.truncated
+        if all(merit):
+            return capture
+        captures.append((merit, capture))
+    if captures:
+        return max(captures, key=lambda pair: pair[0])[1]
+    return max(failures, key=attrgetter("transient"))
+
+
+def _worth_trying(entries: list[Entry]) -> Iterator[Entry]:
+    """The three newest, one from the middle, and the oldest."""
+    ordered = sorted(dict.fromkeys(entries), key=attrgetter("timestamp"), reverse=True)
+    return iter(dict.fromkeys([*ordered[:3], ordered[len(ordered) // 2], ordered[-1]]))
