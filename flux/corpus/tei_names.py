@@ -11,7 +11,6 @@ from extract.model import Post
 _DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)")  # reserved on Windows
 _PLAIN_FOLDER = re.compile(r"[a-z0-9][a-z0-9._-]{0,58}[a-z0-9]")
 _DAY = re.compile(r"\d{4}(-\d\d){0,2}", re.ASCII)
-_LAST_SEGMENT = re.compile(r"(?:[^/?#]*//[^/?#]*)?[^?#]*?([^/?#]*?)(?:\.html?|\.php)?/*(?:[?#]|$)")
 
 
 def tei_path(post: Post) -> str:
@@ -20,10 +19,14 @@ def tei_path(post: Post) -> str:
     The slug is from the URL, which outlasts a corrected title. The id alone makes it unique.
     """
     day = _DAY.match(post.date or "")
-    segment = _LAST_SEGMENT.match((post.canonical_url or post.url or "")[:2000])
-    slug = _ascii(segment[1], 40) if segment else ""
+    slug = _slug((post.canonical_url or post.url or "").removeprefix(post.blog or ""))
     parts = (day[0] if day else "undated", slug, _ascii(post.id or "", 40))
     return f"tei/{_folder(post.blog or '')}/{'-'.join(filter(None, parts))}.xml"
+
+
+def _slug(url: str) -> str:
+    last = re.split("[?#]", url)[0].rstrip("/").rpartition("/")[2]
+    return _ascii(re.sub(r"\.(html?|php)$", "", last), 40)
 
 
 @lru_cache(maxsize=64)

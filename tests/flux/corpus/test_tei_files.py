@@ -126,7 +126,7 @@ def test_an_invalid_file_is_reported_by_later_runs_too(corpus, monkeypatch):
     ("blog", "rest", "name"),
     [
         ("https://a.example/", "2014/05/am-fluss/", "a.example/2014-05-03-am-fluss"),
-        ("http://a.example:81/b/", "?p=12", "a.example_81_b/2014-05-03-b"),
+        ("http://a.example:81/b/", "?p=12", "a.example_81_b/2014-05-03"),
         ("http://a.example/", "?p=12", "a.example/2014-05-03"),
         ("http://a.example/", "Gr%C3%B6%C3%9Fe.html", "a.example/2014-05-03-grosse"),
         ("http://a.example/", "туман/", "a.example/2014-05-03"),
