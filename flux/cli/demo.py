@@ -1,0 +1,41 @@
+"""flux demo"""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option, echo
+
+from flux.cli.options import Quiet
+from flux.errors import UsageError
+
+
+def command(
+    output: Annotated[
+        Path, Option("--output", "-o", metavar="CORPUS", help="The folder to build it in.")
+    ] = Path("flux-demo"),
+    quiet: Quiet = False,
+) -> None:
+    """Build a small corpus from three bundled, fictional blogs, offline."""
+    from flux.cli.summary import print_summary
+    from flux.cli.terminal import progress_bars
+    from flux.corpus.folder import Corpus
+    from flux.demo import ARCHIVE, SETTINGS
+    from flux.pipeline.build import build_corpus
+
+    if (output / "corpus.toml").exists() and Corpus(output).settings.name != SETTINGS.name:
+        raise UsageError(f"{output} is another corpus. Name a new folder for the demo with -o.")
+    with progress_bars() as progress:
+        build_corpus([str(ARCHIVE)], output, SETTINGS, progress=progress)
+    print_summary(Corpus(output))
+    if not quiet:
+        echo(_hints(shlex.quote(str(output))))
+
+
+def _hints(corpus: str) -> str:
+    return f"""
+Look at the TEI files and the report, or try:
+  flux search {corpus} Wasser
+  flux export {corpus} --format jsonl
+  flux validate {corpus}
+  flux build https://YOUR.BLOG/ -o my-corpus"""

@@ -1,0 +1,94 @@
+import gzip
+import re
+import subprocess
+import tomllib
+from collections import Counter
+
+import pytest
+
+from flux.corpus.folder import Corpus
+from flux.demo import ARCHIVE
+from flux.settings import Settings
+from tests.support import ROOT, flux, program, shared
+
+
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory):
+    """The folder that it ran in, and what it printed."""
+    folder = tmp_path_factory.mktemp("demo")
+    return folder, flux("demo", cwd=folder).stdout
+
+
+def test_the_demo_keeps_and_drops_what_it_should(demo):
+    posts = list(Corpus(demo[0] / "flux-demo").posts(dropped=True))
+    kept = [post for post in posts if not post.drop]
+
+    assert {post.title: post.drop for post in posts if post.drop and post.drop != "protected"} == {
+        "Kurze Pause": "short",
+        "Sunday": "short",
+        "Gastbeitrag: Immer dieselbe Runde": "duplicate",
+        "Reading practice: stale bread": "near_duplicate",
+    }
+    assert Counter(post.drop for post in posts)["protected"] == 1
+    assert Counter((post.blog_title, post.provenance.route, post.language) for post in kept) == {
+        ("Uferwege", "api", "de"): 10,
+        ("Slow Crumb", "html", "en"): 8,
+        ("Tandem am Dienstag", "api", "de"): 3,
+        ("Tandem am Dienstag", "api", "en"): 1,
+        ("Tandem am Dienstag", "api", "fr"): 2,
+    }
+    assert {post.blog_title for post in kept if post.licence} == {"Uferwege"}
+
+
+def test_every_comment_that_was_written_is_in_the_corpus(demo):
+    def texts(comments):
+        for comment in comments:
+            yield re.findall(r"\w+", re.sub("<.*?>", "", comment["html"]))
+            yield from texts(comment.get("replies", []))
+
+    blogs = [tomllib.loads(path.read_text("utf-8")) for path in ROOT.glob("scripts/demo_blogs/*")]
+    threads = [c for blog in blogs for post in blog["posts"] for c in post.get("comments", [])]
+    posts = Corpus(demo[0] / "flux-demo").posts(dropped=True)
+    found = [re.findall(r"\w+", comment.text) for post in posts for comment in post.comments]
+
+    assert sorted(found) == sorted(texts(threads))
+
+
+def test_its_tei_is_valid(demo):
+    files = list(demo[0].glob("flux-demo/tei/*/*.xml"))
+
+    assert len(files) == 24
+    subprocess.run([program("jing", "jing"), shared("tei/tei_all.rng"), *files], check=True)
+
+
+def test_the_hints_work(demo):
+    folder, printed = demo
+    hints = [line.split()[1:] for line in printed.splitlines() if line.startswith("  flux ")]
+    offline = [hint for hint in hints if "flux-demo" in hint]
+
+    assert len(offline) == 3
+    assert all(flux(*hint, cwd=folder).stdout for hint in offline)
+
+
+def test_a_second_run_changes_no_tei(demo):
+    def files():
+        return {path: path.stat().st_mtime_ns for path in demo[0].glob("flux-demo/tei/*/*")}
+
+    before = files()
+    flux("demo", cwd=demo[0])
+
+    assert files() == before
+
+
+def test_fiction_is_never_added_to_another_corpus(tmp_path):
+    Corpus.create(tmp_path, Settings())
+
+    assert "another corpus" in flux("demo", "-o", tmp_path, expect=2).stderr
+    assert [path.name for path in tmp_path.iterdir()] == ["corpus.toml"]
+
+
+def test_the_archive_is_small_and_says_nothing_of_the_recording_machine():
+    content = gzip.decompress(ARCHIVE.read_bytes())
+
+    assert ARCHIVE.stat().st_size < 400_000
+    assert not [trace for trace in (b"flux-lab", b"/tmp/", b"/usr/", b"127.0.") if trace in content]
