@@ -14,9 +14,10 @@ import idna
 _TRACKING = re.compile(
     r"(?:utm_|pk_|mtm_|piwik_|hsa_|__?hs|wt_).*|mc_[ce]id|(?:fb|g|d|y|ms|tw|tt)clk?id"
     r"|[gw]braid|igshid|srsltid|gad_source|_ga|_gl|ref|fb_(?:ref|source|action_\w+)|doing_wp_cron"
-    r"|(?:php|asp|j)?sess(?:ion)?_?id\w*|sid|cfid|cftoken|oscsid|zenid",
+    r"|(?:php|asp|j)?sess(?:ion)?_?id\w*|cfid|cftoken|oscsid|zenid",
     re.IGNORECASE,
 )
+_SID = re.compile(r"sid=\w{16,}", re.IGNORECASE)  # a short one may number an article
 _PATH_SESSION = re.compile(r";(?:jsessionid|phpsessid|sid)=[^/]*", re.IGNORECASE)
 _PLAIN = re.compile(r"[A-Za-z0-9_.~-]*")
 
@@ -68,7 +69,7 @@ def split(url: str) -> Address:
         host=_host_key(name, port),
         segments=_segments(path),
         slash=path.endswith("/"),
-        query=tuple(p for p in pairs if p and not _TRACKING.fullmatch(p.partition("=")[0])),
+        query=tuple(p for p in pairs if p and not _is_tracking(p)),
     )
 
 
@@ -99,6 +100,10 @@ def host_key(url: str) -> str:
 def belongs_to(url: str, blog: str) -> bool:
     """Whether `url` is at or below the blog's base URL."""
     return split(url).is_below(split(blog))
+
+
+def _is_tracking(pair: str) -> bool:
+    return bool(_TRACKING.fullmatch(pair.partition("=")[0]) or _SID.fullmatch(pair))
 
 
 def _host_key(name: str, port: int | None) -> str:

@@ -1,12 +1,13 @@
 """Fill the templates of the page and of the data sheet."""
 
-import json
 import platform
 import re
 from collections.abc import Mapping
 from dataclasses import asdict
 from functools import cache
 from importlib.metadata import version
+from itertools import count
+from pathlib import Path
 from typing import Any
 
 import tomli_w
@@ -70,7 +71,7 @@ def render_datasheet(corpus: Corpus, totals: Mapping[str, Any], tables: Mapping[
     return template.render(
         name=" ".join(corpus.settings.name.split()),
         totals=totals,
-        sources=[json.dumps(source, ensure_ascii=False) for source in corpus.sources[:_SOURCES]],
+        sources=list(map(_source_name, corpus.sources[:_SOURCES])),
         more_sources=len(corpus.sources[_SOURCES:]),
         settings=tomli_w.dumps(settings),
         versions=versions,
@@ -92,11 +93,17 @@ def _environment() -> Environment:
         "number": lambda number: "–" if number is None else f"{number:,}",
         "percent": _percent,
         "size": _size,
+        "axis_top": _axis_top,
         "language": lambda code: Locale("en").languages.get(code, code),
         "address": lambda url: re.sub(r"^https?://(?:www\.)?|/$", "", url),
     }
     environment.globals |= {"meanings": _MEANINGS, "flux_version": version("flux-corpus")}
     return environment
+
+
+def _source_name(source: str) -> str:
+    """On one line, and without the folders of the builder's machine."""
+    return " ".join((Path(source).name if Path(source).is_absolute() else source).split())
 
 
 def _without_gaps(years: list[dict[str, Any]]) -> list[dict[str, Any]]:
@@ -108,6 +115,12 @@ def _without_gaps(years: list[dict[str, Any]]) -> list[dict[str, Any]]:
     return [rows[year] for year in sorted(rows)]
 
 
+def _axis_top(most: int) -> int:
+    """The lowest round number that is no less, and has a whole half."""
+    tops = (step * 10**power for power in count() for step in (2, 4, 6, 8, 10, 12, 16))
+    return next(top for top in tops if top >= most)
+
+
 def _percent(share: float | None) -> str:
     """Never 0% for some, or 100% for less than all."""
     if share is None:
@@ -117,9 +130,9 @@ def _percent(share: float | None) -> str:
     return f"{share * 100:.1f}".removesuffix(".0") + "%"
 
 
-def _size(count: float) -> str:
+def _size(amount: float) -> str:
     for unit in ("B", "kB", "MB", "GB"):
-        if count < 999.5:
-            return f"{count:.3g} {unit}"
-        count /= 1000
-    return f"{count:,.2f} TB"
+        if amount < 999.5:
+            return f"{amount:.3g} {unit}"
+        amount /= 1000
+    return f"{amount:,.2f} TB"

@@ -27,7 +27,7 @@ def test_spellings_of_a_url_share_a_key(spellings):
 
 
 def test_different_urls_have_different_keys():
-    tails = ["/", ":8080/", "/a/b", "/a%2Fb", "/A/b", "/?p=1", "/?p=2", "/?p=1&cpage=2"]
+    tails = ["/", ":8080/", "/a/b", "/a%2Fb", "/A/b", "/?p=1", "/?p=2", "/?sid=7", "/?p=1&cpage=2"]
     urls = [f"http://a.org{tail}" for tail in tails] + ["http://b.a.org/", "http://[::1]/", "junk"]
     assert len(set(map(url_key, urls))) == len(urls)
 
@@ -103,7 +103,7 @@ def test_the_url_to_fetch_keeps_the_page_and_loses_the_noise():
     for noisy, clean in {
         "slug/comment-page-2/?replytocom=5#x": "slug/comment-page-2/",
         "?p=1&page=2&PHPSESSID=9": "?p=1&page=2",
-        "page/2/?sid=9": "page/2/",
+        "page/2/?sid=0123456789abcdef": "page/2/",
     }.items():
         assert classify(BLOG + noisy, BLOG).url == BLOG + clean
 

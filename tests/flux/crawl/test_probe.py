@@ -86,7 +86,7 @@ def test_a_response_in_hand_is_not_fetched_again(blog):
 @pytest.mark.parametrize(
     ("plugin", "evidence", "requests"),
     [
-        (NO_HEADERS, "generator", 2),
+        (NO_HEADERS, "theme-assets", 2),
         (NO_HEADERS + NO_MARKUP, "login-redirect", 3),
         (NO_HEADERS + NO_MARKUP + NO_LOGIN, "feed-generator", 4),
     ],
