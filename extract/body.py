@@ -44,28 +44,20 @@ def convert(
         omit = {*omit, *(element for rule in rules["clutter"] for element in index.elements(rule))}
     spared: set[Element] = set()
     while True:
-        walk = Walk(rules.is_clutter, omit, spared)
+        walk = Walk(rules, omit, spared)
         body = walk.body(*parts)
         # A name such as `has-share-buttons` can also be that of the box around the whole text.
-        bulk = {box for box in walk.clutter if _is_bulk(box, walk.written)}
+        bulk = {box for box in walk.clutter if _is_bulk(box, walk.blocks.written)}
         if not bulk or len(spared) > _MOST_SPARED:
             break
         spared |= bulk
-    body = tuple(block for block in body if not _is_label(block, rules))
-    return Converted(body, _absolute_links(walk.links, base_url))
+    return Converted(body, _absolute_links(walk.blocks.links, base_url))
 
 
 def _is_bulk(box: Element, written: int) -> bool:
     if "comment" in (names := f"{box.get('class')} {box.get('id')}") or is_foreign_name(names):
         return False
     return sum(map(text_length, box.iter("p"))) > max(_BULK, 2 * written)
-
-
-def _is_label(block: Node, rules: RuleSet) -> bool:
-    if block.kind not in ("p", "heading") or len(block.children) > 1:
-        return False
-    text = inline_text(block)
-    return len(text) < 60 and text.casefold().strip(" :.…–—-»›→!") in rules.labels
 
 
 def plain_text(markup: str) -> str:
@@ -77,13 +69,17 @@ def plain_text(markup: str) -> str:
 
 def line_of(element: Element) -> str:
     """The text that `element` shows, on one line."""
+    while len(element) == 1 and element[0].tag in ("a", "span", "b") and _has_only(element):
+        element = element[0]
     if not len(element):
         return one_line(element.text or "")
-    return " ".join(" ".join(paragraphs(Walk(_is_never_clutter).body(element))).split())
+    return " ".join(" ".join(paragraphs(Walk().body(element))).split())
 
 
-def _is_never_clutter(_: str) -> bool:
-    return False
+def _has_only(element: Element) -> bool:
+    """Whether all that `element` shows is its first child, as with a linked name."""
+    child = element[0]
+    return not f"{element.text or ''}{child.tail or ''}".strip() and child.get("style") is None
 
 
 def absolute(href: str, base_url: str | None) -> str | None:

@@ -10,6 +10,9 @@ from extract.scope import is_foreign
 from extract.tree import Element
 
 _SHORTEST = 30  # characters; shorter pieces are labels and buttons
+# The share of an element's running text with which one child is the body in its place: in general,
+# and if the other children are paragraphs or of the child's own kind.
+_MAJORITY, _NEARLY_ALL = 0.65, 0.95
 _ASIDES = frozenset({"aside", "footer", "figure", "form", "script", "style", "select", "textarea"})
 _NOT_A_BODY = frozenset({"span", "p", "ul", "ol", "li", "blockquote", "pre", "dl", "tbody", "tr"})
 
@@ -30,7 +33,6 @@ class Density:
     def __init__(
         self, root: Element, post_id: int | None, comments: Container[Element], keep: set[Element]
     ) -> None:
-        self._root = root
         self.mass: dict[Element, float] = defaultdict(float)
         self._children: dict[Element, list[Element]] = defaultdict(list)
         order: list[Element] = []
@@ -57,11 +59,8 @@ class Density:
             current = current.getparent()
         order += reversed(path)
 
-    def body(self, start: Element | None = None) -> Element | None:
-        """The smallest element that holds most of the running text."""
-        element = self._root if start is None else start
-        if not self.mass.get(element):
-            return None
+    def body(self, element: Element) -> Element:
+        """The smallest element that holds most of the running text in `element`."""
         while children := self._children.get(element):
             child, *others = sorted(children, key=self.mass.__getitem__, reverse=True)
             share = self.mass[child] / (self.mass[element] or 1)
@@ -70,11 +69,15 @@ class Density:
             ):
                 break
             has_text = any(other.tag == "p" for other in others)
-            alike = any(other.get("class") == child.get("class") for other in others)
-            if share < (0.95 if has_text or alike else 0.6):
+            alike = any(_kind(other) == _kind(child) for other in others)
+            if share < (_NEARLY_ALL if has_text or alike else _MAJORITY):
                 break
             element = child
         return element
+
+
+def _kind(element: Element) -> tuple[object, ...]:
+    return element.tag, *element.get("class", "").split()[:1]
 
 
 def _pieces(root: Element) -> dict[Element, int]:

@@ -12,6 +12,7 @@ from extract.tree import Element
 
 GENERIC = "text-density"
 _TEXT_TAGS = ("p", "h2", "h3", "h4", "ul", "ol", "blockquote", "pre", "table", "figure", "br", "hr")
+_LEAST = 100  # characters, to tell a body from a slogan by density alone
 _SHORTEST_SPILL = 80
 _SUBSTANTIAL = 1000  # characters of running text, with which a match is not doubted
 
@@ -19,6 +20,7 @@ _SUBSTANTIAL = 1000  # characters of running text, with which a match is not dou
 class Located(NamedTuple):
     rule: str
     parts: list[Element]  # in reading order; page builders spread a post over several
+    centre: Element | None = None  # where the body would be, if it has no parts
     is_guess: bool = False  # so it may hold more than the text
 
 
@@ -47,17 +49,23 @@ def _by_density(
     marks = [*source.wrappers[:1], *source.index.find("h1")[:3], *source.index.find("main")[:1]]
     keep = {element for mark in marks for element in (mark, *mark.iterancestors())}
     density = Density(source.root, source.post_id, comments, keep)
-    if (densest := density.body()) is None:
-        return next(iter(doubted), None)
+    densest = density.body(source.root)
     for wrapper in source.wrappers:
-        if density.mass.get(wrapper, 0) > 0.3 * density.mass[densest]:
+        if density.mass[wrapper] > 0.3 * density.mass[densest]:
             densest = density.body(wrapper)
             break
+    most = density.mass[densest]
     for located in doubted:
-        mass = sum(density.mass.get(part, 0) for part in located.parts)
-        if density.mass[densest] < 3 * mass + _benefit(located.parts[0], densest, source):
+        mass = sum(density.mass[part] for part in located.parts)
+        if most < 3 * mass + _benefit(located.parts[0], densest, source):
             return located
-    return Located(GENERIC, [densest], is_guess=True)
+    if most < _SUBSTANTIAL and source.index.find(".wp-site-blocks"):
+        # A block theme prints no box at all for a post without content.
+        for title in source.index.find(".wp-block-post-title")[:1]:
+            return Located("block-theme", [], centre=title)
+    if most > (0 if _is_wrapped(densest, source) else _LEAST):
+        return Located(GENERIC, [densest], is_guess=True)
+    return None
 
 
 def _benefit(match: Element, rival: Element, source: Source) -> float:
@@ -106,9 +114,9 @@ def _are_alike(one: Element, two: Element) -> bool:
     if one.getparent() is two.getparent():
         return True
     articles = [next(element.iterancestors("article"), None) for element in (one, two)]
-    return (
-        one.get("class") == two.get("class") and None not in articles and articles[0] is articles[1]
-    )
+    names = one.get("class", "")
+    is_telling = articles[0] is not None or len(names.split()) > 2
+    return names == two.get("class") and articles[0] is articles[1] and is_telling
 
 
 def _spilt(body: Element) -> list[Element]:

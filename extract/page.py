@@ -6,7 +6,8 @@ from typing import Any
 
 from extract import addresses, kinds
 from extract.authors import find_author
-from extract.comments import Thread
+from extract.comments import read_comments
+from extract.thread import Thread
 from extract.dating import find_date, find_modified
 from extract.decode import decode
 from extract.evidence import Evidence
@@ -91,7 +92,7 @@ def _read(source: Source, status: int, truncated: bool) -> Post:
     located = locate_body(source, thread.everything)
     parts = located.parts if located else []
     evidence = _read_metadata(source, record, located, thread.everything)
-    record.fields["comments"] = thread.read()
+    record.fields["comments"] = read_comments(source, thread)
     if kinds.is_protected(source, parts):
         return record.post(reason or (Drop.PROTECTED, "password form"))
     if kinds.is_cut_short(source, {*parts, *thread.everything}, flagged=truncated):
@@ -100,19 +101,22 @@ def _read(source: Source, status: int, truncated: bool) -> Post:
         body, links = read_body(evidence, located, thread.everything, record.fields.get("title"))
         record.note("body", (body, located.rule))
         record.fields["links"] = links
-    elif not reason and (body := last_resort(source, thread.everything)):
-        record.note("body", (body, LAST_RESORT))
-    elif not reason and not source.post_id:
-        reason = Drop.NOT_A_POST, "no text"
+    # A body that a rule found may well be empty: a post can be a picture.
+    if not record.fields.get("body") and (not located or located.is_guess):
+        if body := last_resort(source, thread.everything):
+            record.note("body", (body, LAST_RESORT))
+        elif not source.post_id:
+            reason = reason or (Drop.NOT_A_POST, "no text")
     return record.post(reason)
 
 
 def _read_metadata(
     source: Source, record: _Record, located: Located | None, comments: Container[Element]
 ) -> Evidence:
-    centre = located.parts[0] if located else next(iter(source.wrappers), source.root)
+    centres = [*located.parts, located.centre] if located else source.wrappers
+    centre = next((element for element in centres if element is not None), source.root)
     scope = Scope(centre, source.post_id, comments)
-    wide = located is None or located.is_guess or centre in source.wrappers
+    wide = not (located and located.parts) or located.is_guess or centre in source.wrappers
     evidence = Evidence(source, scope, wide=wide)
     canonical = addresses.canonical_url(source)
     record.fields |= {

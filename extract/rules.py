@@ -66,7 +66,7 @@ class RuleSet:
     ) -> None:
         self._texts = texts
         self._rules = rules
-        self.labels = frozenset(label.casefold().strip(" :.…") for label in labels)
+        self.labels = frozenset(label.lower().strip(" :.…") for label in labels)
         globs = "|".join(re.escape(name).replace(r"\*", r"\S*") for name in clutter)
         pattern = re.compile(f"(?!{_DESCRIPTIVE})(?:{globs})", re.I)
         is_clutter = lru_cache(2**15)(lambda name: bool(pattern.fullmatch(name[:200])))

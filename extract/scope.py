@@ -14,7 +14,7 @@ _FOREIGN = re.compile(
     r"|tag[-_]?cloud|dropdown|mega-?menu|newsletter|cookie|popup|modal|off-?canvas|teaser"
     r"|(?:next|prev|previous|more|other)[-_]?(?:posts?|articles?|stor(?:y|ies))"
     r"|(?:posts?|blog)[-_](?:nav|next|prev|list|grid|loop|slider)|__sidebar|loop-item"
-    r"|(?:^| )(?:(?:site|main|page|global)[-_])?(?:sidebar|footer|secondary|colophon|widget|widget-area|menu"
+    r"|(?:^| )(?:(?:site|main|page|global)[-_])?(?:sidebar|footer|secondary|colophon|widget|widget-area|menu|menu-item"
     r"|navigation|commentlist|comment-list|respond|comment-respond"
     r"|elementor-post|elementor-location-footer|td_module_wrap"
     r"|wp-block-post-template|wp-block-categories|wp-block-archives|wp-block-rss)(?: |$)"

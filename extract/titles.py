@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from extract.body import plain_text
@@ -11,6 +12,7 @@ from extract.text import one_line
 from extract.tree import Element
 
 _SEPARATOR = re.compile(r"\s+(?:[|–—»«›‹·•~/⋆-]|::?|>>|<<|//)\s+|\s*[|｜]\s*")
+_KUBRICK = re.compile(r"^[^»]*» Blog.Archive? » ")
 _NOT_A_LETTER = re.compile(r"[\W_]+")
 # What themes print for a post without a title.
 _PLACEHOLDER = re.compile(
@@ -54,7 +56,10 @@ def find_title(evidence: Evidence, blog_title: str | None) -> Title | None:
         if _PLACEHOLDER.fullmatch(name) and not any(name in claim for claim in claims):
             return None
         if title.element is None:
-            return likeliest or title
+            is_stray = (
+                likeliest and likeliest.rule == "heading" and _are_unrelated(likeliest.text, stated)
+            )
+            return likeliest if likeliest and not is_stray else title
         is_main = _is_main(evidence, title, is_titled=any(claim != blog for claim in claims))
         if likeliest and not is_main and _are_variants(likeliest.text, title.text):
             continue
@@ -69,6 +74,9 @@ def _candidates(evidence: Evidence, blog: str) -> Iterator[Title]:
     headings = evidence.source.index.find("h1")
     if len(headings) == 1 and not _names_blog(headings[0], evidence, blog):
         evidence.scope.add_title(headings[0])  # however its wrappers are named
+    elif headings and evidence.source.wrappers:
+        for heading in islice(evidence.source.wrappers[0].iter("h1"), 1):
+            evidence.scope.add_title(heading)
     for rule, values in evidence.of("title", in_text=True):
         for value in values[:12]:
             if isinstance(value, str):
@@ -105,6 +113,12 @@ def _is_main(evidence: Evidence, title: Title, *, is_titled: bool) -> bool:
     return len(evidence.source.index.find("h1")) < 4
 
 
+def _are_unrelated(heading: str, stated: list[str]) -> bool:
+    """Such as `Contact us`, which a page builder has made an `h1`."""
+    everything = key("".join(stated))
+    return not any(key(word) in everything for word in heading.split() if len(word) > 3)
+
+
 def _are_variants(one: str, two: str) -> bool:
     """Authors write one title for readers and a similar one for search engines."""
     return two not in one and len(set(one.lower().split()) & set(two.lower().split())) > 1
@@ -116,7 +130,7 @@ def _confirmed(title: Title, claims: list[str], share: float) -> Title | None:
     name = key(title.text)
     if any(name in claim and len(name) >= share * len(claim) for claim in claims):
         return title
-    if any(child.tag in ("span", "small", "div") for child in title.element):
+    if any(child.tag in ("span", "small", "div", "h1", "h2") for child in title.element):
         for piece in map(one_line, title.element.itertext()):
             if key(piece) in claims and 2 * len(piece) > len(title.text):
                 return title._replace(text=piece)
@@ -125,10 +139,11 @@ def _confirmed(title: Title, claims: list[str], share: float) -> Title | None:
 
 def _without_blog(title: str, blog: str) -> str:
     """Cut the blog's name, and its motto, from either end."""
+    title = _KUBRICK.sub("", title)
     for separator in _SEPARATOR.finditer(title) if blog else ():
         before, after = title[: separator.start()], title[separator.end() :]
         if key(before) == blog:
-            return re.sub(r"^Blog Archive\W+", "", after)
+            return after
         rest = key(after)
         if rest.startswith(blog) or (len(rest) > 3 and blog.startswith(rest)):
             return before

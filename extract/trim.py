@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Set
 
+from lxml import etree
+
 from extract.body import Converted, convert
 from extract.evidence import Evidence, is_small
 from extract.locate import Located
@@ -29,8 +31,20 @@ def read_body(
 
 
 def _foreign(body: Element, post_id: int | None) -> Iterator[Element]:
-    yield from body.iter("aside", "footer")
-    yield from (box for box in body.iter(_BOXES) if is_foreign(box, post_id))
+    """Sidebars and teasers within the body. What holds most of its text is neither."""
+    boxes = [
+        box
+        for box in body.iter(*_BOXES, "footer")
+        if box.tag in ("aside", "footer") or is_foreign(box, post_id)
+    ]
+    most = _size(body) / 2 if boxes else 0
+    return (box for box in boxes if _size(box) < most)
+
+
+def _size(element: Element) -> int:
+    return len(
+        b"".join(etree.tostring(element, method="text", encoding="utf-8", with_tail=False).split())
+    )
 
 
 def _before(heading: Element, body: Element) -> list[Element]:
