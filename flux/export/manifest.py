@@ -8,14 +8,14 @@ from collections.abc import Iterator
 from dataclasses import MISSING, asdict, dataclass, fields
 from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Self, TextIO, TypeVar, get_args, get_origin
+from typing import TYPE_CHECKING, Any, Self, TextIO, TypeVar
 
 from extract.model import Post
 from flux.errors import UsageError
 from flux.export.jsonl import json_line
 from flux.export.texts import Text
 from flux.selection import Selection
-from flux.settings import Settings
+from flux.settings import Settings, coerce
 
 if TYPE_CHECKING:
     from flux.export.job import Job
@@ -150,23 +150,13 @@ _Record = TypeVar("_Record", Entry, Settings, Selection)
 
 def _checked(record: type[_Record], values: dict[str, Any], where: str) -> _Record:
     """A dataclass from those of `values` that are its fields."""
-    accepted: dict[str, Any] = {}
-    for field in fields(record):
-        value = values.get(field.name, field.default)
-        if not _is_a(value, field.type):
-            fault = "is missing" if value is MISSING else f"cannot be {json.dumps(value)[:50]}"
-            raise UsageError(f"{where}: {field.name} {fault}.")
-        accepted[field.name] = tuple(value) if isinstance(value, list) else value
-    return record(**accepted)
-
-
-def _is_a(value: object, wanted: Any) -> bool:
-    """Whether a value from JSON fits the annotation `wanted`."""
-    origin, parts = get_origin(wanted), get_args(wanted)
-    if origin is tuple:
-        return isinstance(value, list | tuple) and all(_is_a(item, parts[0]) for item in value)
-    if origin is Literal:
-        return value in parts
-    if origin:  # a union
-        return any(_is_a(value, part) for part in parts)
-    return type(value) is wanted or (wanted is float and type(value) is int)
+    accepted = {}
+    try:
+        for field in fields(record):
+            if (value := values.get(field.name, field.default)) is MISSING:
+                raise UsageError(f"{field.name} is missing.")
+            checks_itself = field.name == "kind"
+            accepted[field.name] = value if checks_itself else coerce(field.name, value, field.type)
+        return record(**accepted)
+    except UsageError as error:
+        raise UsageError(f"{where}: {error}") from None

@@ -27,6 +27,10 @@ _CLAUSE_START = regex.compile(r"(?:^|[\n,.!?:)\-–—])\s*$")
 _CLAUSE_END = regex.compile(r"\s*(?:$|[\n,.!?:;])")
 _SENTENCE_START = regex.compile(r"(?:^|[\n.!?:…\"“„«»(\-–—])\s*$")
 _HANDLE = regex.compile(r"(?<![\w@])@(\w++(?:[.\-]\w++)*+)(?:@[\w.\-]+\w)?")
+_WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{M}\p{N}]*+(?:['’\-]\p{L}[\p{L}\p{M}]*+)*+")
+_NO_NAME = regex.compile(
+    r"(?:https?://|www\.)\S*|\b(?:dr|prof|mrs?|ms|miss|sir|herr|frau|mme|sra?|jr)\b", regex.I
+)
 _SUFFIXES = ("s", "님")  # glued to a name: the Germanic genitive, the Korean honorific
 
 
@@ -129,7 +133,8 @@ def _key(name: str) -> tuple[str, ...]:
 
 
 def _words(name: str) -> list[str]:
-    return regex.findall(r"[\p{L}\p{N}][\p{L}\p{M}\p{N}]*+(?:['’\-]\p{L}[\p{L}\p{M}]*+)*+", name)
+    """The words of a name, without titles and web addresses."""
+    return _WORD.findall(_NO_NAME.sub(" ", name))
 
 
 @lru_cache(maxsize=64)

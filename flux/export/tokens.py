@@ -17,7 +17,6 @@ _ABBREVIATIONS = (
 )
 # Tried in order. Each lookahead is bounded, so that no text takes quadratic time.
 _RULES = {
-    "plain word": r"[a-zA-ZÀ-ÖØ-öø-ÿ]++(?=[\s,])",  # most tokens: a short cut, for speed alone
     "url": rf"(?:(?i:https?|ftp)://|(?i:www)\.)(?:{_IN_URL}|\({_IN_URL}*+\))+(?<![.,;:!?'’…])",
     "e-mail": rf"{LETTER}[{LETTER}_.+\-]{{0,63}}+@{LETTER}++(?:[.\-]++{LETTER}++)++",
     "gap or mask": r"\[(?:…|email|phone)\]",
@@ -26,6 +25,7 @@ _RULES = {
         r"|8-\)|</?3+(?!\d)|\^[_.\-]*\^|-[_.]+-|>[_.]<|[oO]\.[oO](?![\w.])|\\o/|¯\\_\(ツ\)_/¯)"
     ),
     "keycap": r"[0-9#*]\ufe0f?\u20e3",
+    "flag": r"\p{Regional_Indicator}{2}",  # \X takes quadratic time over a row of them
     "hashtag or mention": rf"(?<!\w)[#@]{_IN_WORD}++(?:-{_IN_WORD}++)*+",
     "initials": rf"(?:[\p{{L}}--{UNSPACED}]\.){{2,8}}(?!{LETTER})",
     "abbreviation": rf"(?:{_ABBREVIATIONS})\.(?!\.)",
@@ -48,7 +48,14 @@ _CLOSERS = frozenset("\"'“”‘’«»‹›)]」』）")
 
 def tokenise(text: str) -> list[str]:
     """The tokens of `text`. Together they hold all of its characters except white space."""
-    return _TOKEN.findall(text)
+    tokens = []
+    for chunk in text.split():
+        # Most chunks are one word in a spaced script. Skipping the rules doubles the speed.
+        if chunk.isalpha() and (chunk.isascii() or max(chunk) < "\u0d00"):
+            tokens.append(chunk)
+        else:
+            tokens += _TOKEN.findall(chunk)
+    return tokens
 
 
 def count_tokens(text: str) -> int:

@@ -1,6 +1,7 @@
 """Hits as concordance lines or as records."""
 
 import csv
+import os
 from collections.abc import Iterable
 from dataclasses import asdict, astuple, fields
 from typing import Literal, TextIO
@@ -18,21 +19,25 @@ def write_hits(
     table = csv.writer(stream)
     if format == "csv":
         table.writerow([field.name for field in fields(Hit)])
+    bold = stream.isatty() and not os.environ.get("NO_COLOR")
     count = 0
     for hit in hits:
         if format == "csv":
             table.writerow(map(safe_cell, astuple(hit)))
+        elif format == "jsonl":
+            stream.write(json_line(asdict(hit)))
         else:
-            stream.write(json_line(asdict(hit)) if format == "jsonl" else _aligned(hit, context))
+            stream.write(_aligned(hit, context, bold=bold))
         count += 1
     stream.flush()
     return count
 
 
-def _aligned(hit: Hit, context: int) -> str:
-    left = _fitted(hit.left.rstrip()[::-1], context)[::-1]
-    right = _fitted(hit.right.lstrip(), context)
-    return f"{left}  {hit.match}  {right}  {(hit.date or '')[:10]:10}  {hit.url or hit.id}\n"
+def _aligned(hit: Hit, context: int, *, bold: bool) -> str:
+    """The text as it stands, with the match at the same column in every line."""
+    left, right = _fitted(hit.left[::-1], context)[::-1], _fitted(hit.right, context)
+    match = f"\x1b[1m{hit.match}\x1b[0m" if bold else hit.match
+    return f"{left}{match}{right}  {(hit.date or '')[:10]:10}  {hit.url or hit.id}\n"
 
 
 def _fitted(text: str, columns: int) -> str:

@@ -41,6 +41,8 @@ def hidden(text, *names, language="en"):
         ("The Cook", "The end is in The Times", "The end is in The Times"),
         ("me", "tell me, @me", "tell me, @<0>"),
         ("J. R. (Bob) [x]*", "so J. R. (Bob) [x]* said", "so <0> said"),
+        ("Dr. Roth", "Dr. Roth asks Dr. Berg, not Roth", "<0> asks Dr. Berg, not <0>"),
+        ("https://a.example", "see https://b.example", "see https://b.example"),
         ("kat99", "Kat99!", "<0>!"),
         ("Иван", "Спасибо, Иван!", "Спасибо, <0>!"),
         ("小明", "谢谢小明的评论", "谢谢<0>的评论"),

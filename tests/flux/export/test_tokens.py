@@ -64,7 +64,6 @@ def test_sentences(text, expected):
 
 @given(st.text(st.characters(exclude_categories=["Cs"]) | st.sampled_from(" .:)a@\u0301\u0600\n")))
 def test_no_character_is_lost_and_no_token_holds_a_space(text):
-    text = "".join(c for c in text if c not in "\x1c\x1d\x1e\x1f")  # illegal in any corpus
     found = [pair for sentence in sentences(text) for pair in sentence]
     assert all(len(token.split()) == 1 for token, _ in found)
     assert "".join(token + " " * space for token, space in found).split() == text.split()

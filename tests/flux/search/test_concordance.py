@@ -117,8 +117,8 @@ def test_lines_are_aligned_and_hold_no_control_codes(tmp_path):
     stream = io.StringIO()
     write_hits(search(corpus, "x", context=5), "txt", 5, stream)
     assert stream.getvalue().splitlines() == [
-        " 北京  x  b      2014-05-03  https://fluss.example/p1/",
-        "   ab  x         2014-05-03  https://fluss.example/p2/",
+        "北京 x b     2014-05-03  https://fluss.example/p1/",
+        "  ab x       2014-05-03  https://fluss.example/p2/",
     ]
 
 
