@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from functools import lru_cache
 from typing import Self
 
@@ -19,7 +18,6 @@ from flux.net.wire import Wire
 from flux.settings import Settings
 
 _ROBOTS_KEPT = 512  # origins, besides those that open sessions use
-_OPEN_FILES = 8192
 
 
 class Client:
@@ -40,7 +38,6 @@ class Client:
         self._documented_apis: set[str] = set()
 
     async def __aenter__(self) -> Self:
-        _allow_open_files()
         return self
 
     async def __aexit__(self, *exception: object) -> None:
@@ -69,14 +66,3 @@ class Client:
         gate.interval = max(gate.interval, interval * self._processes)
         if documented_api:
             self._documented_apis.add(target.origin)
-
-
-def _allow_open_files() -> None:
-    """Each blog in work holds a socket, and macOS starts a process with room for 256."""
-    if sys.platform != "win32":
-        import resource
-
-        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-        wanted = _OPEN_FILES if hard == resource.RLIM_INFINITY else min(_OPEN_FILES, hard)
-        if 0 <= soft < wanted:
-            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))

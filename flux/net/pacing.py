@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from datetime import UTC
 from email.utils import parsedate_to_datetime
 from functools import cache
+from random import random
 from time import monotonic
 from weakref import WeakValueDictionary
 
@@ -19,6 +20,7 @@ from flux.warc.capture import Capture
 
 MAX_RETRY_AFTER = 300.0  # a host that asks for a longer pause is left for a later visit
 MAX_STRAIN = 16.0
+_SPREAD = 0.01  # seconds, about the processor time that a response costs at most
 _LONGEST_BAN = 7 * 86400.0
 
 
@@ -75,6 +77,8 @@ class Pacer:
         if (gate := self._gates.get((kind, name))) is None:
             interval = self._delay if kind == "host" else self._shared_interval
             gate = self._gates[kind, name] = Gate(interval)
+            # Hosts that start together stay in step, and then wait for each other's responses.
+            gate.close_for(random() * min(interval, len(self) * _SPREAD))
         return gate
 
     def release(self, gate: Gate) -> None:

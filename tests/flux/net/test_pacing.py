@@ -8,7 +8,7 @@ from time import monotonic
 
 import pytest
 
-from flux.net.pacing import Gate, platform_of, retry_after
+from flux.net.pacing import Gate, Pacer, platform_of, retry_after
 from flux.warc.capture import Capture
 from tests.flux.net.fetching import (
     Notebook,
@@ -96,6 +96,14 @@ def test_pauses_are_bounded_and_shrink_when_a_host_recovers():
         gate.adapt(failed=failed)
         pauses.append(gate.opens)
     assert pauses == [2, 4, 8, 16, 16, 8, 4, 2, 1, 1]
+
+
+def test_many_hosts_do_not_start_in_step():
+    pacer = Pacer(1.0, 0.1)
+    gates = [pacer.gate("host", str(number)) for number in range(300)]
+    starts = [gate.opens - monotonic() for gate in gates]
+    assert starts[0] <= 0.01
+    assert 0.5 < max(starts) <= 1
 
 
 def test_a_slow_host_rests_as_long_as_it_worked():

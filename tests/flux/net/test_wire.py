@@ -1,6 +1,5 @@
 import asyncio
 import gzip
-import resource
 import select
 import socket
 import ssl
@@ -107,16 +106,6 @@ def test_a_session_holds_one_connection_a_host_and_none_at_its_end():
 
     with serve() as old, serve() as new:
         assert with_client(move) == ([new.port], [])
-
-
-def test_a_low_limit_of_open_files_is_raised():
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    resource.setrlimit(resource.RLIMIT_NOFILE, (256, hard))
-    try:
-        fetch("http://blog.test/")
-        assert resource.getrlimit(resource.RLIMIT_NOFILE)[0] == min(8192, hard)
-    finally:
-        resource.setrlimit(resource.RLIMIT_NOFILE, (soft, hard))
 
 
 def test_a_refused_connection_is_transient():
