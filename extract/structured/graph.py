@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import lru_cache
-from itertools import count
 from urllib.parse import quote, urljoin
 
 from pyoxigraph import BlankNode, Literal, NamedNode
@@ -73,12 +72,12 @@ class Graph:
         self.base = base
         self.triples: dict[tuple[Subject, NamedNode, Term], None] = {}
         self.faults: Counter[str] = Counter()
-        self._labels = (f"{label}{number}" for number in count())
+        self._label = label
         self._steps = self._text = 0
 
     def blank(self) -> BlankNode:
         self.spend(0)
-        return BlankNode(next(self._labels))
+        return BlankNode(f"{self._label}{self._steps}")
 
     def absolute(self, reference: str) -> str:
         reference = reference.strip()

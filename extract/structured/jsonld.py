@@ -9,7 +9,7 @@ from typing import Any
 
 from pyoxigraph import BlankNode, Literal, NamedNode, Quad, RdfFormat, parse
 
-from extract.structured.graph import XSD, Graph, Subject, Term, iri, literal
+from extract.structured.graph import XSD, Graph, Subject, Term, iri, is_absolute, literal
 from extract.structured.schema import SCHEMA, URL_PROPERTIES
 from extract.tree import Element
 
@@ -22,7 +22,7 @@ _STRING = r'("[^"\\]*+(?:\\.[^"\\]*+)*+"?)'
 _COMMENT = re.compile(_STRING + r"|/\*.*?(?:\*/|\Z)|//[^\n]*|<!--|-->|<!\[CDATA\[|\]\]>", re.S)
 _SPARE_COMMA = re.compile(_STRING + r"|,(?=\s*+[\]},])", re.S)
 _BETWEEN_VALUES = re.compile(r"[\s;,\ufeff]*")
-_WEB_ADDRESS = re.compile(r"https?://\S+")
+_WEB_ADDRESS = re.compile(r"(?:https?:/)?/\S*")
 
 
 def read(root: Element, graph: Graph) -> None:
@@ -95,7 +95,10 @@ class _Block:
 
     def _add(self, quad: Quad) -> None:
         predicate, value = quad.predicate.value, quad.object
-        term = _literal(value, predicate) if isinstance(value, Literal) else self._node(value)
+        if not is_absolute(predicate):
+            self._graph.faults["undefined_term"] += 1
+            return
+        term = self._literal(value, predicate) if isinstance(value, Literal) else self._node(value)
         self._graph.add(self._node(quad.subject), iri(predicate), term)
 
     def _node(self, node: Any) -> Subject | None:
@@ -105,18 +108,17 @@ class _Block:
             self._blanks[node.value] = self._graph.blank()
         return self._blanks[node.value]
 
-
-def _literal(value: Literal, predicate: str) -> Term:
-    text = value.value
-    is_link = predicate.removeprefix(SCHEMA) in URL_PROPERTIES and _WEB_ADDRESS.fullmatch(text)
-    if is_link and (link := iri(text)):
-        return link
-    if value.language:
-        return literal(text, value.language)
-    kind = value.datatype.value
-    if kind.startswith(XSD) and kind[len(XSD) :].isalpha():
-        return value
-    return Literal(text, datatype=None if kind.endswith("angString") else iri(kind))
+    def _literal(self, value: Literal, predicate: str) -> Term:
+        text = value.value
+        is_link = predicate.removeprefix(SCHEMA) in URL_PROPERTIES and _WEB_ADDRESS.fullmatch(text)
+        if is_link and (link := self._graph.resource(text)):
+            return link
+        if value.language:
+            return literal(text, value.language)
+        kind = value.datatype.value
+        if kind.startswith(XSD) and kind[len(XSD) :].isalpha():
+            return value
+        return Literal(text, datatype=None if kind.endswith("angString") else iri(kind))
 
 
 def _versions(text: str) -> Iterator[str]:

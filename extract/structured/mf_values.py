@@ -7,8 +7,6 @@ from extract.structured.dom import text_of
 from extract.text import one_line
 from extract.tree import Element
 
-Absolute = Callable[[str], str]
-
 _TEXT = {"abbr": "title", "link": "title", "data": "value", "input": "value"}
 _TEXT |= {"img": "alt", "area": "alt"}
 _URL = dict.fromkeys(("a", "area", "link"), "href") | {"object": "data"}
@@ -24,28 +22,28 @@ _ZONE = re.compile(r"Z|[+-]\d\d:?(?:\d\d)?")
 _CLOCK = re.compile(rf"(\d\d?)((?::\d\d){{0,2}}) ?(?:([ap])\.?m\.?)?({_ZONE.pattern})?", re.I)
 
 
-def plain(element: Element, absolute: Absolute) -> str:
+def plain(element: Element) -> str:
     """A `p-` property."""
     if parts := list(_value_parts(element, _TEXT)):
         return "".join(parts)
     stated = _attribute(element, _TEXT)
-    return content(element, absolute) if stated is None else stated
+    return content(element) if stated is None else stated
 
 
-def content(element: Element, absolute: Absolute) -> str:
-    """An `e-` property, as text."""
-    return text_of(element, lambda image: image.get("alt", absolute(image.get("src", ""))))
+def content(element: Element) -> str:
+    """An `e-` property, as text. An image is its `alt`, and never its address."""
+    return text_of(element, lambda image: image.get("alt", ""))
 
 
-def url(element: Element, absolute: Absolute) -> str:
-    """A `u-` property."""
+def url(element: Element) -> str:
+    """A `u-` property, not yet made absolute."""
     reference = _attribute(element, _URL)
     if reference is None:
-        reference = element.get("poster") or plain(element, absolute)
-    return absolute(reference)
+        reference = element.get("poster") or plain(element)
+    return reference
 
 
-def moment(element: Element, absolute: Absolute) -> str:
+def moment(element: Element) -> str:
     """A `dt-` property. Its date, time and zone may be marked up apart."""
     parts = list(_value_parts(element, _DATE))
     day, clock, zone = (next(filter(p.fullmatch, parts), "") for p in (_DAY, _CLOCK, _ZONE))
@@ -58,7 +56,7 @@ def implied_name(item: Element, is_item: Callable[[Element], bool]) -> str:
     for element in _only_children(item, is_item):
         if name := _attribute(element, _NAME):
             return name
-    return text_of(item, lambda image: image.get("alt", ""))
+    return content(item)
 
 
 def implied_links(item: Element, is_item: Callable[[Element], bool]) -> Iterator[tuple[str, str]]:

@@ -99,7 +99,7 @@ class _Item:
             item = _Item(element, types, self._graph, self._seen)
             subject = item.read()
             if item._classic and not item._found:  # such as <span class="author">Ann</span>
-                item._add("p-name", self._value("p", element))
+                item._imply()
             for name in names:
                 self._add(name, subject)
         return True
@@ -125,7 +125,7 @@ class _Item:
                 if slug and "?" not in element.get("href", "")
                 else self._value("p", element)
             )
-        text = _VALUES[kind](element, self._graph.absolute)
+        text = _VALUES[kind](element)
         if kind == "u":
             return self._graph.link(text)
         return temporal(text) if kind == "dt" else literal(text, language_of(element))

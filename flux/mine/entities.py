@@ -77,7 +77,7 @@ def _cells(own: list[Quad], entities: _Entities) -> Iterator[tuple[str, str]]:
         column = local_name(quad.predicate.value).lstrip("@")
         if not isinstance(quad.object, BlankNode):
             yield column, _text(quad.object)
-        for inner in entities.get(quad.object, ()):
+        for inner in entities.get(quad.object, ()) if quad.object != quad.subject else ():
             if not isinstance(inner.object, BlankNode):
                 yield f"{column}.{local_name(inner.predicate.value)}", _text(inner.object)
 

@@ -27,7 +27,7 @@ class Page:
         self.body = capture.body
         self.time = capture.time
         self._capture = capture
-        self.api_blog = blog  # the blog, if this is a post from an answer of its REST API
+        self.api_blog = blog  # for a post out of an answer of the REST API
 
     @cached_property
     def media_type(self) -> str:

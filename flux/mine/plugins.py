@@ -5,11 +5,13 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from fnmatch import fnmatchcase
+from functools import partial
 from importlib import import_module
 from importlib.metadata import entry_points
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 import cloudpickle
 
@@ -62,13 +64,30 @@ class Worker:
         return [] if found is None else [found]
 
     def signature(self) -> str:
-        """What its results depend on, as far as that can be seen: its filters and its file."""
-        try:
-            source = inspect.getsource(inspect.getmodule(self.function) or self.function)
-        except (OSError, TypeError):  # typed at a prompt, or no plain function
-            source = repr(cloudpickle.dumps(self.function))
+        """What its results depend on, as far as that can be seen."""
         pattern = self.pattern and (self.pattern.pattern, self.pattern.flags)
-        return repr((getattr(self.function, "__qualname__", ""), self.mime, pattern, source))
+        return repr((self.mime, pattern, _traits(self.function)))
+
+
+def _traits(function: Any) -> list[object]:
+    """The file that defines a function, and the values that are bound to it."""
+    if isinstance(function, partial):
+        return [*_traits(function.func), *map(_shown, (*function.args, function.keywords))]
+    try:
+        source = inspect.getsource(inspect.getmodule(function) or function)
+    except (OSError, TypeError):  # typed at a prompt or in a notebook
+        return [cloudpickle.dumps(function)]
+    bound = [cell.cell_contents for cell in getattr(function, "__closure__", None) or ()]
+    bound += getattr(function, "__defaults__", None) or ()
+    bound += getattr(getattr(function, "__self__", function), "__dict__", {}).values()
+    return [source, getattr(function, "__qualname__", ""), *map(_shown, bound)]
+
+
+def _shown(value: object) -> str:
+    """A `repr` that is the same in every process."""
+    if isinstance(value, set | frozenset):
+        value = sorted(map(repr, value))
+    return re.sub(r" at 0x\w+", "", repr(value))
 
 
 def installed() -> list[str]:

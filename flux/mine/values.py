@@ -10,8 +10,8 @@ from extract.structured.schema import DATE_PROPERTIES, SCHEMA
 
 _OG = "http://ogp.me/ns"
 _PLACEHOLDER = re.compile(
-    r"n/a|n\.a\.|null|nil|undefined|\(null\)|\[object object\]|not (?:available|applicable)|tbd"
-    r"|(?-i:None|NaN|Array)|0000-00-00.*|[-–—_?.\s]*|\{\{.*\}\}|\$\{.*\}|%%\w+%%|lorem ipsum.*",
+    r"n/a|n\.a\.|null|undefined|\(null\)|\[object object\]|not (?:available|applicable)|tbd"
+    r"|(?-i:None|nil|NaN|Array)|0000-00-00.*|[-–—_?.\s]*|\{\{.*\}\}|\$\{.*\}|%%\w+%%|lorem ipsum.*",
     re.IGNORECASE,
 )
 _DATE = re.compile(r"(\d{4})(?:-(\d\d))?", re.ASCII)
