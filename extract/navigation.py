@@ -80,6 +80,23 @@ def is_part(html: str, number: int) -> bool:
     return f"single-paged-{number}" in body_classes(html)
 
 
+def locate(url: str, html: str, post_id: int | None) -> tuple[str, Slot | None]:
+    """The permalink of the post that a page shows, and which of its further pages this is.
+
+    A permalink may itself end in a number, so the page has the last word on what is a part.
+    """
+    comments = _COMMENT_PAGE.search(url)
+    url, part_number = _COMMENT_PAGE.sub("", url), None
+    if part := _PART.search(url):
+        number = int(part[1] or part[2])
+        untold = "single" not in body_classes(html) and number != post_id and number < 50
+        if untold or is_part(html, number):
+            url, part_number = url[: part.start()] + url[part.end() :], number
+    if comments:
+        return url, ("comments", int(comments[1] or comments[2]))
+    return url, ("part", part_number) if part_number else None
+
+
 def _slot(url: str, post_key: str) -> Slot | None:
     comments = _COMMENT_PAGE.search(url)
     url = _COMMENT_PAGE.sub("", url)

@@ -1,1 +1,106 @@
-"""Build citable TEI corpora of WordPress posts and their comments."""
+"""Build citable TEI corpora of WordPress posts and their comments.
+
+The names in `__all__` are the public API; docs/python.md describes them. Each is loaded on first
+use, so that the command starts quickly.
+"""
+
+from importlib import import_module
+from importlib.machinery import PathFinder
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from extract.model import Comment, Drop, Post
+    from extract.record import to_record
+    from flux.corpus.census import Census, take_census
+    from flux.corpus.folder import Corpus
+    from flux.detection import Detection, detect_blogs
+    from flux.errors import CorpusError, FluxError, UsageError
+    from flux.export.formats import export as export_corpus
+    from flux.extraction import extract_files
+    from flux.mine.page import Page as MinedPage
+    from flux.mine.plugins import Worker
+    from flux.mine.run import mine as mine_archives
+    from flux.pipeline.build import build_corpus
+    from flux.pipeline.remove import remove_from_corpus
+    from flux.pipeline.update import update_corpus
+    from flux.search.concordance import Hit
+    from flux.search.concordance import search as search_corpus
+    from flux.selection import Selection
+    from flux.settings import Settings
+
+__all__ = [
+    "Census",
+    "Comment",
+    "Corpus",
+    "CorpusError",
+    "Detection",
+    "Drop",
+    "FluxError",
+    "Hit",
+    "MinedPage",
+    "Post",
+    "Selection",
+    "Settings",
+    "UsageError",
+    "Worker",
+    "build_corpus",
+    "detect_blogs",
+    "export_corpus",
+    "extract_files",
+    "mine_archives",
+    "remove_from_corpus",
+    "search_corpus",
+    "take_census",
+    "to_record",
+    "update_corpus",
+]
+
+_MODULES = {
+    "extract.model": ("Comment", "Drop", "Post"),
+    "extract.record": ("to_record",),
+    "flux.corpus.census": ("Census", "take_census"),
+    "flux.corpus.folder": ("Corpus",),
+    "flux.detection": ("Detection", "detect_blogs"),
+    "flux.errors": ("CorpusError", "FluxError", "UsageError"),
+    "flux.export.formats": ("export_corpus",),
+    "flux.extraction": ("extract_files",),
+    "flux.mine.page": ("MinedPage",),
+    "flux.mine.plugins": ("Worker",),
+    "flux.mine.run": ("mine_archives",),
+    "flux.pipeline.build": ("build_corpus",),
+    "flux.pipeline.remove": ("remove_from_corpus",),
+    "flux.pipeline.update": ("update_corpus",),
+    "flux.search.concordance": ("Hit", "search_corpus"),
+    "flux.selection": ("Selection",),
+    "flux.settings": ("Settings",),
+}
+_OWN_NAMES = {
+    "MinedPage": "Page",
+    "export_corpus": "export",
+    "mine_archives": "mine",
+    "search_corpus": "search",
+}
+
+
+def _refuse_shadows() -> None:
+    """flux's other packages have common names, which a user's own files may have too."""
+    home = Path(__file__).resolve().parent.parent
+    for name in ("detect", "extract", "seeds", "tei"):
+        found = PathFinder.find_spec(name)
+        if found and found.origin and Path(found.origin).resolve().parent != home / name:
+            raise ImportError(f"{found.origin} hides flux's own package {name!r}. Rename it.")
+
+
+_refuse_shadows()
+
+if not TYPE_CHECKING:  # so that a type checker still finds a mistyped name
+
+    def __getattr__(name: str) -> object:
+        for module, names in _MODULES.items():
+            if name in names:
+                return getattr(import_module(module), _OWN_NAMES.get(name, name))
+        raise AttributeError(f"module 'flux' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return __all__

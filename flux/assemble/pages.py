@@ -7,7 +7,7 @@ from itertools import count
 from detect.urls import Place, UrlKind, url_key
 from extract.decode import decode
 from extract.model import Comment, Drop, Post, Provenance
-from extract.navigation import Slot, further_pages
+from extract.navigation import Slot, further_pages, locate
 from extract.page import extract_page
 from extract.rules import RuleSet
 from flux.assemble.spool import Spool
@@ -20,9 +20,15 @@ _OF_A_POST = (UrlKind.POST, UrlKind.POST_PART, UrlKind.COMMENT_PAGE, UrlKind.ATT
 
 @dataclass(frozen=True, slots=True)
 class _Page:
+    key: str
     post: Post
-    place: Place
+    owner: str  # the key of its post's permalink
+    slot: Slot | None  # None for the page at the permalink itself
     further: dict[Slot, str]
+
+    @property
+    def time(self) -> str:
+        return self.post.provenance.time if self.post.provenance else ""
 
 
 class Pages:
@@ -50,7 +56,8 @@ class Pages:
         )
         if post.drop and place.kind not in _OF_A_POST:
             return  # a listing, which only led to posts
-        key = url_key(place.url if place.kind in _OF_A_POST else capture.url)
+        url = place.url if place.kind in _OF_A_POST else capture.url
+        key = url_key(url)
         older = self._pages.get(key)
         if older and not older.post.drop:
             if post.drop == Drop.NOT_FOUND:
@@ -59,67 +66,51 @@ class Pages:
             if lesser_view or post.drop in (*_ACCIDENTS, Drop.NOT_FOUND):
                 return
         self._absent.pop(key, None)
+        html = decode(capture.body, capture.content_type)
+        permalink, slot = locate(url, html, post.post_id)
         post = replace(post, provenance=origin, tdm_reserved=wishes.tdm_reserved)
         if wishes.nofollow:
             post = replace(post, links=())
-        if wishes.noindex and not post.drop and place.kind in (UrlKind.POST, UrlKind.ARCHIVE):
+        # Plugins mark further pages noindex only to keep them from competing with the first.
+        if wishes.noindex and not post.drop and not slot:
             post = replace(post, drop=Drop.OPTED_OUT, drop_detail="the page says noindex")
-        is_further = place.kind != UrlKind.POST and place.post_url and place.number != post.post_id
-        permalink = place.post_url if is_further and place.post_url else capture.url
-        further = further_pages(decode(capture.body, capture.content_type), permalink)
-        self._pages.put(
-            key, _Page(post, place, further), url_key(permalink) if is_further else None
-        )
+        page = _Page(key, post, url_key(permalink), slot, further_pages(html, permalink))
+        self._pages.put(key, page, page.owner)
 
     def posts(self) -> Iterator[Post]:
-        taken: set[str] = set()
-        # A permalink is shorter than the addresses of its further pages, and so comes first.
-        for key in sorted(map(str, self._pages.keys()), key=len):
-            if key not in taken and (page := self._pages.get(key)):
-                post = self._join(key, page, taken)
-                yield replace(post, gone=True) if self._absent.get(key, 0) >= 404 else post
+        for owner in self._pages.groups():
+            pages = sorted(self._pages.group(owner), key=_reading_order)
+            first, others = pages[0], [p for p in pages[1:] if p.key not in self._absent]
+            post = self._joined(first, others)
+            yield replace(post, gone=True) if self._absent.get(first.key, 0) >= 404 else post
 
-    def _join(self, key: str, first: _Page, taken: set[str]) -> Post:
-        post, place = first.post, first.place
-        if place.kind == UrlKind.COMMENT_PAGE:  # it shows the post too
-            key = url_key(place.post_url or "")
-        elif _is_lone_part(first):
+    def _joined(self, first: _Page, others: list[_Page]) -> Post:
+        post = first.post
+        if first.slot and first.slot[0] == "part" and not post.drop:
             return replace(post, drop=Drop.TRUNCATED, drop_detail="its first part is missing")
-        others = self._pages.group(key)
-        further = dict(first.further)
-        for other in others:
-            taken.add(url_key(other.place.url))
-            further = other.further | further
-            if other.place.kind == UrlKind.POST_PART and _time(other) >= _time(first):
-                further.setdefault(("part", other.place.number or 0), other.place.url)
+        linked = {slot: url for page in (first, *others) for slot, url in page.further.items()}
+        parts = {page.slot: page for page in others}
         for number in count(2):
-            if post.drop or not (url := further.get(("part", number))):
+            url, part = linked.get(("part", number)), parts.get(("part", number))
+            # An unlinked part that is older than the first may be one that the post no longer has.
+            if post.drop or not (url or (part and part.time >= first.time)):
                 break
-            part = self._pages.get(url_key(url))
-            if url_key(url) in self._absent or (part and part.post.drop == Drop.NOT_A_POST):
-                break  # it only looked like a part
-            if part is None or part.post.drop:
+            if part and not part.post.drop:
+                post = _append(post, part.post)
+            elif not part and (
+                url_key(url or "") in self._absent or url_key(url or "") in self._pages
+            ):
+                break  # the link only looked like one to a part
+            else:
                 post = replace(post, drop=Drop.TRUNCATED, drop_detail=f"part {number} is missing")
-                break
-            taken.add(url_key(url))
-            further = part.further | further
-            post = _append(post, part.post)
-        commented = (other.post for other in others if url_key(other.place.url) not in self._absent)
-        comments = (comment for page in (post, *commented) for comment in page.comments)
-        return replace(
-            post, comments=united(comments) if others else united(post.comments, ids_only=True)
-        )
+        comments = (comment for page in (first, *others) for comment in page.post.comments)
+        return replace(post, comments=united(comments, ids_only=not others))
 
 
-def _is_lone_part(page: _Page) -> bool:
-    """A permalink may end in a number too, but then it does not name a shorter one as its own."""
-    post, place = page.post, page.place
-    is_part = place.kind == UrlKind.POST_PART and place.number != post.post_id and not post.drop
-    return is_part and url_key(place.post_url or "") == url_key(post.canonical_url or "")
-
-
-def _time(page: _Page) -> str:
-    return page.post.provenance.time if page.post.provenance else ""
+def _reading_order(page: _Page) -> tuple[int, int]:
+    """A comment page shows the first part too, so it can stand in for the permalink."""
+    kind, number = page.slot or ("", 0)
+    return ("", "comments", "part").index(kind), number
 
 
 def _append(post: Post, part: Post) -> Post:

@@ -45,8 +45,6 @@ def application(names: tuple[str, ...] = COMMANDS) -> typer.Typer:
     )
     app.callback()(_overview)
     for name in names:
-        if not os.path.exists(f"{__path__[0]}/{name}.py"):  # noqa: PTH110
-            continue
         command = import_module(f"flux.cli.{name}").command
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name)
@@ -65,10 +63,14 @@ def main() -> None:
     try:
         try:
             application(chosen or COMMANDS)(prog_name="flux")
+        except SystemExit as ending:  # Typer takes a closed pipe for a failure
+            if isinstance(ending.__context__, BrokenPipeError):
+                raise ending.__context__ from None
+            raise
         finally:
             sys.stdout.flush()
     except BrokenPipeError:  # the reader, such as `head`, has what it wants
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
     except (FluxError, OSError, sqlite3.Error) as error:
         print(f"flux: {_explained(error)}", file=sys.stderr)
         sys.exit(2 if isinstance(error, UsageError) else 1)

@@ -9,6 +9,7 @@ from sqlite3 import Connection
 
 from flux.corpus.database import connect
 from flux.corpus.folder import Corpus
+from flux.corpus.state import LED_SOMEWHERE
 
 _RECENT = 600  # seconds over which the rate is taken
 
@@ -91,8 +92,8 @@ def blog_summaries(corpus: Corpus) -> Iterator[BlogSummary]:
 
 def problems(corpus: Corpus) -> Iterator[tuple[str, str, str]]:
     """URL, reason and detail of each seed that gave no blog, and of each page that gave no post."""
-    query = """SELECT url, outcome, ifnull(detail, '') FROM seeds
-        WHERE outcome NOT IN ('blog', 'alias', 'moved')
+    query = f"""SELECT url, outcome, ifnull(detail, '') FROM seeds
+        WHERE outcome NOT IN {LED_SOMEWHERE}
         UNION ALL SELECT url, reason, detail FROM skips"""
     for database in _states(corpus):
         yield from map(tuple, database.execute(query).fetchall())

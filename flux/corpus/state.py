@@ -8,6 +8,10 @@ from typing import NamedTuple
 
 from detect.urls import blog_key, host_key
 
+# A seed is a new blog, part of a known one, a redirect to another host, or a copy of one there.
+LED_SOMEWHERE = ("blog", "alias", "moved", "mirror")
+MOST_HOPS = 5
+
 SCHEMA = """
 CREATE TABLE IF NOT EXISTS seeds (
     url TEXT PRIMARY KEY,
@@ -15,7 +19,7 @@ CREATE TABLE IF NOT EXISTS seeds (
     depth INTEGER NOT NULL,
     hops INTEGER NOT NULL,
     since INTEGER NOT NULL DEFAULT 0,
-    outcome TEXT,  -- NULL while it waits; blog, alias, moved, or why it gave no blog
+    outcome TEXT,  -- NULL while it waits; else one of LED_SOMEWHERE, or why it gave no blog
     detail TEXT
 ) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS seeds_by_outcome ON seeds (outcome, host);
@@ -130,12 +134,25 @@ class State:
 
     def moved_seeds(self) -> list[Seed]:
         """The seeds that those which lead to another host have turned into."""
-        query = "SELECT detail, depth, hops + 1 FROM seeds WHERE outcome = 'moved'"
+        query = "SELECT detail, depth, hops + 1 FROM seeds WHERE outcome IN ('moved', 'mirror')"
         return [Seed(*row) for row in self._database.execute(query)]
 
+    def mirrors(self) -> list[tuple[str, str]]:
+        """Each seed whose blog names another host as its own, and the base URL that it names."""
+        query = "SELECT url, detail FROM seeds WHERE outcome = 'mirror'"
+        return [(url, claimed) for url, claimed in self._database.execute(query)]
+
+    def has_failed(self, url: str) -> bool:
+        query = f"SELECT 1 FROM seeds WHERE url = ? AND outcome NOT IN {LED_SOMEWHERE[:3]}"
+        return self._database.execute(query, (url,)).fetchone() is not None
+
+    def keep_on_its_host(self, url: str) -> None:
+        query = "UPDATE seeds SET outcome = NULL, detail = NULL, hops = ? WHERE url = ?"
+        self._database.execute(query, (MOST_HOPS, url))
+
     def reopen_seeds(self, since: int) -> None:
-        query = """UPDATE seeds SET outcome = NULL, detail = NULL, since = ?
-            WHERE outcome NOT IN ('blog', 'alias', 'moved')"""
+        query = f"""UPDATE seeds SET outcome = NULL, detail = NULL, since = ?
+            WHERE outcome NOT IN {LED_SOMEWHERE}"""
         self._database.execute(query, (since,))
 
     def next_host(self, after: str) -> str | None:

@@ -9,7 +9,7 @@ from detect.offline import read_url
 from detect.urls import belongs_to, blog_key, host_key, url_key
 from flux.corpus.filing import file_capture
 from flux.corpus.shard import Shard
-from flux.corpus.state import Blog, BlogState, Seed, Skip
+from flux.corpus.state import LED_SOMEWHERE, MOST_HOPS, Blog, BlogState, Seed, Skip
 from flux.crawl.archives import archived_captures
 from flux.crawl.blog import FATAL, visit_blog
 from flux.crawl.journal import Budget, ShardJournal
@@ -22,10 +22,9 @@ from flux.settings import Settings
 
 log = logging.getLogger(__name__)
 
-MOST_HOPS = 5
 MOST_MISSES = 5  # seeds in one folder of a host that are asked for before it is given up
 
-_SUCCESS = {"blog", "alias", "moved"}
+_SUCCESS = set(LED_SOMEWHERE)
 # An archive is no way around a blog that is there and says no.
 _REFUSALS = {Reason.ROBOTS, Reason.CHALLENGE, Reason.CRAWL_DELAY, Reason.RATE_LIMITED, "removed"}
 _OF_THE_WHOLE_ORIGIN = {
@@ -150,6 +149,8 @@ class Host:
             if seed.hops >= MOST_HOPS:
                 return Outcome(Reason.REDIRECT_LOOP, f"it leads through {MOST_HOPS} hosts")
             return Outcome("moved", verdict.claimed)
+        if verdict.claimed and seed.hops < MOST_HOPS:
+            return Outcome("mirror", verdict.claimed)
         if verdict.blog:
             return self._confirm(verdict.blog, seed)
         if page.status == 200:

@@ -29,6 +29,7 @@ def crawl(corpus: Corpus, engine: Engine, progress: Progress) -> None:
             with read_state(corpus, shard) as state:
                 moved = state.moved_seeds()
             add_seeds(corpus, moved)
+        _reopen_orphaned_mirrors(corpus)
         if not (shards := _busy_shards(corpus)):
             return
         run_crawl(corpus, engine, progress, dict.fromkeys(shards))
@@ -69,6 +70,19 @@ def reopen_failures(corpus: Corpus) -> None:
                 if blog.reason and blog.state not in (BlogState.WAITING, BlogState.REMOVED):
                     blog.state, blog.since = BlogState.WAITING, since
                     shard.state.save_blog(blog)
+
+
+def _reopen_orphaned_mirrors(corpus: Corpus) -> None:
+    """If the host that a blog calls its own has no blog, the blog is taken where it was found."""
+    for number in corpus.state_shards():
+        with read_state(corpus, number) as state:
+            mirrors = state.mirrors()
+        for url, claimed in mirrors:
+            with read_state(corpus, corpus.shard_of(claimed)) as state:
+                orphaned = state.has_failed(claimed)
+            if orphaned:
+                with Shard(corpus, number) as shard:
+                    shard.state.keep_on_its_host(url)
 
 
 def _busy_shards(corpus: Corpus) -> list[int]:

@@ -1,0 +1,151 @@
+"""Kills, full disks, damage and rivals: the same command goes on, and nothing is lost."""
+
+import random
+import resource
+import signal
+import subprocess
+import threading
+from collections import Counter
+from contextlib import ExitStack
+
+import pytest
+
+from flux.corpus.folder import Corpus
+from flux.errors import CorpusError
+from flux.pipeline.workspace import hold
+from tests.cluster import dask_cluster
+from tests.flux.pipeline import toy
+from tests.flux.pipeline.builds import OPTIONS, build, records, tei_files
+from tests.flux.pipeline.kills import assert_sound_archives, doomed
+from tests.servers import delayed, page, serve
+from tests.support import flux
+
+# Each stage, by the files that do its work, with a number of calls that it surely makes.
+STAGES = {
+    "flux/pipeline/intake.py": 4,
+    "flux/crawl/": 300,
+    "flux/corpus/archive.py": 150,
+    "flux/assemble/": 200,
+    "flux/clean/select.py": 20,
+    "flux/corpus/tei_files.py": 25,
+    "flux/search/": 25,
+    "flux/report/": 100,
+}
+
+
+@pytest.fixture
+def sites():
+    with ExitStack() as stack:
+        yield [stack.enter_context(serve(toy.blog(8), host=f"127.0.0.{n}")) for n in (2, 3, 4)]
+
+
+def texts(folder):
+    return sorted((record["url"], record["text"]) for record in records(folder, dropped=True))
+
+
+def expected(sites):
+    return sorted(
+        (f"{site.url}{slug}/", f"This is the text of post {number}.")
+        for site in sites
+        for number, slug in enumerate("abcdefgh", 1)
+    )
+
+
+def repeats(sites):
+    return sum(count - 1 for site in sites for count in Counter(site.paths).values())
+
+
+def assert_whole(folder, sites):
+    assert texts(folder) == expected(sites)
+    assert len(tei_files(folder)) == 24
+    assert not list(folder.rglob("*.part"))
+    assert_sound_archives(folder)
+
+
+@pytest.mark.parametrize(("sign", "seed"), [(signal.SIGKILL, 1), (signal.SIGINT, 2)])
+def test_a_run_that_is_killed_in_every_stage_still_comes_to_its_end(sites, tmp_path, sign, seed):
+    chance, urls = random.Random(seed), [site.url for site in sites]
+    for place, calls in STAGES.items():
+        done = doomed(
+            place, chance.randint(1, calls), sign, "build", *urls, "-o", tmp_path, *OPTIONS
+        )
+        assert done.returncode in (-sign, 128 + sign), (place, done.stderr)
+        assert "Traceback" not in done.stderr
+    build(urls, tmp_path)
+    assert_whole(tmp_path, sites)
+    assert repeats(sites) <= 2 * len(sites)  # what was in flight at the two kills in the crawl
+
+
+def test_half_a_record_at_the_end_of_a_file_is_cut_off(sites, tmp_path):
+    urls = [site.url for site in sites]
+    doomed("flux/crawl/pages.py", 40, signal.SIGKILL, "build", *urls, "-o", tmp_path, *OPTIONS)
+    for path in tmp_path.glob("warc/*/*.gz"):
+        path.write_bytes(path.read_bytes()[:-20])
+    build(urls, tmp_path)
+    assert_whole(tmp_path, sites)
+
+
+def test_a_full_disk_is_one_line_and_loses_nothing(sites, tmp_path):
+    noise = random.Random(0).randbytes(200_000).hex()
+    sites[0].routes["/d/"] = page(toy.post(4, head=f"<!-- {noise} -->"))
+    urls = [site.url for site in sites]
+
+    def limit_files():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (150_000, 150_000))
+
+    done = flux("build", *urls, "-o", tmp_path, *OPTIONS, expect=1, preexec_fn=limit_files)
+    assert done.stderr.splitlines() == [
+        "flux: The disk is full. Nothing is lost: make room, and run the same command again."
+    ]
+    assert_sound_archives(tmp_path)
+    build(urls, tmp_path)
+    assert_whole(tmp_path, sites)
+    assert repeats(sites) <= len(sites)
+
+
+def test_a_second_run_is_told_who_holds_the_corpus(sites, tmp_path):
+    with hold(tmp_path), pytest.raises(CorpusError, match=r"in use by process \d+ on .+, since"):
+        build(sites[0].url, tmp_path)
+    assert sites[0].paths == []
+
+
+def test_a_damaged_record_costs_only_its_post(sites, tmp_path, caplog):
+    build(sites[0].url, tmp_path)
+    victim = list(Corpus(tmp_path).posts())[3].provenance
+    with (tmp_path / victim.file).open("r+b") as stream:
+        stream.seek(victim.offset + 100)
+        stream.write(bytes(40))
+    census = build([], tmp_path, keep_template=True)
+    assert (census.kept, census.skipped) == (7, {"damaged": 1})
+    assert f"damaged at offset {victim.offset}" in caplog.text
+
+
+def test_the_same_archives_give_the_same_tei_whatever_the_jobs(sites, tmp_path):
+    build([site.url for site in sites], tmp_path / "live", jobs=2)
+    assert_whole(tmp_path / "live", sites)
+    for jobs in (1, 2):
+        build(tmp_path / "live" / "warc", tmp_path / str(jobs), jobs=jobs)
+    assert tei_files(tmp_path / "1") == tei_files(tmp_path / "2")
+    assert texts(tmp_path / "1") == expected(sites)
+
+
+def test_a_cluster_that_loses_a_worker_gives_the_same_corpus_as_politely(sites, tmp_path):
+    with dask_cluster() as cluster:
+        once = threading.Lock()
+
+        def kill_a_worker(handler):
+            if once.acquire(blocking=False):
+                cluster.kill_worker()
+            delayed(0.5, page(toy.post(3)))(handler)
+
+        sites[0].routes["/c/"] = kill_a_worker
+        build(
+            [site.url for site in sites], tmp_path / "dask", scheduler=cluster.address, delay=0.05
+        )
+        assert sum(worker.poll() is not None for worker in cluster.workers) == 1
+        build(tmp_path / "dask" / "warc", tmp_path / "again", scheduler=cluster.address)
+    assert_whole(tmp_path / "dask", sites)
+    assert min(gap for site in sites for gap in site.gaps) >= 0.05
+    build(tmp_path / "dask" / "warc", tmp_path / "local")
+    assert tei_files(tmp_path / "again") == tei_files(tmp_path / "local")
+    subprocess.run(["gzip", "-t", *tmp_path.glob("*/warc/*/*.gz")], check=True)
