@@ -46,29 +46,24 @@ class Harvest:
 
     def urls(self) -> Iterator[str]:
         """The whole result, also when resumed. A failure is raised after what came before it."""
-        wishes = self.wishes
-        identity = self.identity and (
-            *self.identity,
-            wishes.raw,
-            wishes.seed,
-            wishes.blocklist.digest,
-        )
         with ExitStack() as stack:
-            spool = stack.enter_context(self._spool(identity))
-            stages = [Collection(self.harvester, spool, wishes)]
+            spool = stack.enter_context(self._spool())
+            stages = [Collection(self.harvester, spool, self.wishes)]
             if self.resolve:
-                identity = identity and (*identity, wishes.per_blog, wishes.limit, "resolve")
-                urls = _started(stages[0].urls())
-                after = identity and (*identity, spool.size, self.resolve.allow_private)
-                resolver = partial(_resolve, urls, self.resolve)
-                stages.append(Collection(resolver, stack.enter_context(self._spool(after)), wishes))
+                resolver = partial(_resolve, _started(stages[0].urls()), self.resolve)
+                sample = spool.size, self.wishes.per_blog, self.wishes.limit
+                targets = stack.enter_context(self._spool(*sample, self.resolve.allow_private))
+                stages.append(Collection(resolver, targets, self.wishes))
             yield from stages[-1].urls()
             _report(stages, resumable=bool(spool.path and spool.position))
 
     @contextmanager
-    def _spool(self, identity: tuple[object, ...] | None) -> Iterator[Spool]:
-        name = hashlib.sha256(ascii((_SPOOL_FORMAT, identity)).encode()).hexdigest()[:32]
-        spool = Spool(spool_folder() / f"{name}.sqlite" if identity else None, restart=self.restart)
+    def _spool(self, *stage: object) -> Iterator[Spool]:
+        """The spool that an earlier run of this very harvest has left, or a new one."""
+        cleaning = self.wishes.raw, self.wishes.seed, self.wishes.blocklist.digest
+        identity = ascii((_SPOOL_FORMAT, self.identity, cleaning, stage))
+        name = f"{hashlib.sha256(identity.encode()).hexdigest()[:32]}.sqlite"
+        spool = Spool(spool_folder() / name if self.identity else None, restart=self.restart)
         if spool.position:
             log.info("resuming after %s URLs; --restart begins anew", f"{spool.counts[FOUND]:,}")
         keep = True
@@ -96,18 +91,19 @@ def _report(stages: list[Collection], *, resumable: bool) -> None:
     if isinstance(error, BadQuery):
         raise UsageError(f"{error}.") from error
     for stage, verb in zip(stages, ("found", "followed"), strict=False):
-        counts = stage.counts
-        found = counts.pop(FOUND, 0)
-        if found or not error:
-            drops = "".join(f", {reason}: {count:,}" for reason, count in counts.items())
-            log.info(
-                "URLs %s: %s%s, kept: %s", verb, f"{found:,}", drops, f"{found - counts.total():,}"
-            )
+        if stage.counts or not error:
+            log.info("URLs %s: %s", verb, _tally(stage.counts))
+    if error and resumable and isinstance(error, ServiceError):
+        advice = "The harvest is incomplete; run the same command again to resume"
+        raise FluxError(f"{error}. {advice}.") from error
     if error:
-        advice = "; run the same command again to resume" * (
-            resumable and isinstance(error, ServiceError)
-        )
-        raise FluxError(f"{error}. The harvest is incomplete{advice}.") from error
+        raise FluxError(f"{error}. The harvest is incomplete.") from error
+
+
+def _tally(counts: Counter[str]) -> str:
+    drops = {reason: count for reason, count in counts.items() if reason != FOUND}
+    steps = drops | {"kept": counts[FOUND] - sum(drops.values())}
+    return ", ".join([f"{counts[FOUND]:,}", *(f"{name}: {n:,}" for name, n in steps.items())])
 
 
 @contextmanager

@@ -29,7 +29,7 @@ def made_up_urls(count: int, blogs: int) -> Iterator[str]:
 
 def run_flux(dump: Path) -> tuple[float, float]:
     """CPU seconds, and peak resident megabytes."""
-    command = [Path(sys.executable).with_name("flux"), "harvest", "dump", dump]
+    command = [str(Path(sys.executable).with_name("flux")), "harvest", "dump", str(dump)]
     environment = os.environ | {"XDG_CACHE_HOME": str(dump.parent)}
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL, env=environment)
     _, status, usage = os.wait4(process.pid, 0)

@@ -64,17 +64,18 @@ class Collection:
 
     def _fill(self) -> None:
         wishes, spool = self._wishes, self._spool
-        next_count = wishes.limit
-        for batch in self._batches():
-            counts = _counts(batch)
-            spool.add(
-                clean(batch.urls, wishes.blocklist, wishes.seed, counts), batch.position, counts
-            )
-            if wishes.limit and next_count and spool.size >= next_count:
+        batches, next_count = self._batches(), wishes.limit or 0
+        while True:
+            if wishes.limit and spool.size >= next_count:
                 missing = wishes.limit - spool.choose(wishes.per_blog)[0].count(1)
                 if missing <= 0:
                     return
                 next_count = spool.size + max(missing, spool.size // 4)  # each count is a sort
+            if (batch := next(batches, None)) is None:
+                return
+            counts = _counts(batch)
+            candidates = clean(batch.urls, wishes.blocklist, wishes.seed, counts)
+            spool.add(candidates, batch.position, counts)
 
     def _batches(self) -> Iterator[Batch]:
         reported = time.monotonic()

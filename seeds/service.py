@@ -136,10 +136,8 @@ class Service:
         while cause := error.__cause__ or error.__context__:
             error = cause
         if isinstance(error, ConnectionRefusedError):  # which is also how a firewall's ban looks
-            ban = "; after too many requests, that is a ban of an hour or more" * bool(
-                self._penalty
-            )
-            return ServiceError(f"{place} refuses the connection{ban}")
+            ban = "; after too many requests, that is a ban of an hour or more"
+            return ServiceError(f"{place} refuses the connection{ban if self._penalty else ''}")
         if isinstance(error, TimeoutError):
             return Unavailable(f"{place} did not answer within {self._access.timeout:g} s")
         return Unavailable(f"{place} failed ({error})")

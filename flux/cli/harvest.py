@@ -232,5 +232,4 @@ def _print(
         resolve=settings if options["resolve"] else None,
         restart=options["restart"],
     )
-    for url in harvest.urls():
-        sys.stdout.buffer.write(f"{url}\n".encode())
+    sys.stdout.writelines(f"{url}\n" for url in harvest.urls())

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 from urllib.parse import urlsplit
 
 from detect.response import examine
@@ -17,7 +17,7 @@ from flux.net.session import Session
 from flux.settings import Settings
 from flux.warc.capture import Capture
 from seeds.cdx import Entry, Pattern, Selection
-from seeds.errors import ServiceError
+from seeds.errors import ServiceError, Unavailable
 from seeds.urls import BadUrl, parse_url
 
 ARCHIVES: dict[str, type[Archive]] = {"commoncrawl": CommonCrawl, "wayback": Wayback}
@@ -25,6 +25,8 @@ ARCHIVES: dict[str, type[Archive]] = {"commoncrawl": CommonCrawl, "wayback": Way
 _WANTED = (UrlKind.HOME, UrlKind.POST, UrlKind.POST_PART, UrlKind.COMMENT_PAGE)
 _PAGES = Selection()
 _MOST_INDEX_FAILURES = 3  # Common Crawl has an index for each crawl
+_MOST_PAGE_FAILURES = 5
+_MOST_OTHER_PAGES = 50
 
 
 def add_archives(client: Client, settings: Settings) -> None:
@@ -45,7 +47,7 @@ async def archived_captures(
 ) -> AsyncIterator[Capture | Failure]:
     """One capture of the home page, and then of each post, part and comment page.
 
-    A failure names the page that could not be replayed, or `blog` if an index could not be read.
+    A failure names the page that could not be replayed, or `blog` if more than that is missing.
     Nothing at all means that the archive has nothing, or that the caller has it all.
     """
     archive = ARCHIVES[origin](session, settings.endpoint and settings.endpoint.rstrip("/"))
@@ -53,10 +55,9 @@ async def archived_captures(
     try:
         async for failure in _list_pages(archive, blog, pages):
             yield failure
-        for key in sorted(pages, key=lambda key: key != url_key(blog)):
-            if not any(map(have, {_spelled(entry.url) for entry in pages[key]})):
-                best = await _best_capture(archive, pages[key])
-                yield best if isinstance(best, Failure) else replace(best, source=origin)
+        ordered = [pages[key] for key in sorted(pages, key=lambda key: key != url_key(blog))]
+        async for best in _replay_pages(archive, ordered, have):
+            yield best if isinstance(best, Failure) else replace(best, source=origin)
     except Unreachable as error:
         yield replace(error.failure, url=blog)
     except ServiceError as error:
@@ -83,6 +84,26 @@ async def _list_pages(
                 return
 
 
+async def _replay_pages(
+    archive: Archive, pages: list[list[Entry]], have: Callable[[str], bool]
+) -> AsyncIterator[Capture | Failure]:
+    """Raises `ServiceError` rather than go on with a throttling archive or a site of other make."""
+    confirmed, others, failures = False, 0, 0
+    for entries in pages:
+        if any(map(have, {_spelled(entry.url) for entry in entries})):
+            confirmed = True
+            continue
+        best, is_wordpress = await _best_capture(archive, entries)
+        yield best
+        confirmed |= is_wordpress
+        others += isinstance(best, Capture)
+        failures = failures + 1 if isinstance(best, Failure) and best.transient else 0
+        if failures == _MOST_PAGE_FAILURES:
+            raise Unavailable(f"{failures} pages in a row could not be replayed")
+        if others == _MOST_OTHER_PAGES and not confirmed:
+            raise ServiceError(f"none of its first {others} archived pages is from WordPress")
+
+
 def _page_key(entry: Entry, blog: str) -> str | None:
     """None for other pages, and for other views of a post, such as /amp/ or ?replytocom."""
     if _PAGES.objection(entry):
@@ -98,10 +119,11 @@ def _spelled(url: str) -> str:
     return url
 
 
-async def _best_capture(archive: Archive, entries: list[Entry]) -> Capture | Failure:
+async def _best_capture(archive: Archive, entries: list[Entry]) -> tuple[Capture | Failure, bool]:
     """The newest whole capture that WordPress served; failing that, the best that replays.
 
-    The newest capture of a dead blog is often a domain dealer's page with status 200.
+    The second value says whether it is WordPress's. The newest capture of a dead blog is often
+    a domain dealer's page with status 200.
     """
     captures, failures = [], []
     for entry in _worth_trying(entries):
@@ -112,12 +134,13 @@ async def _best_capture(archive: Archive, entries: list[Entry]) -> Capture | Fai
             continue
         verdict = examine(capture.url, capture.status, capture.headers, capture.body)
         merit = verdict.wordpress == "yes", not capture.truncated
-        if all(merit):
-            return capture
         captures.append((merit, capture))
-    if captures:
-        return max(captures, key=lambda pair: pair[0])[1]
-    return max(failures, key=attrgetter("transient"))
+        if all(merit):
+            break
+    if not captures:
+        return max(failures, key=attrgetter("transient")), False
+    (is_wordpress, _), capture = max(captures, key=itemgetter(0))
+    return capture, is_wordpress
 
 
 def _worth_trying(entries: list[Entry]) -> Iterator[Entry]:

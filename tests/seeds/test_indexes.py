@@ -1,6 +1,8 @@
 """Against real pywb first, then against fakes for what only the public services do."""
 
 import json
+import time
+from types import SimpleNamespace
 
 import pytest
 
@@ -38,13 +40,9 @@ def archive(tmp_path_factory):
 
 @pytest.fixture
 def pauses(monkeypatch):
-    """How long each request waited, or would have."""
+    """How long each request would have waited, by a clock that stands still."""
     waited = []
-
-    class Clock:
-        monotonic, sleep = service.time.monotonic, waited.append
-
-    monkeypatch.setattr(service, "time", Clock)
+    monkeypatch.setattr(service, "time", SimpleNamespace(monotonic=lambda: 0, sleep=waited.append))
     return waited
 
 
@@ -177,6 +175,7 @@ FAULTS = {
 @pytest.mark.parametrize("source", ["commoncrawl", "wayback"])
 def test_an_error_is_never_an_empty_result(harvest, pauses, source, cause):
     fault = FAULTS.get(cause) or page("No", int(cause))
+    service.time.monotonic = time.monotonic
     timeout = ["--timeout", 0.1] if "within" in cause else []
     with common_crawl(fault) as site:
         site.routes["/cdx/search/cdx"] = fault
@@ -192,7 +191,7 @@ def test_common_crawl_is_asked_once_a_second_and_less_often_after_failures(harve
     ) as site:
         done = harvest("commoncrawl", "a.org", "--contact", "me@a.org", at=site.url, delay=None)
     assert done.urls == ["http://a.org/"]
-    assert pauses == pytest.approx([0, 1, 1, 2, 4, 17], abs=0.45)
+    assert pauses == [0, 1, 1, 2, 4, 17]
     assert "me@a.org" in site.requests[0].headers["User-Agent"]
 
 
@@ -200,7 +199,7 @@ def test_wayback_keeps_its_rate_and_pauses_a_minute_after_429(harvest, pauses):
     answers = in_turn(rows("http://a.org/", key="k"), FAULTS["429"], rows("http://a.org/b"))
     with serve(default=answers) as site:
         assert len(harvest("wayback", "a.org", at=site.url, delay=None).urls) == 2
-    assert pauses == pytest.approx([0, 2.5, 60], abs=0.45)
+    assert pauses == [0, 2.5, 60]
 
 
 def test_only_an_endpoint_can_be_asked_faster_than_the_public_rate():

@@ -187,6 +187,18 @@ def test_what_is_not_the_page_is_never_taken_for_it(blog, case):
     assert isinstance(replayed(f"{blog}a/", blog, {2015: newest}), Failure)
 
 
+@pytest.mark.parametrize(
+    ("answer", "pages", "transient"),
+    [(page("", 503), 5, True), (memento("<p>Static", X_Archive_Orig_Link=""), 50, False)],
+)
+def test_hopeless_blog_is_given_up_with_a_failure(blog, answer, pages, transient):
+    header = ["timestamp", "original", "mimetype", "statuscode", "digest"]
+    rows = [["2015", f"{blog}post-{n}/", "text/html", "200", ""] for n in range(60)]
+    with serve({"/cdx/search/cdx": json_page([header, *rows])}, default=answer) as archive:
+        *tried, failure = collect("wayback", blog, archive.url)
+    assert (len(tried), failure.url, failure.transient) == (pages, blog, transient)
+
+
 def test_public_services_get_their_own_rates():
     declared = {}
 
