@@ -93,13 +93,14 @@ class Sender:
         return answer
 
     def recall(self, request: Request) -> Capture | None:
-        """What the journal has for a request. A Retry-After in it outlasts a restart."""
+        """What the journal has for a request. The pause after it outlasts a restart."""
         if request.ranged:  # the URL does not say which part is meant
             return None
-        capture = self._journal.recall(request.method, request.target.url)
-        if capture and (pause := retry_after(capture)):
-            passed = (datetime.now(UTC) - capture.time).total_seconds()
-            self._gate("host", request.target.host).close_for(pause - passed)
+        if capture := self._journal.recall(request.method, request.target.url):
+            gate = self._gate("host", request.target.host)
+            age = max((datetime.now(UTC) - capture.time).total_seconds(), 0.0)
+            gate.last = max(gate.last, monotonic() - age)
+            gate.close_for((retry_after(capture) or 0.0) - age)
         return capture
 
     async def close(self) -> None:

@@ -76,7 +76,6 @@ class Wire:
     async def exchange(self, request: Request, route: Route) -> Capture | Failure:
         """Send a request. If the body does not arrive whole, the capture says so."""
         response, raw, cut = None, bytearray(), None
-        time = datetime.now(UTC)
         async with AsyncExitStack() as held:
             try:
                 async with asyncio.timeout(self._timeout) as deadline:
@@ -100,7 +99,7 @@ class Wire:
                 for name, value in response.headers.raw
             ),
             body=body,
-            time=time,
+            time=datetime.now(UTC),
             truncated=fault if fault == "length" else cut or fault,
         )
 

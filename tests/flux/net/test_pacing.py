@@ -51,6 +51,15 @@ def test_crawl_delay_is_honoured_up_to_the_cap():
         assert fetch(site.url).reason == "crawl_delay"
 
 
+def test_crawl_delay_outlasts_a_restart():
+    journal = Notebook()
+    with serve({"/robots.txt": page("User-agent: *\nCrawl-delay: 0.5")}) as site:
+        fetch(site.url, journal=journal)
+        fetch_all(site.url, site.url + "next", journal=Notebook(journal.captures))
+    assert site.paths == ["/robots.txt", "/", "/next"]
+    assert site.gaps[-1] >= 0.5
+
+
 def test_retry_after_is_waited_for():
     with serve({"/": in_turn(page("", 429, {"Retry-After": "1"}), page())}) as site:
         assert fetch(site.url).status == 200
