@@ -11,7 +11,7 @@ from operator import itemgetter
 from flux.corpus.database import connect
 from flux.corpus.folder import Corpus
 from flux.corpus.posts import PostStore
-from flux.errors import UsageError
+from flux.errors import CorpusError, UsageError
 from flux.export.texts import Text, separate, text_of
 from flux.progress import Progress, silent
 from flux.search.index import index_path, searchable, update_index
@@ -79,7 +79,7 @@ def _look_up(
     condition, values = _condition(selection)
     if selection.blogs:  # most shards do not hold the blog
         exists = f"SELECT 1 FROM texts WHERE {condition} LIMIT 1"
-        if not index.execute(exists, values).fetchall():
+        if not _fetch(index, exists, values):
             return
     batch = f"""
         SELECT number, post, position FROM terms CROSS JOIN texts ON number = terms.rowid
@@ -87,11 +87,22 @@ def _look_up(
         ORDER BY terms.rowid LIMIT {_BATCH}"""
     last = 0
     while True:
-        rows = index.execute(batch, (query.for_fts(), last, *values)).fetchall()
+        rows = _fetch(index, batch, [query.for_fts(), last, *values])
         yield from rows
         if len(rows) < _BATCH:
             return
         last = rows[-1]["number"]
+
+
+def _fetch(index: sqlite3.Connection, sql: str, values: list[object]) -> list[sqlite3.Row]:
+    try:
+        return index.execute(sql, values).fetchall()
+    except sqlite3.DatabaseError as error:
+        if "CORRUPT" not in error.sqlite_errorname:
+            raise
+        raise CorpusError(
+            "The search index is damaged. Delete the folder search/ in the corpus."
+        ) from error
 
 
 def _condition(selection: Selection) -> tuple[str, list[object]]:

@@ -1,5 +1,7 @@
 import os
 import shutil
+import sqlite3
+from contextlib import closing
 from dataclasses import replace
 
 import pytest
@@ -7,6 +9,7 @@ import pytest
 from flux.corpus.folder import Corpus
 from flux.corpus.posts import PostStore
 from flux.engine import Engine
+from flux.errors import CorpusError
 from flux.search import index
 from flux.search.concordance import search
 from flux.search.index import discard_index, update_index
@@ -79,6 +82,13 @@ def test_a_discarded_index_is_gone_and_comes_back(corpus):
 def test_a_cut_index_is_made_anew(corpus, length):
     os.truncate(next(corpus.path.glob("search/*")), length)
     assert count(corpus, "common") == 10
+
+
+def test_damage_inside_the_index_names_the_remedy(corpus):
+    with closing(sqlite3.connect(next(corpus.path.glob("search/*")))) as database, database:
+        database.execute("DELETE FROM terms_data WHERE id > 10")
+    with pytest.raises(CorpusError, match="Delete the folder search/"):
+        count(corpus, "common")
 
 
 def test_a_copied_corpus_keeps_its_index(corpus, tmp_path):
