@@ -11,7 +11,7 @@ from extract.tree import Element
 _COMMENT_PAGE = re.compile(r"/comment-page-\d+(?=/?(?:\?|$))|[?&](?:cpage|replytocom)=\d+")
 _PART = re.compile(r"/\d+(?=/?(?:\?|$))|[?&]page=\d+")
 _TRACKBACK = re.compile(r"/trackback/?$|wp-trackback\.php\?p=\d+$")
-_RDF_PING = re.compile(r'trackback:ping="([^"<>]{1,2000})"')
+_RDF_PING = re.compile(rb'trackback:ping="([^"<>]{1,2000})"')
 _LICENCE = re.compile(
     r"https?://(?:www\.)?creativecommons\.org/(?:licenses/[a-z+-]+|publicdomain/(?:zero|mark))"
     r"(?:/\d\.\d(?:/[a-z]{2,3}(?=/|$))?)?"
@@ -46,12 +46,12 @@ def _is_root(url: str) -> bool:
 
 
 def trackback_url(source: Source) -> str | None:
-    if "trackback" not in source.markup:
+    if b"trackback" not in source.markup:
         return None
     links = source.index.find("[href=*trackback*]")
     hrefs = [href for link in links if _TRACKBACK.search(href := link.get("href", ""))]
     stated = _RDF_PING.search(source.markup)
-    for href in (*(stated.groups() if stated else ()), *hrefs):
+    for href in (*([stated[1].decode()] if stated else ()), *hrefs):
         url = absolute(href, source.base_url)
         if url and (not source.base_url or split(url).host == split(source.base_url).host):
             return url
@@ -60,10 +60,7 @@ def trackback_url(source: Source) -> str | None:
 
 def licence_url(source: Source, scope: Scope) -> str | None:
     """A Creative Commons licence that covers the post or the whole site."""
-    if (
-        "creativecommons.org/" not in source.markup
-        and "creativecommons.org\\/" not in source.markup
-    ):
+    if b"creativecommons.org" not in source.markup:
         return None
     head = source.head
     stated = [head.link("license"), *head.linked_data("Article.license")]

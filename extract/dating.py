@@ -1,11 +1,12 @@
 """When a post was published, and when it was last changed."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import date
 
 from extract.dates import read_date
 from extract.evidence import Evidence, Value, is_small, text_of
+from extract.rules import Rule
 from extract.tree import Element
 
 _PERMALINK = re.compile(r"/((?:19|20)\d\d)[/-](0[1-9]|1[0-2])(?:[/-]([0-3]\d))?[/-](?!$)", re.A)
@@ -21,13 +22,13 @@ _PUBLISHED = re.compile(r"publi|entry-date|post-date|(?<!\S)date(?!\S)|created",
 def find_date(evidence: Evidence, permalink: str | None) -> tuple[str, str] | None:
     """The first date of publication that the permalink does not contradict."""
     period = _period(permalink or "")
-    candidates = _published(evidence, period)
     first = None
-    for found in candidates:
+    for found in _published(evidence, period, evidence.source.rules["date"]):
         first = first or found
         if found[0].startswith(period):
             if found[0].endswith("+00:00") and len(period) < 10:
-                return _in_local_time(found, candidates)
+                plain = [r for r in evidence.source.rules["date"] if r.anchors and not r.xpath]
+                return _in_local_time(found, _published(evidence, period, plain[:2]))
             return found
     if len(period) == 10 or (period and not first):
         return period, "permalink"
@@ -60,9 +61,9 @@ def _period(permalink: str) -> str:
     return period if len(period) < 10 or read_date(period) else period[:7]
 
 
-def _published(evidence: Evidence, period: str) -> Iterator[tuple[str, str]]:
+def _published(evidence: Evidence, period: str, rules: Sequence[Rule]) -> Iterator[tuple[str, str]]:
     language = evidence.source.language
-    for rule, values in evidence.of("date"):
+    for rule, values in evidence.by(rules):
         for value in values[:20]:
             found = date_of(value, language, period[:7])
             if found and (isinstance(value, str) or rule.trusted or not _is_of_a_change(value)):

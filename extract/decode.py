@@ -3,6 +3,7 @@
 import codecs
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 
 from extract.text import WINDOWS_1252
 
@@ -64,8 +65,17 @@ def decode(content: bytes, content_type: str = "") -> str:
             return content.decode("utf-8", "flux-windows-1252")
     encoding = next(_declared(content, content_type), None) or _guess(content)
     if encoding == "cp1252":
-        return codecs.charmap_decode(content, "strict", WINDOWS_1252)[0]  # type: ignore[arg-type]
+        return codecs.charmap_decode(content, "strict", WINDOWS_1252)[0]
     return content.decode(encoding, "replace")
+
+
+def as_utf8(content: bytes, content_type: str = "") -> bytes:
+    """What `decode` reads, as UTF-8. Most pages are that already, and need no copy."""
+    if not (_wide_encoding(content) or b"\x1b" in content or content.startswith(codecs.BOM_UTF8)):
+        with suppress(UnicodeDecodeError):
+            content.decode()
+            return content
+    return decode(content, content_type).encode("utf-8", "ignore")
 
 
 def _wide_encoding(content: bytes) -> str | None:

@@ -1,7 +1,7 @@
 """The values that the rules of a field find on a page, best first."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -28,12 +28,15 @@ class Evidence:
         self.wide = wide
 
     def of(self, field: str, *, in_text: bool = False) -> Iterator[Found]:
+        return self.by(self.source.rules[field], in_text=in_text)
+
+    def by(self, rules: Sequence[Rule], *, in_text: bool = False) -> Iterator[Found]:
         """By rule, then by nearness to the post.
 
         Unless `in_text`, what stands within the body comes last, and only if it is not its text.
         """
         within_text: list[Found] = []
-        for rule in self.source.rules[field]:
+        for rule in rules:
             if rule.meta or rule.jsonld:
                 if stated := self._stated(rule):
                     yield Found(rule, stated)
@@ -59,8 +62,10 @@ class Evidence:
         return next(filter(None, (list[Value](head.linked_data(path)) for path in rule.jsonld)), [])
 
     def _by_level(self, rule: Rule) -> list[tuple[int, list[Value]]]:
+        if not (values := self.source.index.select(rule)):
+            return []
         levels: dict[int, list[Value]] = {}
-        for value in self.source.index.select(rule)[:_MOST]:
+        for value in values[:_MOST]:
             level = 1 if rule.trusted or isinstance(value, str) else self.scope.level(value)
             if level is not None:
                 levels.setdefault(level, []).append(value)

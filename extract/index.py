@@ -3,119 +3,107 @@
 A whole-tree XPath scan costs half as much as the parse, so rules start from anchors.
 """
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import repeat
 
 from lxml import etree
 
-from extract.rules import TITLE, Rule
+from extract.rules import Anchor, Rule, parse_anchor
 from extract.tree import Element
 
-_ATTRIBUTES = ("class", "id", "rel", "itemprop", "href")
-# Whatever a rule might look for; the rest (pictures, styles, line breaks) is not worth a visit.
-_TAGS = [
-    "div",
-    "span",
-    "a",
-    "p",
-    "li",
-    "ul",
-    "ol",
-    "article",
-    "section",
-    "main",
-    "aside",
-    "header",
-    "footer",
-    "nav",
-    "h1",
-    "h2",
-    "h3",
-    "h4",
-    "h5",
-    "h6",
-    "time",
-    "abbr",
-    "cite",
-    "b",
-    "strong",
-    "em",
-    "small",
-    "td",
-    "table",
-    "dl",
-    "dt",
-    "dd",
-    "form",
-    "address",
-    "blockquote",
-    "body",
-    "font",
-]
+# Whatever a rule might look for by name; the rest is not worth a visit.
+_TAGS = (
+    "div", "span", "a", "p", "li", "ul", "ol", "article", "section", "main", "aside", "header",
+    "footer", "nav", "h1", "h2", "h3", "h4", "h5", "h6", "time", "abbr", "cite", "b", "strong",
+    "em", "small", "td", "table", "dl", "dt", "dd", "form", "address", "blockquote", "figure",
+)  # fmt: skip
+
+
+def _grouped(elements: list[Element], attribute: str) -> dict[str, list[Element]]:
+    groups: dict[str, list[Element]] = {}
+    values = map(etree._Element.get, elements, repeat(attribute.encode()))
+    for value, element in zip(values, elements, strict=True):
+        if value:
+            if value in groups:
+                groups[value].append(element)
+            else:
+                groups[value] = [element]
+    return groups
 
 
 class _Names:
     """The distinct values of one attribute, as a text that `str.find` can search."""
 
-    def __init__(self, elements: dict[str, list[Element]]) -> None:
-        self._groups = list(elements.values())
-        text = " \0 ".join(elements).lower()
-        self._text = f" {' '.join(words := text.split())} "
-        self._words = set(words)
+    def __init__(self, groups: dict[str, list[Element]]) -> None:
+        self._groups = list(groups.values())
+        text = " \0 ".join(groups).lower()
+        self.words = set(words := text.split())
+        is_spaced = "\n" not in text and "\t" not in text
+        self._text = f" {text if is_spaced else ' '.join(words)} "
 
-    def find(self, pattern: str) -> Iterator[Element]:
-        """Elements with this name. A star at either end stands for any characters."""
-        if "*" not in pattern and pattern not in self._words:
-            return
-        needle = f" {pattern} ".replace(" *", "").replace("* ", "")
+    def find(self, needle: str) -> list[Element]:
         text, position, group = self._text, 0, 0
-        while (found := text.find(needle, position)) >= 0:
+        elements: list[Element] = []
+        while position >= 0 and (found := text.find(needle, position)) >= 0:
             group += text.count("\0", position, found)
-            yield from self._groups[group]
-            if (position := text.find("\0", found)) < 0:
-                return
+            elements += self._groups[group]
+            position = text.find("\0", found)
+        return elements
 
 
 class Index:
     def __init__(self, root: Element) -> None:
         self.root = root
-        values: dict[str, dict[str, list[Element]]] = {n: defaultdict(list) for n in _ATTRIBUTES}
-        for element in root.iter(_TAGS):
-            for name, value in element.items():
-                if name in values:
-                    values[name][value].append(element)
-        self._values = values
-        self._names: dict[str, _Names] = {}
-        self.ids = values["id"]
-        self._found: dict[str, list[Element]] = {}
+        self._elements = list(root.iter(_TAGS))
+        self._names = {"class": _Names(_grouped(self._elements, "class"))}
+        self._classes = self._names["class"].words
+        self._found: dict[Anchor, list[Element]] = {}
+
+    @cached_property
+    def ids(self) -> dict[str, list[Element]]:
+        return _grouped(self._elements, "id")
 
     def find(self, anchor: str) -> list[Element]:
         """The elements that `.class`, `#id`, `tag` or `[attribute=value]` names."""
-        if (found := self._found.get(anchor)) is None:
-            if anchor[0] == "[":
-                found = self._named(*anchor[1:-1].split("=", 1))
-            elif anchor[0] in ".#":
-                found = self._named("class" if anchor[0] == "." else "id", anchor[1:])
-            else:
-                found = [] if anchor == TITLE else list(self.root.iter(anchor))
-            self._found[anchor] = found
+        return self._find(parse_anchor(anchor))
+
+    def mark(self, anchor: str, element: Element) -> None:
+        self._found[parse_anchor(anchor)] = [element]
+
+    def _find(self, anchor: Anchor) -> list[Element]:
+        if (found := self._found.get(anchor)) is not None:
+            return found
+        attribute, word, needle = anchor
+        if not attribute:
+            found = list(self.root.iter(word)) if word.isalnum() else []
+        else:
+            names = self._names.get(attribute) or self._collect(attribute)
+            found = [] if word and word not in names.words else names.find(needle)
+        self._found[anchor] = found
         return found
 
-    def mark_title(self, element: Element) -> None:
-        self._found[TITLE] = [element]
-
-    def _named(self, attribute: str, pattern: str) -> list[Element]:
-        if attribute not in self._names:
-            self._names[attribute] = _Names(self._values[attribute])
-        return list(self._names[attribute].find(pattern))
+    def _collect(self, attribute: str) -> _Names:
+        elements = self._elements if attribute == "itemprop" else self.find("a")
+        names = _Names(self.ids if attribute == "id" else _grouped(elements, attribute))
+        self._names[attribute] = names
+        return names
 
     def select(self, rule: Rule, contexts: Sequence[Element] = ()) -> list[Element | str]:
-        """What a rule's anchors and XPath select: elements, or attribute values and texts."""
-        starts = [element for anchor in rule.anchors for element in self.find(anchor)]
+        """What a rule selects: elements, or attribute values and texts.
+
+        An XPath without anchors starts from `contexts`, or else from the page.
+        """
+        starts: list[Element] = []
+        for anchor in rule.anchors:
+            if anchor.attribute != "class" or not anchor.word or anchor.word in self._classes:
+                starts += self._find(anchor)
+        if not starts and (rule.anchors or rule.xpath is None):
+            return []
         if rule.xpath is None:
             return list(dict.fromkeys(starts))
         selected: list[Element | str] = []
-        for start in starts if rule.anchors else contexts or [self.root]:
+        for start in dict.fromkeys(starts) or contexts or [self.root]:
             try:
                 result = rule.xpath(start)
             except etree.XPathError:  # an unknown function, in a branch that only this page takes
@@ -124,4 +112,5 @@ class Index:
         return [item for item in dict.fromkeys(selected) if isinstance(item, str | etree._Element)]
 
     def elements(self, rule: Rule, contexts: Sequence[Element] = ()) -> list[Element]:
-        return [item for item in self.select(rule, contexts) if not isinstance(item, str)]
+        selected = self.select(rule, contexts)
+        return [item for item in selected if not isinstance(item, str)] if selected else []

@@ -19,8 +19,8 @@ _CHALLENGE_TITLE = re.compile(
     re.I,
 )
 _CHALLENGE_MARKUP = re.compile(
-    r"_cf_chl_opt|cf-browser-verification|sucuri_cloudproxy_js|/\.well-known/sgcaptcha"
-    r"|_Incapsula_Resource|captcha-delivery\.com|anubis_challenge|/cdn-cgi/challenge-platform/h/"
+    rb"_cf_chl_opt|cf-browser-verification|sucuri_cloudproxy_js|/\.well-known/sgcaptcha"
+    rb"|_Incapsula_Resource|captcha-delivery\.com|anubis_challenge|/cdn-cgi/challenge-platform/h/"
 )
 _NOT_FOUND_TITLE = re.compile(
     r"(?:^|[|–—-] )(?:(?:error|fehler|erreur) )?(?:404\b(?: \W|$| error| not| page)|(?:page |nothing |file )?not found"
@@ -41,8 +41,8 @@ _LISTINGS = (
     "home",
 )
 _LISTING_URLS = (UrlKind.HOME, UrlKind.LISTING, UrlKind.ARCHIVE, UrlKind.TERM)
-_SMALL = 30_000  # characters; a challenge has no theme around it
-_END = re.compile(r"</(?:html|body)\s*>", re.I)
+_SMALL = 30_000  # bytes; a challenge has no theme around it
+_END = re.compile(rb"</(?:html|body)\s*>", re.I)
 
 
 def refusal(source: Source, status: int) -> Reason | None:
@@ -135,15 +135,15 @@ def is_cut_short(source: Source, content: Collection[Element], *, flagged: bool)
     """Whether the page ends early: as its capture says, or inside its `content`."""
     markup = source.markup
     if not flagged and (
-        _END.search(markup[-2000:]) or not re.search("<html|<body", markup[:_SMALL], re.I)
+        _END.search(markup[-2000:]) or not re.search(b"<html|<body", markup[:_SMALL], re.I)
     ):
         return False
     if flagged:
-        return not re.search(r"</html>\s*(?:<!--.*)?$", markup[-2000:], re.S)
+        return not re.search(rb"</html>\s*(?:<!--.*)?$", markup[-2000:], re.S)
     last = source.root
     while last not in content and len(last):
         last = last[-1]
     if content and last not in content:
         return False
     # Caches append long reports to a page, which itself is whole.
-    return not re.search(r"</html>\s*<(?:!--|script)", markup, re.I)
+    return not re.search(rb"</html>\s*<(?:!--|script)", markup, re.I)

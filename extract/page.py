@@ -9,18 +9,18 @@ from extract.authors import find_author
 from extract.comments import read_comments
 from extract.thread import Thread
 from extract.dating import find_date, find_modified
-from extract.decode import decode
+from extract.decode import as_utf8
 from extract.evidence import Evidence
 from extract.last_resort import LAST_RESORT, last_resort
 from extract.locate import GENERIC, Located, locate_body
 from extract.model import Drop, Post
-from extract.rules import RuleSet, load_rules
+from extract.rules import TITLE, RuleSet, load_rules
 from extract.scope import Scope
 from extract.source import Source
 from extract.tally import find_stated_count
 from extract.terms import find_terms
 from extract.titles import find_blog_title, find_title
-from extract.tree import MAX_BYTES, Element, Oversized, Unreadable, parse
+from extract.tree import MAX_BYTES, Element, Oversized, Unreadable
 from extract.trim import read_body
 
 _log = logging.getLogger(__name__)
@@ -51,8 +51,8 @@ def extract_page(
             raise Oversized(f"larger than {MAX_BYTES >> 20} MiB")
         if content.startswith(_SIGNATURES):
             return Post(url=url, drop=Drop.NOT_A_POST, drop_detail="not HTML")
-        markup = decode(content, content_type)
-        return _read(Source(markup, parse(markup), url, rules or load_rules()), status, truncated)
+        source = Source(as_utf8(content, content_type), url, rules or load_rules())
+        return _read(source, status, truncated)
     except Oversized as error:
         return Post(url=url, drop=Drop.OVERSIZED, drop_detail=str(error))
     except Unreadable as error:
@@ -129,7 +129,7 @@ def _read_metadata(
     title = record.note("title", heading and (heading.text, heading.rule))
     if heading and heading.element is not None:
         scope.add_title(heading.element)
-        source.index.mark_title(heading.element)
+        source.index.mark(TITLE, heading.element)
         evidence.wide = wide or scope.is_in_body(heading.element)
     record.note("author", find_author(evidence, record.fields.get("blog_title")))
     record.note("date", find_date(evidence, canonical or source.url))

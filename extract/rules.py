@@ -2,11 +2,11 @@
 
 import re
 import tomllib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from importlib.resources import files
-from typing import Any
+from typing import Any, NamedTuple
 
 from lxml import etree
 
@@ -30,7 +30,7 @@ _TABLES = {
 }
 _BUILT_IN = ("body.toml", "metadata.toml", "comments.toml", "clutter.toml")
 # These classes name the terms of a post, or what a box contains, and not what it is.
-_DESCRIPTIVE = r"tag-(?!links)|category-|has-|no-|with-"
+DESCRIPTIVE = ("tag-", "category-", "has-", "no-", "with-")
 TITLE = ":title"  # the anchor of the heading that gave the post's title
 _NAME = r"\*?[^\s*\[\]]+\*?"
 _ANCHOR = re.compile(
@@ -42,12 +42,32 @@ class RuleError(ValueError):
     """A rule file is wrong. The message names the rule and the fault."""
 
 
+class Anchor(NamedTuple):
+    """Where a rule starts, in the form in which an index looks it up."""
+
+    attribute: str  # empty for a tag
+    word: str  # the whole name; empty if it has a star
+    needle: str  # what to look for among names that are set off by spaces
+
+
+@lru_cache(1024)
+def parse_anchor(anchor: str) -> Anchor:
+    if anchor[0] == "[":
+        attribute, _, name = anchor[1:-1].lower().partition("=")
+    elif anchor[0] in ".#":
+        attribute, name = "class" if anchor[0] == "." else "id", anchor[1:].lower()
+    else:
+        return Anchor("", anchor, "")
+    needle = f" {name} ".replace(" *", "").replace("* ", "")
+    return Anchor(attribute, "" if "*" in name else name, needle)
+
+
 @dataclass(frozen=True, slots=True)
 class Rule:
     """`xpath`, applied to each element that an anchor names, or without anchors to the page."""
 
     name: str
-    anchors: tuple[str, ...]
+    anchors: tuple[Anchor, ...]
     xpath: etree.XPath | None
     meta: tuple[str, ...]  # names of meta tags
     jsonld: tuple[str, ...]  # such as Article.author
@@ -67,17 +87,34 @@ class RuleSet:
         self._texts = texts
         self._rules = rules
         self.labels = frozenset(label.lower().strip(" :.…") for label in labels)
-        globs = "|".join(re.escape(name).replace(r"\*", r"\S*") for name in clutter)
-        pattern = re.compile(f"(?!{_DESCRIPTIVE})(?:{globs})", re.I)
-        is_clutter = lru_cache(2**15)(lambda name: bool(pattern.fullmatch(name[:200])))
+        self.has_user_rules = bool(texts)
         #: Whether a `class` or `id` attribute with this value marks clutter.
-        self.is_clutter = lru_cache(2**14)(lambda value: any(map(is_clutter, value.split())))
+        self.is_clutter = _matcher(clutter)
 
     def __getitem__(self, field: str) -> Sequence[Rule]:
         return self._rules[field]
 
     def __reduce__(self) -> tuple[Any, ...]:
         return load_rules, (self._texts,)  # compiled XPath cannot travel to a worker
+
+
+def _matcher(patterns: Sequence[str]) -> Callable[[str], bool]:
+    """Tests a list of names against patterns that may have a star at either end."""
+    patterns = [pattern.lower() for pattern in patterns]
+    whole = frozenset(patterns)
+    starts = tuple(p[:-1] for p in patterns if p[-1] == "*" != p[0])
+    ends = tuple(p[1:] for p in patterns if p[0] == "*" != p[-1])
+    inner = re.compile("|".join(re.escape(p[1:-1]) for p in patterns if p[0] == "*" == p[-1]))
+
+    @lru_cache(2**14)
+    def is_match(name: str) -> bool:
+        if name in whole:
+            return True
+        if name.startswith(DESCRIPTIVE):
+            return False
+        return name.startswith(starts) or name.endswith(ends) or bool(inner.search(name))
+
+    return lru_cache(2**13)(lambda value: any(map(is_match, value.lower().split())))
 
 
 def load_rules(toml_texts: Sequence[str] = ()) -> RuleSet:
@@ -96,7 +133,7 @@ def _load(texts: tuple[str, ...]) -> RuleSet:
         for table, entries in _read(text).items():
             for entry in entries:
                 _check(table, entry)
-                clutter += _strings(entry, "names")
+                clutter += _names(entry)
                 labels += _strings(entry, "texts")
                 if entry.keys() - {"name", "names", "texts"}:
                     rules[table].append(_rule(entry, trusted=number < len(texts)))
@@ -126,6 +163,16 @@ def _check(table: str, entry: dict[str, Any]) -> None:
         raise RuleError(f"rule {name!r} needs {' or '.join(keys)}")
 
 
+def _names(entry: dict[str, Any]) -> tuple[str, ...]:
+    names = _strings(entry, "names")
+    for name in names:
+        if not re.fullmatch(_NAME, name) or name[0] in ".#":
+            raise RuleError(
+                f"rule {entry['name']!r}: {name!r} is no bare class or id with stars at its ends"
+            )
+    return names
+
+
 def _strings(entry: dict[str, Any], key: str) -> tuple[str, ...]:
     value = entry.get(key, [])
     values = [value] if isinstance(value, str) else value
@@ -143,9 +190,10 @@ def _rule(entry: dict[str, Any], *, trusted: bool) -> Rule:
                 " .class, #id, tag, [itemprop=value], [rel=value] and [href=value]"
             )
     xpath = _compile(name, entry["xpath"]) if "xpath" in entry else None
-    anchors = tuple(anchor.lower() for anchor in anchors)
     meta = tuple(tag.lower() for tag in _strings(entry, "meta"))
-    return Rule(name, anchors, xpath, meta, _strings(entry, "jsonld"), trusted)
+    return Rule(
+        name, tuple(map(parse_anchor, anchors)), xpath, meta, _strings(entry, "jsonld"), trusted
+    )
 
 
 def _compile(name: str, source: object) -> etree.XPath:

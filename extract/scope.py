@@ -4,31 +4,43 @@ import re
 from collections.abc import Container
 from functools import lru_cache
 
+from extract.rules import DESCRIPTIVE
 from extract.tree import Element
 
 _FOREIGN_TAGS = frozenset(
     {"nav", "form", "noscript", "template", "dialog", "head", "script", "style"}
 )
-_FOREIGN = re.compile(
-    r"related|relacionad|recent|popular|latest|trending|recommend|similar|yarpp|crp_|ticker|carousel"
-    r"|tag[-_]?cloud|dropdown|mega-?menu|newsletter|cookie|popup|modal|off-?canvas|teaser"
-    r"|(?:next|prev|previous|more|other)[-_]?(?:posts?|articles?|stor(?:y|ies))"
-    r"|(?:posts?|blog)[-_](?:nav|next|prev|list|grid|loop|slider)|__sidebar|loop-item"
-    r"|(?:^| )(?:(?:site|main|page|global)[-_])?(?:sidebar|footer|secondary|colophon|widget|widget-area|menu|menu-item"
-    r"|navigation|commentlist|comment-list|respond|comment-respond"
-    r"|elementor-post|elementor-location-footer|td_module_wrap"
-    r"|wp-block-post-template|wp-block-categories|wp-block-archives|wp-block-rss)(?: |$)"
-    r"|(?:^| )(?:site|global)[-_]footer(?: |$)|footer[-_]widget"
+_FOREIGN_PARTS = re.compile(
+    r"related|relacionad|recent|popular|latest|trending|recommend|similar|yarpp|crp_|ticker"
+    r"|carousel|tag[-_]?cloud|dropdown|mega-?menu|newsletter|cookie|popup|modal|off-?canvas|teaser"
+    r"|next[-_]?(?:post|article|stor)|prev(?:ious)?[-_]?(?:post|article|stor)"
+    r"|more[-_]?(?:post|article|stor)|other[-_]?(?:post|article|stor)|loop-item|__sidebar"
+    r"|posts?[-_](?:nav|next|prev|list|grid|loop|slider)|blog[-_](?:nav|list|grid|loop|slider)"
+    r"|footer[-_]widget"
 )
+_FOREIGN_WORDS = frozenset({
+    "sidebar", "site-sidebar", "main-sidebar", "page-sidebar", "footer", "site-footer",
+    "site_footer", "main-footer", "page-footer", "global-footer", "colophon", "secondary", "widget",
+    "widget-area", "menu", "main-menu", "menu-item", "navigation", "main-navigation",
+    "site-navigation", "commentlist", "comment-list", "respond", "comment-respond",
+    "elementor-post", "elementor-location-footer", "td_module_wrap", "wp-block-post-template",
+    "wp-block-categories", "wp-block-archives", "wp-block-rss",
+})  # fmt: skip
 _EMBEDDED = re.compile("wp-block-(?:post-|comments|query)")
 _POST_NUMBER = re.compile(r"(?:^|\s)post-(\d{1,18})(?:\s|$)")
-_TERM_CLASS = re.compile(r"(?<!\S)(?:tag|category|has|no|with)-\S+")
+
+
+@lru_cache(2**13)
+def is_foreign_name(value: str) -> bool:
+    """Whether a `class` or `id` with this value marks something that is about other posts."""
+    return any(map(_is_foreign_word, value.lower().split()))
 
 
 @lru_cache(2**14)
-def is_foreign_name(value: str) -> bool:
-    """Whether a `class` or `id` with this value marks something that is about other posts."""
-    return bool(_FOREIGN.search(_TERM_CLASS.sub("", value[:1000].lower())))
+def _is_foreign_word(word: str) -> bool:
+    if word.startswith(DESCRIPTIVE):
+        return False
+    return word in _FOREIGN_WORDS or bool(_FOREIGN_PARTS.search(word))
 
 
 def post_number(element: Element) -> int | None:

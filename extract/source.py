@@ -9,10 +9,11 @@ from detect.clues import Clue
 from extract.body import absolute
 from extract.head import Head
 from extract.index import Index
+from extract.prune import prune
 from extract.rules import RuleSet
 from extract.scope import post_number
 from extract.text import one_line
-from extract.tree import Element
+from extract.tree import Element, parse_utf8
 
 _BODY_ID = re.compile(r"(?:postid|page-id|attachmentid)-(\d{1,18})", re.A)
 _LINKED_ID = re.compile(r"(?:[?&](?:p|page_id)=|/wp/v2/(?:posts|pages)/)(\d{1,18})(?:$|[&#])", re.A)
@@ -26,9 +27,11 @@ _FEEDS = ("application/rss+xml", "application/atom+xml")
 
 
 class Source:
-    def __init__(self, markup: str, root: Element, url: str | None, rules: RuleSet) -> None:
+    def __init__(self, markup: bytes, url: str | None, rules: RuleSet) -> None:
+        """`markup` is valid UTF-8. Raises `Unreadable`."""
         self.markup = markup
-        self.root = root
+        # A user's rule may ask for anything on the page.
+        self.root = root = parse_utf8(markup if rules.has_user_rules else prune(markup) or markup)
         self.url = url
         self.rules = rules
         self.head = Head(root)
@@ -53,11 +56,14 @@ class Source:
         """The base URL of the blog."""
         if not (url := self.base_url) or not split(url).host:
             return None
+        api = self.head.link("https://api.w.org/")
+        if api.endswith("/wp-json/") and url.startswith(base := api.removesuffix("wp-json/")):
+            if base == f"{split(url).origin}/":  # the usual case, without the work of the others
+                return base
         hrefs = [(name, self.head.link(rel)) for rel, name in _CLUES.items()]
-        if not self.head.link("https://api.w.org/"):
+        if not api:
             feeds = (link for link in self.head.links["alternate"] if link.get("type") in _FEEDS)
             hrefs += [("feed-link", link.get("href", "")) for link in feeds]
-            hrefs += [("theme-assets", self.head.link("stylesheet"))]
         clues = [Clue(name, to) for name, href in hrefs if href and (to := absolute(href, url))]
         return find_base(url, clues)
 
@@ -69,8 +75,8 @@ class Source:
         return one_line(tag[:35]) or None
 
     def _late_language(self) -> str | None:
-        found = re.search(r"""<html[^<>]{0,300}?\slang=["']?([\w-]+)""", self.markup[:5000])
-        return found[1] if found else None
+        found = re.search(rb"""<html[^<>]{0,300}?\slang=["']?([\w-]+)""", self.markup[:5000])
+        return found[1].decode() if found else None
 
     @cached_property
     def post_id(self) -> int | None:
@@ -104,10 +110,10 @@ class Source:
         return [*self.index.find(f".{name}"), *self.index.ids.get(name, ())]
 
 
-def _body_classes(markup: str, root: Element) -> list[str]:
+def _body_classes(markup: bytes, root: Element) -> list[str]:
     body = root.find("body")
     if body is not None and (names := body.get("class")):
         return names.split()
     # After a PHP warning the parser has opened a body of its own, and ignores the real tag.
-    found = re.search(r"""<body\s[^<>]{0,300}?\bclass=["']([^"'<>]*)""", markup)
-    return found[1].split() if found else []
+    found = re.search(rb"""<body\s[^<>]{0,300}?\bclass=["']([^"'<>]*)""", markup)
+    return found[1].decode().split() if found else []

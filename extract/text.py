@@ -18,7 +18,7 @@ _SURELY_MISREAD = re.compile(
 )
 _ILLEGAL = r"\x00-\x08\x0e-\x1f\x7f-\x84\x86-\x9f\xad\ufeff\ufffe\uffff"
 _REMOVED = re.compile(f"[{_ILLEGAL}]")
-_SUSPECT = re.compile(f"[{_ILLEGAL}]|[Â-ô]{_NEXT}")
+_MAYBE_MISREAD = re.compile(f"[Â-ô]{_NEXT}")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -40,15 +40,19 @@ def repair(text: str) -> str:
 
 def sanitise(text: str) -> str:
     """`text` repaired and composed (NFC), without controls and soft hyphens. Joiners stay."""
-    if text.isascii() and text.isprintable():
+    return normalize("NFC", _REMOVED.sub("", repair(text) if _MAYBE_MISREAD.search(text) else text))
+
+
+def fold(text: str) -> str:
+    """`text` sanitised, with its white space folded. It must hold no lone surrogates."""
+    if not text.isascii():
+        text = normalize("NFC", repair(text) if _MAYBE_MISREAD.search(text) else text)
+    text = text.strip()
+    if text.isprintable() and "  " not in text:  # of all white space, only the space is printable
         return text
-    if _SUSPECT.search(text):
-        text = _REMOVED.sub("", repair(text))
-    return normalize("NFC", text)
+    return " ".join(_REMOVED.sub("", text).split())
 
 
 def one_line(text: str) -> str:
-    """`text` sanitised, with its white space folded. The result is legal in XML."""
-    if not text.isascii():
-        text = _SURROGATE.sub("", text)
-    return " ".join(sanitise(text).split())
+    """Any `text` sanitised, with its white space folded. The result is legal in XML."""
+    return fold(text if text.isascii() else _SURROGATE.sub("", text))

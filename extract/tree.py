@@ -39,7 +39,11 @@ def _parser() -> etree.HTMLParser:
 
 def parse(text: str) -> Element:
     """The `html` element of a page or fragment, without comments. Raises `Unreadable`."""
-    markup = text.encode("utf-8", "ignore")  # drops lone surrogates
+    return parse_utf8(text.encode("utf-8", "ignore"))  # drops lone surrogates
+
+
+def parse_utf8(markup: bytes) -> Element:
+    """Like `parse`, for bytes that are known to be valid UTF-8."""
     if len(markup) > MAX_BYTES:
         raise Oversized(f"larger than {MAX_BYTES >> 20} MiB")
     parser = _parser()

@@ -1,6 +1,8 @@
 """Posts from HTML and WARC files, one for each page, without a corpus folder."""
 
+import gc
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -98,8 +100,21 @@ def _batches(items: Iterable[Capture | Post]) -> Iterator[list[Capture | Post]]:
 def _finish_batch(
     batch: list[Capture | Post], *, rules: RuleSet, settings: Settings, render: Callable[[Post], T]
 ) -> list[T]:
-    posts = [item if isinstance(item, Post) else _post_of(item, rules) for item in batch]
-    return [render(judge(clean_post(post), settings)) for post in posts]
+    with _collector_paused():
+        posts = [item if isinstance(item, Post) else _post_of(item, rules) for item in batch]
+        return [render(judge(clean_post(post), settings)) for post in posts]
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A body is thousands of tuples, none in a cycle. Tracing them took 5% of the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _post_of(capture: Capture, rules: RuleSet) -> Post:
