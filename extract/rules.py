@@ -87,7 +87,6 @@ class RuleSet:
         self._texts = texts
         self._rules = rules
         self.labels = frozenset(label.lower().strip(" :.…") for label in labels)
-        self.has_user_rules = bool(texts)
         #: Whether a `class` or `id` attribute with this value marks clutter.
         self.is_clutter = _matcher(clutter)
 

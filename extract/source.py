@@ -9,7 +9,6 @@ from detect.clues import Clue
 from extract.body import absolute
 from extract.head import Head
 from extract.index import Index
-from extract.prune import prune
 from extract.rules import RuleSet
 from extract.scope import post_number
 from extract.text import one_line
@@ -30,8 +29,7 @@ class Source:
     def __init__(self, markup: bytes, url: str | None, rules: RuleSet) -> None:
         """`markup` is valid UTF-8. Raises `Unreadable`."""
         self.markup = markup
-        # A user's rule may ask for anything on the page.
-        self.root = root = parse_utf8(markup if rules.has_user_rules else prune(markup) or markup)
+        self.root = root = parse_utf8(markup)
         self.url = url
         self.rules = rules
         self.head = Head(root)
