@@ -9,7 +9,7 @@ from extract.source import Source
 from extract.tree import Element
 
 _COMMENT_PAGE = re.compile(r"/comment-page-\d+(?=/?(?:\?|$))|[?&](?:cpage|replytocom)=\d+")
-_PART = re.compile(r"/\d+(?=/?(?:\?|$))|[?&]page=\d+")
+_PART = re.compile(r"/(\d+)(?=/?(?:\?|$))|[?&]page=(\d+)")
 _TRACKBACK = re.compile(r"/trackback/?$|wp-trackback\.php\?p=\d+$")
 _RDF_PING = re.compile(rb'trackback:ping="([^"<>]{1,2000})"')
 _LICENCE = re.compile(
@@ -36,8 +36,10 @@ def canonical_url(source: Source) -> str | None:
     if source.url and _is_root(stated) and not _is_root(source.url):
         return None
     url = _COMMENT_PAGE.sub("", stated.partition("#")[0])
-    is_part = any(name.startswith("single-paged-") for name in source.classes)
-    return _PART.sub("", url, count=1) if is_part else url
+    for part in _PART.finditer(url):
+        if f"single-paged-{part[1] or part[2]}" in source.classes:
+            return url[: part.start()] + url[part.end() :]
+    return url
 
 
 def _is_root(url: str) -> bool:

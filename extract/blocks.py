@@ -74,6 +74,25 @@ class Blocks:
             for line in inline.lines(raw):
                 blocks.append(Node(self.line, line))
 
+    def add_whole(self, tag: str, raw: str | None) -> bool:
+        """A short cut for the commonest elements, if they hold only text. False if it is none."""
+        if self.line != "p" or self._style or not raw:
+            return False
+        part = FRAMES.get(tag)
+        if not (_PARTS.get(self.frame) == part != "row" if part else tag == "p"):
+            return False
+        if self.text:
+            self.flush()
+        self.written += len(raw)
+        if not part and len(raw) < _LONGEST_LABEL and self._is_label(raw, 0):
+            return True
+        content = (Node("p", (text,)),) if (text := inline.plain(raw)) else ()
+        if not part:
+            self._frames[-1][1].extend(content)
+        elif content or part == "cell":
+            self._frames[-1][1].append(Node(part, content))
+        return True
+
     def _is_label(self, raw: str, linked: int) -> bool:
         """Such as `Share this:`, or `Read also:` with nothing but a link after it."""
         label, _, rest = raw.partition(":")
@@ -95,6 +114,8 @@ class Blocks:
     def enter_line(self, kind: Kind) -> Callable[[], None]:
         self.flush()
         before, self.line = self.line, kind
+        if kind == "pre":
+            self.text.append("")  # so that leading white space counts
 
         def leave() -> None:
             self.flush()

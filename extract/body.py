@@ -7,9 +7,9 @@ from urllib.parse import urljoin
 
 from extract.density import text_length
 from extract.index import Index
-from extract.model import Body, Node, inline_text, paragraphs
-from extract.scope import is_foreign_name
+from extract.model import Body, paragraphs
 from extract.rules import RuleSet, load_rules
+from extract.scope import is_foreign_name
 from extract.text import one_line
 from extract.tree import Element, parse
 from extract.walk import Walk

@@ -1,6 +1,5 @@
 """The body finder for unknown themes: follow the running text down the tree."""
 
-import re
 from collections import defaultdict
 from collections.abc import Container
 
@@ -84,7 +83,8 @@ def _pieces(root: Element) -> dict[Element, int]:
     """Elements that hold running text directly, with its length."""
     lengths = {element: text_length(element) for element in root.iter("p", "pre")}
     for element in root.iter("div", "li", "td", "dd", "blockquote", "span"):
-        if (text := element.text) and len(text) > _SHORTEST and not text.isspace():
+        text = element.text or (element[0].tail if len(element) == 1 else None)
+        if text and len(text) > _SHORTEST and not text.isspace():
             if element.tag != "span" or next(element.iterancestors("p", "a"), None) is None:
                 lengths[element] = text_length(element)
     for line_break in root.iter("br"):

@@ -18,6 +18,7 @@ _TAGS = (
     "footer", "nav", "h1", "h2", "h3", "h4", "h5", "h6", "time", "abbr", "cite", "b", "strong",
     "em", "small", "td", "table", "dl", "dt", "dd", "form", "address", "blockquote", "figure",
 )  # fmt: skip
+_RARE_TAGS = ("h1", "h2", "main", "time", "small", "abbr", "cite")  # fetched in one scan
 
 
 def _grouped(elements: list[Element], attribute: str) -> dict[str, list[Element]]:
@@ -76,12 +77,24 @@ class Index:
             return found
         attribute, word, needle = anchor
         if not attribute:
-            found = list(self.root.iter(word)) if word.isalnum() else []
+            found = self._by_tag(word)
         else:
             names = self._names.get(attribute) or self._collect(attribute)
             found = [] if word and word not in names.words else names.find(needle)
         self._found[anchor] = found
         return found
+
+    def _by_tag(self, tag: str) -> list[Element]:
+        if tag in _RARE_TAGS:
+            return self._rare[tag]
+        return list(self.root.iter(tag)) if tag.isalnum() else []
+
+    @cached_property
+    def _rare(self) -> dict[object, list[Element]]:
+        elements: dict[object, list[Element]] = {tag: [] for tag in _RARE_TAGS}
+        for element in self.root.iter(_RARE_TAGS):
+            elements[element.tag].append(element)
+        return elements
 
     def _collect(self, attribute: str) -> _Names:
         elements = self._elements if attribute == "itemprop" else self.find("a")

@@ -1,7 +1,7 @@
 """Where on a page the post's body is."""
 
 import math
-from collections.abc import Container, Sequence
+from collections.abc import Container
 from itertools import accumulate, takewhile
 from typing import NamedTuple
 

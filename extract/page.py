@@ -7,18 +7,18 @@ from typing import Any
 from extract import addresses, kinds
 from extract.authors import find_author
 from extract.comments import read_comments
-from extract.thread import Thread
 from extract.dating import find_date, find_modified
 from extract.decode import as_utf8
 from extract.evidence import Evidence
 from extract.last_resort import LAST_RESORT, last_resort
-from extract.locate import GENERIC, Located, locate_body
+from extract.locate import Located, locate_body
 from extract.model import Drop, Post
 from extract.rules import TITLE, RuleSet, load_rules
 from extract.scope import Scope
 from extract.source import Source
 from extract.tally import find_stated_count
 from extract.terms import find_terms
+from extract.thread import Thread
 from extract.titles import find_blog_title, find_title
 from extract.tree import MAX_BYTES, Element, Oversized, Unreadable
 from extract.trim import read_body

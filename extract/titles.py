@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from extract.body import plain_text
 from extract.evidence import Evidence, is_small, text_of
 from extract.source import Source
 from extract.text import one_line

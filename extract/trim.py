@@ -1,6 +1,6 @@
 """The text of a located body, without what the theme put around it."""
 
-from collections.abc import Iterator, Set
+from collections.abc import Set
 
 from lxml import etree
 
@@ -30,21 +30,22 @@ def read_body(
     return Converted(_lead(evidence, body) + _without_title(body, title), links)
 
 
-def _foreign(body: Element, post_id: int | None) -> Iterator[Element]:
+def _foreign(body: Element, post_id: int | None) -> list[Element]:
     """Sidebars and teasers within the body. What holds most of its text is neither."""
-    boxes = [
-        box
-        for box in body.iter(*_BOXES, "footer")
-        if box.tag in ("aside", "footer") or is_foreign(box, post_id)
-    ]
-    most = _size(body) / 2 if boxes else 0
-    return (box for box in boxes if _size(box) < most)
+    boxes = [box for box in body.iter(*_BOXES, "footer") if _is_aside(box, post_id)]
+    half = _size(body) / 2 if boxes else 0
+    sizes = {box: size for box in boxes[:200] if (size := _size(box)) < half}
+    outermost = [box for box in sizes if sizes.keys().isdisjoint(box.iterancestors())]
+    is_all = sum(sizes[box] for box in outermost) > 1.6 * half  # builders call paragraphs widgets
+    return [] if is_all else outermost
+
+
+def _is_aside(box: Element, post_id: int | None) -> bool:
+    return box.tag in ("aside", "footer") or is_foreign(box, post_id)
 
 
 def _size(element: Element) -> int:
-    return len(
-        b"".join(etree.tostring(element, method="text", encoding="utf-8", with_tail=False).split())
-    )
+    return len(b"".join(etree.tostring(element, method="text", encoding="utf-8").split()))
 
 
 def _before(heading: Element, body: Element) -> list[Element]:

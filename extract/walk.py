@@ -73,31 +73,35 @@ class Walk:
         return self.blocks.take()
 
     def _walk(self, root: Element) -> None:
-        write, enter = self.blocks.text.append, self._enter
-        write(root.text or "")
+        blocks, text = self.blocks, self.blocks.text
+        text.append(root.text or "")
         # A stack, not recursion: unclosed tags nest deeper than Python may.
         stack: list[tuple[Element, Leave | None]] = []
         element = root[0] if len(root) else None
         while element is not None:
-            tag, leave = str(element.tag), None
+            tag: str = element.tag  # type: ignore[assignment]  # the tree holds no comments
+            leave = None
             if tag == "img":
                 if (names := element.get("class")) and _SMILEY.search(names):
-                    write(element.get("alt", ""))
-            elif (names := self._classes_if_shown(element, tag)) is not None:
-                leave = enter(element, tag, names)
+                    text.append(element.get("alt", ""))
+            elif (names := self._classes_if_shown(element, tag)) is None:
+                if text and tag in _BOXES and blocks.line != "pre":
+                    blocks.flush()
+            elif len(element):
+                stack.append((element, self._enter(element, tag, names)))
+                if (head := element.text) and (text or not head.isspace()):
+                    text.append(head)
+                element = element[0]
+                continue
+            elif names or not blocks.add_whole(tag, element.text):
+                leave = self._enter(element, tag, names)
                 if head := element.text:
-                    write(head)
-                if len(element):
-                    stack.append((element, leave))
-                    element = element[0]
-                    continue
-            elif tag in _BOXES and self.blocks.line != "pre":
-                self.blocks.flush()
+                    text.append(head)
             while True:
                 if leave:
                     leave()
-                if tail := element.tail:
-                    write(tail)
+                if (tail := element.tail) and (text or not tail.isspace()):
+                    text.append(tail)
                 following = element.getnext()
                 if following is not None or not stack:
                     break
@@ -126,6 +130,8 @@ class Walk:
     def _enter(self, element: Element, tag: str, classes: str) -> Leave | None:
         """Note the start of an element, and return what to do at its end."""
         blocks = self.blocks
+        if tag == "span":
+            return None
         if tag == "a":
             if href := element.get("href"):
                 blocks.add_link(href, "".join(element.itertext()) if len(element) else element.text)

@@ -1,6 +1,7 @@
 """Posts from HTML and WARC files, one for each page, without a corpus folder."""
 
 import gc
+import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -18,15 +19,16 @@ from flux.engine import Engine
 from flux.errors import UsageError
 from flux.extraction.inputs import OnSkip, check_paths, log_skip, read_inputs
 from flux.net.optout import read_opt_out
+from flux.rules import read_rules
 from flux.settings import Settings
 from flux.warc.capture import Capture
 
-__all__ = ["extract_files", "read_rules", "render_files"]
+__all__ = ["extract_files", "render_files"]
 
 T = TypeVar("T")
 
 _BATCH_PAGES, _BATCH_BYTES = 16, 4 * 2**20  # what one task takes
-_WISHES = (b"noindex", b"tdm-reservation", b"nofollow", b'"none', b"'none", b"\0")
+_MAYBE_A_WISH = re.compile(rb"<(?i:meta\s[^<>]*?(?:no(?:index|follow|ne)|tdm-res)|\0)")
 
 
 def extract_files(
@@ -64,20 +66,6 @@ def render_files(
                 yield from batch
 
     return results()  # a wrong call fails here, not at the first result
-
-
-def read_rules(paths: Iterable[Path | str]) -> list[str]:
-    """The text of each rule file, checked. Raises `UsageError`."""
-    texts = []
-    for path in paths:
-        try:
-            texts.append(decode(Path(path).read_bytes()))
-            load_rules(texts[-1:])
-        except OSError as error:
-            raise UsageError(f"Cannot read the rules in {path}: {error.strerror}.") from None
-        except RuleError as error:
-            raise UsageError(f"{path}: {error}.") from None
-    return texts
 
 
 def _unchanged(post: Post) -> Post:
@@ -126,9 +114,9 @@ def _post_of(capture: Capture, rules: RuleSet) -> Post:
         truncated=bool(capture.truncated),
         rules=rules,
     )
-    # Reading the tags of every page a second time would cost a tenth of the whole extraction.
-    head = capture.body[: max(capture.body.find(b"</head>"), 0) or None].lower()
-    wishes = read_opt_out(replace(capture, body=head if any(w in head for w in _WISHES) else b""))
+    # Few pages have such tags, and reading all tags a second time is slow.
+    has_tags = _MAYBE_A_WISH.search(capture.body)
+    wishes = read_opt_out(capture if has_tags else replace(capture, body=b""))
     if wishes.noindex and not post.drop:
         post = replace(post, drop=Drop.OPTED_OUT, drop_detail="the page says noindex")
     if wishes.nofollow or wishes.tdm_reserved:

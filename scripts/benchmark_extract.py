@@ -1,0 +1,104 @@
+"""Score and time extraction beside its peers: python -m scripts.benchmark_extract [--rounds N]."""
+
+import argparse
+import json
+import time
+from collections import Counter, defaultdict
+from statistics import median
+
+import trafilatura
+from lxml import etree
+from resiliparse.extract.html2text import extract_plain_text
+from resiliparse.parse.encoding import bytes_to_str, detect_encoding
+
+from flux.extraction.formats import formatted
+from flux.settings import Settings
+from flux.warc.read import read_captures
+from tests.extract.gold import FIELDS, is_set_aside, scores
+from tests.support import shared
+
+WARC = "gold/wordpress.warc.gz"
+
+
+def run_flux(_pages):
+    """All that `flux extract --format jsonl --jobs 1` does, from the WARC file to the lines."""
+    options = {"kept_only": False, "jobs": 1, "on_skip": print, "drops": Counter()}
+    return list(formatted([shared(WARC)], Settings(), "jsonl", **options))
+
+
+def run_trafilatura(pages):
+    options = {"output_format": "json", "with_metadata": True, "include_comments": True}
+    return [trafilatura.extract(page.body, url=page.url, **options) for page in pages]
+
+
+def run_resiliparse(pages):
+    texts = (bytes_to_str(page.body, detect_encoding(page.body)) for page in pages)
+    return [extract_plain_text(text, main_content=True) for text in texts]
+
+
+def run_parse(pages):
+    return [etree.HTML(page.body) is None for page in pages]
+
+
+def trafilatura_record(output):
+    found = json.loads(output or "{}")
+    terms = {
+        field: (found.get(field) or "").replace(";", ",").split(",")
+        for field in ("categories", "tags")
+    }
+    terms = {field: list(filter(None, names)) for field, names in terms.items()}
+    return found | terms | {"comments": [{"text": found.get("comments")}]}
+
+
+# How to run each tool, and how to read a record from what it gives for a page.
+TOOLS = {
+    "flux": (run_flux, json.loads),
+    "trafilatura": (run_trafilatura, trafilatura_record),
+    "Resiliparse": (run_resiliparse, lambda text: {"text": text}),
+    "bare parse": (run_parse, None),
+}
+
+
+def measure(pages, rounds):
+    """The outputs of each tool, and its pages per CPU second in each round."""
+    outputs, rates = {}, defaultdict(list)
+    for run, _ in TOOLS.values():
+        run(pages[:5])  # imports and models
+    for _ in range(rounds):
+        for name, (run, _) in TOOLS.items():
+            start = time.process_time()
+            outputs[name] = run(pages)
+            rates[name].append(len(pages) / (time.process_time() - start))
+    return outputs, rates
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rounds", type=int, default=3, help="the median counts (default: 3)")
+    rounds = parser.parse_args().rounds
+    pages = list(read_captures(shared(WARC)))
+    outputs, rates = measure(pages, rounds)
+    records = {
+        name: {page.url: read(output) for page, output in zip(pages, outputs[name], strict=True)}
+        for name, (_, read) in TOOLS.items()
+        if read
+    }
+    columns = {name: scores(records[name]) if name in records else {} for name in TOOLS}
+    columns["Resiliparse"] = {key: columns["Resiliparse"][key] for key in ("text", "snippets")}
+    columns["flux, tuning hosts"] = scores(records["flux"], lambda url: not is_set_aside(url))
+    columns["flux, other hosts"] = scores(records["flux"], is_set_aside)
+
+    rate = {name: median(values) for name, values in rates.items()}
+    table = [["", *columns], ["---"] * (len(columns) + 1)]
+    for field in FIELDS:
+        table.append([field, *(f"{c[field]:.3f}" if field in c else "" for c in columns.values())])
+    table.append(["pages per CPU second", *(f"{value:.0f}" for value in rate.values()), "", ""])
+    ratios = (f"{value / rate['trafilatura']:.1f}" for value in rate.values())
+    table.append(["times trafilatura", *ratios, "", ""])
+    print("\n".join(f"| {' | '.join(row)} |" for row in table))
+    rules = Counter(record["rules"].get("body", "none") for record in records["flux"].values())
+    print("\nBodies by rule:", ", ".join(f"{name} {count}" for name, count in rules.most_common()))
+
+
+if __name__ == "__main__":
+    main()
