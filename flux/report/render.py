@@ -118,7 +118,7 @@ def _without_gaps(years: list[dict[str, Any]]) -> list[dict[str, Any]]:
 def _axis_top(most: int) -> int:
     """The lowest round number that is no less, and has a whole half."""
     tops = (step * 10**power for power in count() for step in (2, 4, 6, 8, 10, 12, 16))
-    return next(top for top in tops if top >= most)
+    return int(next(top for top in tops if top >= most))
 
 
 def _percent(share: float | None) -> str:

@@ -12,6 +12,7 @@ from flux.corpus.census import BlogSummary, Census
 from flux.corpus.posts import PostStore
 from flux.corpus.tei_files import write_shard
 from flux.engine import Engine
+from flux.export.tokens import tokenise
 from flux.report import merge, survey, write
 from flux.report.write import write_report
 from tests.flux.report.corpora import comment, corpus_of, post, put
@@ -86,6 +87,12 @@ def test_the_figures_are_those_of_the_posts(corpus):
     assert ("posts", "date", 4, 5, 0.8, 1) in rows(report["fields"])
     assert ("comments", "author", 1, 2, 0.5, 0) in rows(report["fields"])
     assert ("comments", 5, 2, 1, 0) in rows(report["completeness"])
+
+
+def test_tokens_are_those_that_an_export_makes(tmp_path):
+    text = "Dr. Who's cat, e.g. at www.a.org :-) costs 3,50 € usw. Grüße 你好 👨‍👩‍👧 XD etc\u00a0a"
+    totals = report_of(corpus_of(tmp_path, [post(text=text)]))["totals"]
+    assert totals["tokens"] == len(tokenise(text))
 
 
 def test_links_go_to_the_nearest_blog_and_rank_it(corpus):
