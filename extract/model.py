@@ -34,6 +34,7 @@ class Node(NamedTuple):
 Body = tuple[Node, ...]
 
 GAP = "[…]"
+_EMPTY = {"br": "\n", "gap": GAP}
 _LINES = frozenset({"p", "heading", "caption", "pre"})
 
 
@@ -41,9 +42,10 @@ def inline_text(node: Node | str) -> str:
     """The text of a paragraph or of a part of one."""
     if isinstance(node, str):
         return node
-    if node.kind == "br":
-        return "\n"
-    return GAP if node.kind == "gap" else "".join(map(inline_text, node.children))
+    kind, children = node
+    if not children:
+        return _EMPTY.get(kind, "")
+    return "".join([child if type(child) is str else inline_text(child) for child in children])
 
 
 def paragraphs(blocks: tuple[Node | str, ...]) -> Iterator[str]:

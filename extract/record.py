@@ -36,7 +36,9 @@ def _nodes(stored: list[Any]) -> tuple[Any, ...]:
 
 def from_stored(stored: dict[str, Any]) -> Post:
     """The inverse of `to_stored`, after a trip through JSON."""
-    values = stored | {name: tuple(stored[name]) for name in ("categories", "tags", "links")}
+    values: dict[str, Any] = stored | {
+        name: tuple(stored[name]) for name in ("categories", "tags", "links")
+    }
     values["body"] = _nodes(stored["body"])
     values["comments"] = tuple(
         Comment(**comment | {"body": _nodes(comment["body"])}) for comment in stored["comments"]

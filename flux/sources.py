@@ -42,8 +42,11 @@ class Sources:
                 try:
                     yield parse_url(item)
                 except BadUrl as error:
+                    complaint = f"{item!r} is no web address: {error}."
+                    if len(self.typed) == 1 and not self.archives:
+                        raise UsageError(complaint) from None
                     self.rejected[item] += 1
-                    on_rejected(f"{item!r} is no web address: {error}.")
+                    on_rejected(complaint)
             else:
                 yield from self._listed(item, on_rejected)
 

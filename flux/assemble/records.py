@@ -46,7 +46,7 @@ class Records:
         if items is None or capture.truncated:
             if collection == "posts" and not found[2] and capture.status != 400:
                 self.refused_at = origin.time
-            if capture.status == 200:
+            if capture.status == 200 and "html" not in capture.content_type:
                 self._skips.append(Skip(capture.url, "unreadable", "no whole JSON records"))
             return
         for item in items:

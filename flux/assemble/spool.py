@@ -34,6 +34,9 @@ class Spool(Generic[Value]):
     def discard(self, key: Key) -> None:
         self._database.execute("DELETE FROM spool WHERE key = ?", (key,))
 
+    def keys(self) -> list[Key]:
+        return [row[0] for row in self._database.execute("SELECT key FROM spool ORDER BY key")]
+
     def groups(self) -> Iterator[Key]:
         return (group for group, _ in self.group_sizes())
 

@@ -33,6 +33,7 @@ CREATE TABLE IF NOT EXISTS blogs (
     route TEXT,
     depth INTEGER NOT NULL,
     since INTEGER NOT NULL,
+    updating INTEGER NOT NULL,
     posts_stated INTEGER,
     comments_stated INTEGER,
     first_visit REAL,
@@ -89,6 +90,7 @@ class Blog:
     route: str | None = None
     depth: int = 0
     since: int = 0  # the present visit's responses have ids above this
+    updating: bool = False  # the present visit also looks for changes in what is known
     posts_stated: int | None = None
     comments_stated: int | None = None
     first_visit: float | None = None  # None for a blog that was only read from archives

@@ -128,7 +128,7 @@ class ApiRoute:
                 self._memory.named["author"] = sorted(named["author"])
         if authors_hidden and self._pages.lack_details:
             await read_whole_feed(self._visit)
-        if not comments_known and self._visit.blog.first_visit:
+        if not comments_known and self._visit.blog.updating:
             await refresh_commented(self._visit, self._pages)
 
     async def _fetch_names(self, field: str) -> set[int]:

@@ -31,10 +31,13 @@ async def visit_blog(
         log.warning("%s: %s: %s", blog.url, blog.reason.replace("_", " "), blog.detail)
 
     memory.complete = blog.reason is None
-    if blog.first_visit:
+    if not blog.first_visit or (blog.updating and memory.complete):
+        memory.current_at = started
+    if blog.updating:
         blog.changes += visit.changes
         blog.cost = journal.requests
     blog.first_visit, blog.last_visit = blog.first_visit or started, started
+    blog.updating = False
     shard.state.withdraw_skips(blog.key, visit.fetched)
     shard.state.add_skips(blog.key, "crawl", visit.skips.values())
     shard.state.save_memory(blog.key, memory.dump())

@@ -72,7 +72,7 @@ async def refresh_edited(visit: Visit, pages: Pages) -> bool:
         for entry, time in zip(entries, times, strict=True):
             if (note := pages.note_of(permalink(entry))) and time >= note.fetched:
                 await pages.fetch(note.url)
-        if times[-1] < _start_of_last_visit(visit):
+        if times[-1] < _horizon(visit):
             break
     return feed.answered
 
@@ -86,7 +86,7 @@ async def refresh_commented(visit: Visit, pages: Pages) -> bool:
         url = classify(entry.url, visit.blog.url).post_url or permalink(entry)
         if (note := pages.note_of(url)) and time >= note.fetched:
             await pages.fetch(note.url)
-    if newest == [] or (times and min(times) < _start_of_last_visit(visit)):
+    if newest == [] or (times and min(times) < _horizon(visit)):
         return True
 
     # That feed has only the newest few, and all of them are new: compare each post's count.
@@ -101,5 +101,5 @@ async def refresh_commented(visit: Visit, pages: Pages) -> bool:
     return bool(counted)
 
 
-def _start_of_last_visit(visit: Visit) -> float:
-    return (visit.blog.last_visit or 0) - 3600  # allows for a server's clock that is slow
+def _horizon(visit: Visit) -> float:
+    return visit.memory.current_at - 3600  # allows for a server's clock that is slow

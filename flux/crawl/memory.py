@@ -24,6 +24,7 @@ class Memory:
     and the archive answers those that it has seen."""
 
     complete: bool = False  # the last visit got all that it asked for
+    current_at: float = 0  # all changes before this time have been seen
     api_root: str | None = None
     # For `posts` and `comments`: each id with its last change, and the total that the API stated.
     versions: dict[str, dict[str, str]] = field(default_factory=dict)

@@ -11,7 +11,7 @@ from flux.crawl.feeds import offer_feed, refresh_commented, refresh_edited
 from flux.crawl.listings import Listings
 from flux.crawl.pages import Pages
 from flux.crawl.sitemaps import Mapped, read_sitemaps
-from flux.crawl.visit import Visit, VisitEnded, describe_miss, html_of
+from flux.crawl.visit import Visit, VisitEnded, describe_miss, html_of, is_passing
 from flux.net.failure import Failure, Reason
 from flux.net.optout import read_opt_out, read_tdmrep, tdmrep_url
 from flux.warc.capture import Capture
@@ -49,6 +49,10 @@ async def _ask_permission(visit: Visit) -> Capture:
     tdmrep = await visit.session.fetch(
         tdmrep_url(home.url), follow=lambda url: host_key(url) == host_key(home.url)
     )
+    if isinstance(tdmrep, Failure) and tdmrep.transient:  # a reservation must not go unseen
+        raise VisitEnded(BlogState.FAILED, tdmrep.reason, f"tdmrep.json: {tdmrep.detail}")
+    if is_passing(tdmrep):  # many sites answer any unknown path like this
+        visit.skip(tdmrep.url, *describe_miss(tdmrep))
     visit.tdm_rules = read_tdmrep(tdmrep) if isinstance(tdmrep, Capture) else ()
     if read_opt_out(home, visit.tdm_rules).tdm_reserved and not visit.settings.keep_tdm_reserved:
         detail = "it reserves text and data mining; see --keep-tdm-reserved"
@@ -88,7 +92,7 @@ async def _download_pages(visit: Visit, pages: Pages, *, static_home: bool) -> N
         await Listings(visit, pages).offer_all(static_home=static_home)
     blog.route = "api" if pages.from_api else route or "listing"
 
-    if known:
+    if known and blog.updating:
         await _refresh(visit, pages, mapped, {key: n.url for key, n in known.items() if n.found})
 
 

@@ -5,7 +5,7 @@ from collections import deque
 from dataclasses import dataclass, field
 
 from detect.urls import belongs_to, host_key
-from extract.syndication import Sitemap, read_sitemap
+from extract.syndication import MAX_BYTES, Sitemap, read_sitemap
 from flux.crawl.visit import Visit
 from flux.net.failure import Failure
 
@@ -43,7 +43,7 @@ async def _walk(visit: Visit, starts: list[str]) -> Mapped:
     mapped, waiting, seen = Mapped(), deque(starts), set(starts)
     while waiting:
         url = waiting.popleft()
-        capture = await visit.look_for(url)
+        capture = await visit.look_for(url, limit=MAX_BYTES)
         sitemap = (capture and read_sitemap(capture.body)) or Sitemap(False, {}, whole=False)
         mapped.whole &= sitemap.whole
         if sitemap.is_index:

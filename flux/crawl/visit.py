@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 from detect.urls import belongs_to
 from extract.decode import decode
 from extract.redact import Removed
-from extract.syndication import MAX_BYTES
 from flux.corpus.state import Blog, BlogState, Skip
 from flux.crawl.memory import Memory
 from flux.net.failure import Failure, Reason
 from flux.net.optout import TdmRule
 from flux.net.session import Session
 from flux.net.target import redirect_target
+from flux.net.wire import MAX_BODY
 from flux.settings import Settings
 from flux.warc.capture import Capture
 
@@ -48,7 +48,9 @@ class Visit:
     changes: int = 0
     asked: int = 0
 
-    async def ask(self, url: str, headers: Mapping[str, str] | None = None) -> Capture | Failure:
+    async def ask(
+        self, url: str, headers: Mapping[str, str] | None = None, *, limit: int = MAX_BODY
+    ) -> Capture | Failure:
         """Any answer that does not end the visit. Redirects are followed within the blog."""
         self.asked += 1
         if self.asked > self.settings.max_pages:
@@ -57,16 +59,16 @@ class Visit:
         answer = await self.session.fetch(
             url,
             headers=headers,
-            limit=MAX_BYTES,
+            limit=limit,
             follow=lambda target: belongs_to(target, self.blog.url),
         )
         if isinstance(answer, Failure) and answer.reason in _ENDINGS:
             raise VisitEnded(_ENDINGS[answer.reason], answer.reason, answer.detail)
         return answer
 
-    async def look_for(self, url: str) -> Capture | None:
+    async def look_for(self, url: str, *, limit: int = MAX_BODY) -> Capture | None:
         """A page that need not exist, so that only a passing fault is worth a note."""
-        answer = await self.ask(url)
+        answer = await self.ask(url, limit=limit)
         if isinstance(answer, Capture) and answer.status == 200:
             return answer
         if is_passing(answer):

@@ -56,7 +56,7 @@ def build_corpus(
     rules = check_settings(settings, old, shards)
     with open_sources(a for a in arguments if not _is_manifest(a)) as given:
         urls = chain(given.urls(), *(manifest.blogs() for manifest in manifests))
-        first = list(islice(urls, 1))
+        first = list(islice(urls, 1))  # so that a wrong call leaves no folder behind
         if not (first or given.archives or (old and not arguments)):
             raise UsageError("There is nothing to build from: no URL and no WARC file was given.")
         with Engine(jobs, scheduler) as engine, hold(folder):
@@ -64,7 +64,7 @@ def build_corpus(
                 retry or any(getattr(settings, n) != getattr(old.settings, n) for n in _REACH)
             ):
                 reopen_failures(old)
-            corpus = describe(folder, settings, rules, shards, map(os.fspath, arguments))
+            corpus = describe(folder, settings, rules, shards, map(str, arguments))
             add_seeds(corpus, map(Seed, chain(first, urls)))
             for name, count in given.rejected.items():
                 count_losses(corpus, name, Counter(rejected_line=count))

@@ -98,5 +98,6 @@ def _reopen(corpus: Corpus, due: list[Due]) -> None:
         for url in (blog.url for blog in sorted(due, key=lambda blog: blog.shard)):
             shard = shards.of(url)
             if (blog := shard.state.blog(url)) and blog.state != BlogState.WAITING:
-                blog.state, blog.since = BlogState.WAITING, shard.archive.last_id()
+                blog.state, blog.updating = BlogState.WAITING, True
+                blog.since = shard.archive.last_id()
                 shard.state.save_blog(blog)

@@ -1,0 +1,100 @@
+"""CPU time, peak memory and disk of each stage of a build, at several sizes.
+
+    python scripts/benchmark_scale.py                       3,000 against 30,000 posts
+    python scripts/benchmark_scale.py 200000 --api-share 0  one large run, by HTML alone
+
+Each stage runs in a process of its own, against made-up blogs on loopback. With two sizes, it exits
+with 1 if a stage grows more than 1.1 times as fast as the corpus, or to 1.5 times the memory.
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import NamedTuple
+
+from fake_blogs import fake_blogs
+
+_SET_UP = """
+import sys
+from pathlib import Path
+from flux.corpus.folder import Corpus
+from flux.engine import Engine
+from flux.progress import silent
+corpus, seeds, engine = Corpus(sys.argv[1]), Path(sys.argv[2]), Engine()
+"""
+STAGES = {
+    "crawl": """
+from flux.corpus.state import Seed
+from flux.pipeline import crawling, intake
+intake.add_seeds(corpus, map(Seed, seeds.read_text().split()))
+crawling.crawl(corpus, engine, silent)""",
+    "extract": """
+from flux.assemble.task import extract_shard
+for shard in corpus.state_shards(): extract_shard(corpus.path, shard)""",
+    "select": "from flux.clean.select import select; select(corpus, engine)",
+    "tei": """
+from flux.corpus.tei_files import write_shard
+for shard in corpus.post_shards(): write_shard(corpus.path, shard)""",
+    "index": "from flux.search.index import update_index; update_index(corpus)",
+    "report": "from flux.report.write import write_report; write_report(corpus)",
+} | {
+    f"export {name}": f"import flux; flux.export_corpus(corpus, '{name}', seeds.with_name('{name}'))"
+    for name in ("jsonl", "vrt", "parquet")
+}
+
+
+class Cost(NamedTuple):
+    seconds: float  # of CPU
+    megabytes: float
+
+
+def run_stage(code: str, corpus: Path, seeds: Path) -> Cost:
+    command = [sys.executable, "-c", _SET_UP + code, corpus, seeds]
+    process = subprocess.Popen(command, env=os.environ | {"OPENBLAS_NUM_THREADS": "1"})
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit("A stage failed.")
+    return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+
+
+def measure(posts: int, options: argparse.Namespace) -> dict[str, Cost]:
+    from flux import Corpus, Settings, take_census
+
+    blogs = max(1, round(posts / options.per_blog))
+    shape = {"blogs": blogs, "posts": -(-posts // blogs), "api_share": options.api_share}
+    with tempfile.TemporaryDirectory() as scratch, fake_blogs(Path(scratch), **shape) as fake:
+        settings = Settings(allow_private=True, delay=0, timeout=300, contact="benchmark")
+        corpus = Corpus.create(Path(scratch, "corpus"), settings)
+        costs = {}
+        for stage, code in STAGES.items():
+            cost = costs[stage] = run_stage(code, corpus.path, fake.seeds)
+            print(f"{posts:>8} {stage:15}{cost.seconds:8.1f} s{cost.megabytes:6.0f} MB", flush=True)
+        census = take_census(corpus)
+        print(f"{blogs} blogs, {census.kept} posts kept, dropped {dict(census.dropped)},", end=" ")
+        print(f"{census.requests} requests, {census.size / 1e6:.0f} MB downloaded; on disk:")
+        for folder in sorted(path for path in corpus.path.iterdir() if path.is_dir()):
+            size = sum(path.stat().st_blocks * 512 for path in folder.rglob("*"))
+            print(f"  {folder.name} {size / 1e6:.0f} MB")
+    return costs
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("sizes", nargs="*", type=int, default=[3000, 30_000], metavar="POSTS")
+    parser.add_argument("--per-blog", type=int, default=44, help="posts in each blog")
+    parser.add_argument("--api-share", type=float, default=0.5, help="of blogs with an open API")
+    options = parser.parse_args()
+    runs = [measure(posts, options) for posts in options.sizes]
+    missed = False
+    for stage in STAGES if len(runs) > 1 else ():
+        cpu, memory = (b / a for a, b in zip(runs[0][stage], runs[-1][stage], strict=True))
+        missed |= cpu > 1.1 * options.sizes[-1] / options.sizes[0] or memory > 1.5
+        print(f"{stage:15} CPU x {cpu:4.1f}   memory x {memory:.2f}")
+    sys.exit(missed)
+
+
+if __name__ == "__main__":
+    main()
