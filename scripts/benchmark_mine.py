@@ -8,33 +8,22 @@ import sys
 import tempfile
 import time
 import warnings
+from contextlib import ExitStack
 from itertools import cycle, islice
 from pathlib import Path
 
-import extruct
-
 from extract.decode import decode
-from flux.mine.part import Part, packed, page_line
-from flux.mine.tally import Tally
+from flux.mine.graph import merge_graph
+from flux.mine.links import Share, digest_of
+from flux.mine.part import Part
 from flux.warc.read import read_captures, whole_members
 from tests.support import FLUX, shared
 
 SYNTAXES = ["json-ld", "microdata", "rdfa", "microformat"]
-GRAPH = """
-import sys
-from pathlib import Path
-from flux.mine.graph import merge_graph
-from flux.mine.links import LEVELS, write_shares
-from flux.mine.part import Part
-write_shares(part := Part("links", Path(sys.argv[1])))
-for level in LEVELS:
-    found = merge_graph(level, [part], part.folder)
-    print(f"{level}: {found['nodes']:,} nodes, {found['edges']:,} edges")
-"""
 
 
 def measure(*command, **options):
-    """Wall seconds, CPU seconds and peak megabytes of a command."""
+    """Wall seconds, CPU seconds and peak MiB of a command."""
     started = time.perf_counter()
     child = subprocess.Popen(list(map(str, command)), **options)
     _, status, usage = os.wait4(child.pid, 0)
@@ -56,6 +45,8 @@ def gold_records():
 
 def speed(scratch, arguments):
     """One core: the whole command with all workers, against extruct's parsing alone."""
+    import extruct  # here, to keep it out of the other parts' memory
+
     records = gold_records()[:: arguments.every]
     (path := scratch / "gold.warc.gz").write_bytes(b"".join(records))
     pages = [(page.url, decode(page.body, page.content_type)) for page in read_captures(path)]
@@ -66,7 +57,7 @@ def speed(scratch, arguments):
     for url, text in pages:
         extruct.extract(text.encode(), url, syntaxes=SYNTAXES, errors="ignore")
     theirs, count = time.process_time() - started, len(pages)
-    print(f"{count} pages: flux {count / ours:.1f} a CPU second in {memory:.0f} MB, ", end="")
+    print(f"{count} pages: flux {count / ours:.1f} a CPU second in {memory:.0f} MiB, ", end="")
     print(f"extruct {count / theirs:.2f}; ratio {theirs / ours:.1f}")
     print(f"CPU hours for a billion pages: {1e9 * ours / count / 3600:,.0f}")
     work = size(scratch / "out" / "work")
@@ -93,17 +84,24 @@ def scaling(scratch, arguments):
 
 def graph(scratch, arguments):
     """Peak memory at its worst: one input file, in which every link leads to a new page."""
-    part, links = Part("links", scratch), 100
-    with packed(part.rows_path("links"), 1) as stream:
-        for first in range(0, arguments.edges, links):
-            targets = [
-                f"https://blog{n // 20}.example/2020/01/the-long-slug-of-post-number-{n}/"
-                for n in range(first, first + links)
-            ]
-            stream.write(page_line(f"https://source{first}.example/", [targets]))
-    part.finish("links", "", [], Tally())
-    _, seconds, memory = measure(sys.executable, "-c", GRAPH, scratch)
-    print(f"{arguments.edges:,} links: peak {memory:.0f} MB, {seconds:.0f} CPU seconds")
+    code = f"import {__spec__.name} as b; b.build_graph({str(scratch)!r}, {arguments.edges})"
+    _, seconds, memory = measure(sys.executable, "-c", code)
+    print(f"peak {memory:.0f} MiB, {seconds:.0f} CPU seconds")
+
+
+def build_graph(folder, edges):
+    def node(number):
+        url = f"https://blog{number // 20}.example/2020/01/the-long-slug-of-post-number-{number}/"
+        return digest_of(url), url
+
+    part = Part("links", Path(folder))
+    with ExitStack() as stack:
+        share = Share(part, "page", stack)
+        for first in range(0, edges, 100):
+            share.add(node(-first - 1), [node(number) for number in range(first, first + 100)])
+        share.flush()
+    found = merge_graph("page", [part], part.folder)
+    print(f"{found['nodes']:,} nodes, {found['edges']:,} edges: ", end="")
 
 
 def main():

@@ -8,6 +8,7 @@ from lxml import etree
 from extract.text import one_line
 from extract.tree import Element
 
+_COUNT = etree.XPath("count(descendant::*)")
 _UNSHOWN = frozenset(("script", "style", "template", "noscript"))
 _INLINE = frozenset(
     "a abbr b bdi bdo big cite code data del dfn em font i ins kbd mark nobr q s samp small span"  # noqa: SIM905
@@ -38,6 +39,11 @@ def text_of(root: Element, image: Callable[[Element], str] | None = None) -> str
         else:
             parts.append(image(element) if image and tag == "img" else element.text or "")
     return one_line("".join(parts))
+
+
+def size_of(root: Element) -> int:
+    """How many elements `text_of` would pass."""
+    return int(cast(float, _COUNT(root))) if len(root) else 0
 
 
 def language_of(element: Element | None) -> str | None:

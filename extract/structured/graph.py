@@ -17,6 +17,7 @@ XSD = "http://www.w3.org/2001/XMLSchema#"
 # Nested or shared elements can multiply a page's content without bound.
 MAX_STEPS = 300_000
 MAX_TEXT = 32 << 20
+MAX_ELEMENTS = 2_000_000
 
 _SCHEME = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:")
 _BARE_PERCENT = re.compile(r"%(?![0-9a-fA-F]{2})")
@@ -73,10 +74,10 @@ class Graph:
         self.triples: dict[tuple[Subject, NamedNode, Term], None] = {}
         self.faults: Counter[str] = Counter()
         self._label = label
-        self._steps = self._text = 0
+        self._steps = self._text = self._elements = 0
 
     def blank(self) -> BlankNode:
-        self.spend(0)
+        self.spend()
         return BlankNode(f"{self._label}{self._steps}")
 
     def absolute(self, reference: str) -> str:
@@ -98,14 +99,15 @@ class Graph:
         if subject is None or predicate is None or value is None:
             self.faults["invalid_iri"] += 1
         else:
-            self.spend(len(value.value))
+            self.spend(characters=len(value.value))
             self.triples[subject, predicate, value] = None
 
-    def spend(self, characters: int) -> None:
+    def spend(self, *, characters: int = 0, elements: int = 0) -> None:
         """Account for one step of work. Raises `Overgrown` when the page has had its share."""
         self._steps += 1
         self._text += characters
-        if self._steps > MAX_STEPS or self._text > MAX_TEXT:
+        self._elements += elements
+        if self._steps > MAX_STEPS or self._text > MAX_TEXT or self._elements > MAX_ELEMENTS:
             raise Overgrown
 
     @contextmanager

@@ -9,11 +9,13 @@ from typing import Any
 
 from pyoxigraph import BlankNode, Literal, NamedNode, Quad, RdfFormat, parse
 
-from extract.structured.graph import XSD, Graph, Subject, Term, iri, is_absolute, literal
+from extract.structured.graph import XSD, Graph, Overgrown, Subject, Term, iri, is_absolute, literal
 from extract.structured.schema import SCHEMA, URL_PROPERTIES
 from extract.tree import Element
 
-MAX_DEPTH = 100  # pyoxigraph recurses, on a stack that Python does not guard
+# pyoxigraph recurses into nodes and along term definitions, on a stack that nothing guards.
+MAX_DEPTH = 100
+MAX_TERMS = 500
 
 _SCHEMA_ORG = re.compile(r"\s*(?:https?:)?(?://)?(?:www\.)?schema\.org(?:[/#].*)?\s*", re.I)
 # What matters of schema.org's context, which is almost the only remote one in use.
@@ -37,13 +39,14 @@ class _Block:
         self._graph = graph
         self._blanks: dict[str, BlankNode] = {}
         self._remote = False
+        self._terms = 0
 
     def read(self, text: str) -> None:
         if (values := self._load(text)) is None:
             self._graph.faults["invalid_json"] += 1
             return
-        if _depth(values) > MAX_DEPTH:
-            raise RecursionError
+        if _depth(values) > MAX_DEPTH or self._terms > MAX_TERMS:
+            raise Overgrown
         quads = self._expand(values)
         if quads is None:  # one bad node need not take its neighbours with it
             parts = [self._expand(node) for node in _nodes(values)]
@@ -77,6 +80,8 @@ class _Block:
     def _context(self, context: object) -> object:
         if isinstance(context, list):
             return [self._context(part) for part in context]
+        if isinstance(context, dict):
+            self._terms += sum(not key.startswith("@") for key in context)
         if not isinstance(context, str):
             return context
         if _SCHEMA_ORG.fullmatch(context):

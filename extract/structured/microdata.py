@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
-from extract.structured.dom import finder, language_of, text_of
+from extract.structured.dom import finder, language_of, size_of, text_of
 from extract.structured.graph import (
     RDF_TYPE,
     Graph,
@@ -66,7 +66,7 @@ class _Reader:
         while waiting:
             element = waiting.pop()
             if names:  # only references can make the work outgrow the page
-                self._graph.spend(0)
+                self._graph.spend()
             if element.get("itemprop") and element is not item:
                 yield element
             if len(element) and element.get("itemscope") is None:
@@ -76,6 +76,7 @@ class _Reader:
         tag = str(element.tag)
         if element.get("itemscope") is not None:
             return self.item(element, vocabulary)
+        self._graph.spend(elements=size_of(element))
         if tag in _LINKS and (reference := element.get(_LINKS[tag])) is not None:
             return self._graph.link(reference) if reference.strip() else literal("")
         if tag == "time":

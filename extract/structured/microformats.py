@@ -10,7 +10,7 @@ from pyoxigraph import Literal
 
 from extract.structured import classic as old
 from extract.structured import mf_values
-from extract.structured.dom import finder, language_of
+from extract.structured.dom import finder, language_of, size_of
 from extract.structured.graph import RDF_TYPE, Graph, Subject, Term, iri, literal, temporal
 from extract.tree import Element
 
@@ -125,6 +125,7 @@ class _Item:
                 if slug and "?" not in element.get("href", "")
                 else self._value("p", element)
             )
+        self._graph.spend(elements=size_of(element))
         text = _VALUES[kind](element)
         if kind == "u":
             return self._graph.link(text)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from pyoxigraph import BlankNode, Literal, NamedNode
 
-from extract.structured.dom import finder, language_of, text_of
+from extract.structured.dom import finder, language_of, size_of, text_of
 from extract.structured.graph import (
     RDF_TYPE,
     Graph,
@@ -162,6 +162,7 @@ class _Reader:
             target = self._target(given, context) or (None if "about" in given else typed)
             if target:
                 return target
+        self._graph.spend(elements=size_of(element))
         text = text_of(element) if stated is None else one_line(stated)
         for datatype in self._names(given.get("datatype"), context):
             if not datatype.value.startswith(_RDF):

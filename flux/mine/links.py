@@ -57,7 +57,7 @@ def write_shares(part: Part) -> None:
         return
     part.begin(STEP)
     with ExitStack() as stack:
-        shares = [_Share(part, level, stack) for level in LEVELS]
+        shares = [Share(part, level, stack) for level in LEVELS]
         for url, [links] in part.pages("links"):
             if source := _nodes(url):
                 targets = list(filter(None, map(_nodes, links)))
@@ -82,7 +82,9 @@ def _site_nodes(host: str) -> tuple[Node, Node]:
     return (digest_of(host), host), (digest_of(domain), domain)
 
 
-class _Share:
+class Share:
+    """Writes one level of one file's graph, in batches."""
+
     def __init__(self, part: Part, level: str, stack: ExitStack) -> None:
         import pyarrow as pa
         import pyarrow.parquet as pq

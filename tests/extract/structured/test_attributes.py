@@ -46,8 +46,8 @@ def test_microdata():
 
 
 def test_microdata_references_may_form_a_circle():
-    graph = graphs("""<p itemscope itemtype="http://schema.org/Person" itemref=b itemprop=knows id=a>
-        </p><p id=b itemscope itemprop=knows itemref=a></p>""")["microdata"]
+    graph = graphs("""<p itemscope itemtype="http://schema.org/Person" itemref=b itemprop=knows
+        id=a></p><p id=b itemscope itemprop=knows itemref=a></p>""")["microdata"]
     assert is_graph(graph, "_:a a :Person; :knows _:b. _:b :knows _:a.")
 
 
@@ -95,7 +95,8 @@ def test_rdfa_as_pyrdfa_reads_it(body, tmp_path):
         (
             "mf2",
             """<article class="h-entry"><h1 class="p-name">A <b>title</b></h1>
-            <a class="p-author h-card" href="/ann">Ann</a><abbr class="p-category" title="x">y</abbr>
+            <a class="p-author h-card" href="/ann">Ann</a>
+            <abbr class="p-category" title="x">y</abbr>
             <p class="dt-published"><i class="value">2020-01-02</i> at <i class="value">7:30pm</i>
             <p class="p-tel"><i class="value">1</i>-<i class="value-title" title="2"></i></p>
             <div class="e-content">One<p>two</p><script>no</script></div>
@@ -104,7 +105,8 @@ def test_rdfa_as_pyrdfa_reads_it(body, tmp_path):
         (
             "mf1",
             """<div class="hfeed"><div class="post hentry"><h2 class="entry-title">
-            <a rel="bookmark" href="/t">T</a></h2><abbr class="published" title="2020-01-02">x</abbr>
+            <a rel="bookmark" href="/t">T</a></h2>
+            <abbr class="published" title="2020-01-02">x</abbr>
             <span class="author vcard"><a class="url fn" href="/ann">Ann</a></span>
             <div class="entry-content"><p class="p-name">Text</p></div>
             <a rel="category tag" href="/tag/caf%C3%A9/">Café</a></div></div>""",
@@ -125,6 +127,20 @@ def test_microformats_as_mf2py_reads_them(version, markup):
     expected = {pair for item in items for pair in microformat_pairs(item)}
     assert len(expected) > 3
     assert pairs(graphs(markup)[version]) == expected
+
+
+@pytest.mark.parametrize(
+    ("syntax", "opening"),
+    [
+        ("rdfa", "<div property=og:a>"),
+        ("microdata", "<div itemprop=a>"),
+        ("mf2", "<div class=p-a>"),
+    ],
+)
+def test_nested_properties_cannot_multiply_the_work(syntax, opening, monkeypatch):
+    monkeypatch.setattr("extract.structured.graph.MAX_ELEMENTS", 1000)
+    markup = "<div itemscope class=h-card>" + opening * 50 + "<b></b>" * 100
+    assert graphs(markup)[syntax].faults == {"too_large": 1}
 
 
 def test_plain_pages_and_css_heights_give_nothing():

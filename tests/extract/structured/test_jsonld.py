@@ -59,8 +59,9 @@ def test_common_slips_are_mended(block):
         ("{}", "no_statements"),
         ('{"a":' * 500 + "1" + "}" * 500, "too_large"),
         ("[" * 100_000, "too_large"),
+        (json.dumps({"@context": {f"a{n}": f"a{n + 1}:x" for n in range(20_000)}}), "too_large"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_a_broken_block_costs_only_itself(block, fault):
     graph = read(block, GOOD)

@@ -103,9 +103,12 @@ def test_pool_workers_are_reused_and_log_through_the_parent(caplog):
 SLEEPERS = """
 import os, sys, time
 from flux.engine import Engine
+def task(_):
+    os.write(2, b"%d\\n" % os.getpid())
+    time.sleep(600)
 try:
     with Engine(2) as engine:
-        list(engine.run(lambda _: os.write(2, b"%d\\n" % os.getpid()) and time.sleep(600), range(4)))
+        list(engine.run(task, range(4)))
 except KeyboardInterrupt:
     sys.exit(130)
 """
