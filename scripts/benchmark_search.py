@@ -47,6 +47,8 @@ QUERIES = {
     "frequent word, filter that nothing meets": ["the", "--year=1999"],
     "prefix, filter that nothing meets": ["ta*", "--lang=fi"],
 }
+# Half of all words begin with "ta", and FTS5 gathers them all. No target applies.
+WORST_CASE = {"absent phrase with such a prefix": ["ta* absent"]}
 
 
 class Cost(NamedTuple):
@@ -122,11 +124,11 @@ def measure_search(folder: Path, posts: int) -> bool:
     print(f"Reading all posts instead: {scan:.1f} s of CPU\n")
     print("| Query | Wall (s) | CPU (s) | Times faster than reading |\n|---|---|---|---|")
     slowest = 0.0
-    for name, arguments in QUERIES.items():
+    for name, arguments in (QUERIES | WORST_CASE).items():
         costs = [run("search", corpus.path, *arguments) for _ in range(3)]
         wall, cpu, _ = map(statistics.median, zip(*costs, strict=True))
         print(f"| {name} | {wall:.2f} | {cpu:.2f} | {scan / cpu:.0f} |", flush=True)
-        slowest = max(slowest, wall)
+        slowest = max(slowest, wall if name in QUERIES else 0)
     return slowest < 1
 
 

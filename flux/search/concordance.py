@@ -77,7 +77,7 @@ def _look_up(
 ) -> Iterator[sqlite3.Row]:
     """The matching rows of `texts`, in batches, so that a slow reader holds no lock."""
     condition, values = _condition(selection)
-    if selection.blogs:  # most shards do not hold the blog
+    if selection != EVERYTHING:  # far cheaper than finding every match only to reject it
         exists = f"SELECT 1 FROM texts WHERE {condition} LIMIT 1"
         if not _fetch(index, exists, values):
             return
