@@ -5,10 +5,14 @@ at the next one, even on a stream that cannot seek.
 """
 
 import re
-import zlib
 from collections import deque
 from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import cast
+
+from zlib_ng import zlib_ng  # reads an archive in two thirds of zlib's time
+
+Corrupt = cast(type[Exception], zlib_ng.error)
 
 GZIP_MAGIC = b"\x1f\x8b\x08"
 _MEMBER_START = re.compile(re.escape(GZIP_MAGIC))
@@ -64,11 +68,11 @@ class Cursor:
 
 
 class Member:
-    """The gzip member at a cursor. Reading raises `zlib.error` where it is damaged."""
+    """The gzip member at a cursor. Reading raises `Corrupt` where it is damaged."""
 
     def __init__(self, packed: Cursor) -> None:
         self._packed = packed
-        self._inflater = zlib.decompressobj(wbits=31)
+        self._inflater = zlib_ng.decompressobj(wbits=31)
         self._seen: deque[bytes] = deque(maxlen=_LOOKBACK)
         self.offset = packed.offset
 
@@ -115,7 +119,7 @@ def whole_members(path: Path, start: int = 0) -> Iterator[tuple[int, int]]:
                 is_record = Cursor(member.read).peek(5) == b"WARC/"
                 while member.read(1 << 20):
                     pass
-            except zlib.error:
+            except Corrupt:
                 continue
             if is_record and member.whole:
                 yield member.offset, packed.offset - member.offset

@@ -12,7 +12,7 @@ from typing import BinaryIO
 
 from flux.errors import FluxError, UsageError
 from flux.warc.capture import Capture
-from flux.warc.members import GZIP_MAGIC, Cursor, Member, members, whole_members
+from flux.warc.members import GZIP_MAGIC, Corrupt, Cursor, Member, members, whole_members
 from flux.warc.payload import decode_payload
 from flux.warc.records import (
     BLANK_LINE,
@@ -162,7 +162,7 @@ def _member_records(member: Member) -> Iterator[Record | Damage]:
                 yield replace(item, offset=member.offset if item.offset == 0 else None)
         if not member.whole:
             yield Damage(member.offset, "a gzip member is cut off")
-    except zlib.error:
+    except Corrupt:
         yield Damage(member.offset, "a gzip member is corrupt")
 
 

@@ -21,7 +21,7 @@ from tests.archives import response, write_warc
 from tests.cluster import dask_cluster
 from tests.flux.mine.outputs import graph, post, quads, results, rows
 from tests.servers import page, serve
-from tests.support import shared
+from tests.support import flux, shared
 
 
 @pytest.fixture
@@ -212,3 +212,26 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_output(tmp_path):
     assert results(tmp_path / "cluster") == results(tmp_path / "local")
     assert report["workers"]["dies_once"]["rows"] == 30
     assert len(quads(tmp_path / "cluster")) == report["structured"]["quads"] > 100
+
+
+KILLER = """
+import os, pathlib
+
+def killer(page):
+    fuse = pathlib.Path(__file__).with_name("fuse")
+    if page.url == "http://b1.example/2020/01/p1/" and fuse.exists():
+        fuse.unlink()
+        os.kill(os.getpid(), 9)
+"""
+
+
+def test_a_killed_run_resumes(files, out, tmp_path):
+    (tmp_path / "killer.py").write_text(KILLER)
+    (tmp_path / "fuse").touch()
+    worker = f"{tmp_path / 'killer.py'}:killer"
+    flux("mine", *files, "-o", out, "--worker", worker, expect=-signal.SIGKILL)
+    assert list(out.rglob("*.part"))
+    mine(files, out, workers=[worker])
+    mine(files, tmp_path / "whole", workers=[worker])
+    assert results(out) == results(tmp_path / "whole")
+    assert not list(out.rglob("*.part"))
