@@ -3,7 +3,7 @@
 from collections.abc import Callable, Container
 
 from extract import inline
-from extract.inline import STYLES
+from extract.inline import STYLES, new_node
 from extract.model import Body, Kind, Node
 
 MAX_NESTING = 24  # of quotations, lists and tables; deeper ones are flattened
@@ -13,6 +13,10 @@ FRAMES: dict[str, Kind] = {
 }  # fmt: skip
 
 _PARTS: dict[Kind, Kind] = {"list": "item", "numbered": "item", "table": "row", "row": "cell"}
+_WHOLE: dict[str, tuple[Kind, Kind | None]] = {
+    "p": ("p", None), "h2": ("heading", None), "h3": ("heading", None), "li": ("p", "item"),
+    "td": ("p", "cell"),
+}  # fmt: skip
 _LINK_SHARE = 0.7  # of a box's text, from which it is a teaser or a menu
 _LONGEST_LABEL = 80
 _AROUND_LABEL = " \t\r\n\xa0:.…–—-»›→!" + "".join(STYLES)
@@ -45,7 +49,7 @@ class Blocks:
     def add_link(self, href: str, text: str | None) -> None:
         self.links.append(href)
         if text:
-            self._linked += len(" ".join(text.split()))
+            self._linked += len(text.strip())
 
     def end_line(self) -> None:
         self.text.append("\n")
@@ -72,25 +76,26 @@ class Blocks:
                 blocks.append(Node("pre", (code,)))
         elif not ((linked or length < _LONGEST_LABEL) and self._is_label(raw, linked)):
             for line in inline.lines(raw):
-                blocks.append(Node(self.line, line))
+                blocks.append(new_node((self.line, line)))
 
     def add_whole(self, tag: str, raw: str | None) -> bool:
         """A short cut for the commonest elements, if they hold only text. False if it is none."""
-        if self.line != "p" or self._style or not raw:
+        if tag not in _WHOLE or not raw or self._style or self.line != "p":
             return False
-        part = FRAMES.get(tag)
-        if not (_PARTS.get(self.frame) == part != "row" if part else tag == "p"):
+        line, part = _WHOLE[tag]
+        frame, blocks = self._frames[-1]
+        if part and _PARTS.get(frame) != part:
             return False
         if self.text:
             self.flush()
         self.written += len(raw)
         if not part and len(raw) < _LONGEST_LABEL and self._is_label(raw, 0):
             return True
-        content = (Node("p", (text,)),) if (text := inline.plain(raw)) else ()
+        content = (new_node((line, (text,))),) if (text := inline.plain(raw)) else ()
         if not part:
-            self._frames[-1][1].extend(content)
+            blocks += content
         elif content or part == "cell":
-            self._frames[-1][1].append(Node(part, content))
+            blocks.append(new_node((part, content)))
         return True
 
     def _is_label(self, raw: str, linked: int) -> bool:
@@ -154,8 +159,8 @@ class Blocks:
             siblings.append(children.pop(0))
         if kind in _PARTS:
             children = _parts(_PARTS[kind], children)
-        if kind == "cell" or any(child.children for child in children):
-            siblings.append(Node(kind, tuple(children)))
+        if kind == "cell" or (any(c.children for c in children) if kind == "row" else children):
+            siblings.append(new_node((kind, tuple(children))))
 
 
 def _parts(part: Kind, children: list[Node]) -> list[Node]:

@@ -69,12 +69,17 @@ def decode(content: bytes, content_type: str = "") -> str:
     return content.decode(encoding, "replace")
 
 
+def extends_ascii(content: bytes) -> bool:
+    """Whether the markup can be searched before it is decoded."""
+    return not (_wide_encoding(content) or b"\x1b" in content)
+
+
 def as_utf8(content: bytes, content_type: str = "") -> bytes:
     """What `decode` reads, as UTF-8. Most pages are that already, and need no copy."""
-    if not (_wide_encoding(content) or b"\x1b" in content or content.startswith(codecs.BOM_UTF8)):
+    if extends_ascii(content):
         with suppress(UnicodeDecodeError):
             content.decode()
-            return content
+            return content.removeprefix(codecs.BOM_UTF8)
     return decode(content, content_type).encode("utf-8", "ignore")
 
 

@@ -83,8 +83,7 @@ def _pieces(root: Element) -> dict[Element, int]:
     """Elements that hold running text directly, with its length."""
     lengths = {element: text_length(element) for element in root.iter("p", "pre")}
     for element in root.iter("div", "li", "td", "dd", "blockquote", "span"):
-        text = element.text or (element[0].tail if len(element) == 1 else None)
-        if text and len(text) > _SHORTEST and not text.isspace():
+        if (text := element.text) and len(text) > _SHORTEST and not text.isspace():
             if element.tag != "span" or next(element.iterancestors("p", "a"), None) is None:
                 lengths[element] = text_length(element)
     for line_break in root.iter("br"):

@@ -38,13 +38,11 @@ class _Names:
 
     def __init__(self, groups: dict[str, list[Element]]) -> None:
         self._groups = list(groups.values())
-        text = " \0 ".join(groups).lower()
-        self.words = set(words := text.split())
-        is_spaced = "\n" not in text and "\t" not in text
-        self._text = f" {text if is_spaced else ' '.join(words)} "
+        text = " \0 ".join(groups).lower().replace("\n", " ").replace("\t", " ")
+        self.text = f" {text} "
 
     def find(self, needle: str) -> list[Element]:
-        text, position, group = self._text, 0, 0
+        text, position, group = self.text, 0, 0
         elements: list[Element] = []
         while position >= 0 and (found := text.find(needle, position)) >= 0:
             group += text.count("\0", position, found)
@@ -54,11 +52,14 @@ class _Names:
 
 
 class Index:
-    def __init__(self, root: Element) -> None:
+    def __init__(self, root: Element, *, microdata: bool = True) -> None:
+        """Without `microdata`, the page is known to have no `itemprop`."""
         self.root = root
         self._elements = list(root.iter(_TAGS))
         self._names = {"class": _Names(_grouped(self._elements, "class"))}
-        self._classes = self._names["class"].words
+        if not microdata:
+            self._names["itemprop"] = _Names({})
+        self._classes = set(self._names["class"].text.split())
         self._found: dict[Anchor, list[Element]] = {}
 
     @cached_property
@@ -78,9 +79,10 @@ class Index:
         attribute, word, needle = anchor
         if not attribute:
             found = self._by_tag(word)
+        elif word and attribute == "class" and word not in self._classes:
+            found = []
         else:
-            names = self._names.get(attribute) or self._collect(attribute)
-            found = [] if word and word not in names.words else names.find(needle)
+            found = (self._names.get(attribute) or self._collect(attribute)).find(needle)
         self._found[anchor] = found
         return found
 
@@ -109,7 +111,8 @@ class Index:
         """
         starts: list[Element] = []
         for anchor in rule.anchors:
-            if anchor.attribute != "class" or not anchor.word or anchor.word in self._classes:
+            attribute, word, _ = anchor
+            if attribute != "class" or not word or word in self._classes:
                 starts += self._find(anchor)
         if not starts and (rule.anchors or rule.xpath is None):
             return []

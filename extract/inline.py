@@ -5,6 +5,8 @@ lone surrogates, which no parsed text can contain. So most paragraphs are cleane
 """
 
 import re
+from collections.abc import Callable
+from functools import partial
 from itertools import groupby
 
 from extract.model import GAP, Kind, Node
@@ -20,6 +22,9 @@ _MARK = re.compile("([\ud800-\ud809])")
 _INVISIBLE = " \u200b\u200c\u200d\u200e\u200f\u2060\u2800\ufffc"
 _KINDS: dict[int, Kind] = {BOLD: "b", ITALIC: "i", CODE: "code"}
 _BR, _GAP = Node("br"), Node("gap")
+
+# Twice as fast as the constructor of a named tuple, and a page has hundreds of nodes.
+new_node: Callable[[tuple[Kind, tuple[Node | str, ...]]], Node] = partial(tuple.__new__, Node)
 
 Inline = tuple[Node | str, ...]
 _Run = tuple[int, Node | str]  # a style, and something that has it
@@ -92,6 +97,15 @@ def _nodes(runs: list[_Run], flag: int = BOLD) -> Inline:
     if flag > CODE:
         return tuple([content for _, content in runs])
     nodes: list[Node | str] = []
+    before = 0
+    for style, content in runs if flag == BOLD else ():  # mostly, no style is within another
+        if style & before or (style and style not in _KINDS):
+            nodes = []
+            break
+        nodes.append(new_node((_KINDS[style], (content,))) if style else content)
+        before = style
+    if nodes:
+        return tuple(nodes)
     for styled, group in groupby(runs, lambda run: run[0] & flag):
         members = list(group)
         is_leaf = len(members) == 1 and members[0][0] < 2 * flag

@@ -51,8 +51,8 @@ def refusal(source: Source, status: int) -> Reason | None:
     if not is_marked and (
         (_CHALLENGE_TITLE.match(title) and not source.index.find(".entry-content"))
         or (
-            len(source.markup) < _SMALL
-            and _CHALLENGE_MARKUP.search(source.markup)
+            len(source.whole) < _SMALL
+            and _CHALLENGE_MARKUP.search(source.whole)
             and not source.index.find("article")
         )
     ):
@@ -65,7 +65,7 @@ def refusal(source: Source, status: int) -> Reason | None:
         return Drop.NOT_FOUND, "an error page with HTTP 200"
     if "login-action-login" in source.classes:
         return Drop.PROTECTED, "login form"
-    if not is_marked and len(source.markup) < _SMALL and _OUT_OF_ORDER.match(title):
+    if not is_marked and len(source.whole) < _SMALL and _OUT_OF_ORDER.match(title):
         return Drop.UNREADABLE, title
     return None
 
@@ -133,7 +133,7 @@ def is_protected(source: Source, body: Collection[Element]) -> bool:
 
 def is_cut_short(source: Source, content: Collection[Element], *, flagged: bool) -> bool:
     """Whether the page ends early: as its capture says, or inside its `content`."""
-    markup = source.markup
+    markup = source.whole
     if not flagged and (
         _END.search(markup[-2000:]) or not re.search(b"<html|<body", markup[:_SMALL], re.I)
     ):

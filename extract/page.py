@@ -8,7 +8,6 @@ from extract import addresses, kinds
 from extract.authors import find_author
 from extract.comments import read_comments
 from extract.dating import find_date, find_modified
-from extract.decode import as_utf8
 from extract.evidence import Evidence
 from extract.last_resort import LAST_RESORT, last_resort
 from extract.locate import Located, locate_body
@@ -51,7 +50,7 @@ def extract_page(
             raise Oversized(f"larger than {MAX_BYTES >> 20} MiB")
         if content.startswith(_SIGNATURES):
             return Post(url=url, drop=Drop.NOT_A_POST, drop_detail="not HTML")
-        source = Source(as_utf8(content, content_type), url, rules or load_rules())
+        source = Source(content, content_type, url, rules or load_rules())
         return _read(source, status, truncated)
     except Oversized as error:
         return Post(url=url, drop=Drop.OVERSIZED, drop_detail=str(error))

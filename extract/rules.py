@@ -86,6 +86,7 @@ class RuleSet:
     ) -> None:
         self._texts = texts
         self._rules = rules
+        self.has_user_rules = bool(texts)
         self.labels = frozenset(label.lower().strip(" :.…") for label in labels)
         #: Whether a `class` or `id` attribute with this value marks clutter.
         self.is_clutter = _matcher(clutter)

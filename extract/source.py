@@ -7,8 +7,10 @@ from detect.address import split
 from detect.base import find_base
 from detect.clues import Clue
 from extract.body import absolute
+from extract.decode import as_utf8, extends_ascii
 from extract.head import Head
 from extract.index import Index
+from extract.prune import prune
 from extract.rules import RuleSet
 from extract.scope import post_number
 from extract.text import one_line
@@ -26,14 +28,19 @@ _FEEDS = ("application/rss+xml", "application/atom+xml")
 
 
 class Source:
-    def __init__(self, markup: bytes, url: str | None, rules: RuleSet) -> None:
-        """`markup` is valid UTF-8. Raises `Unreadable`."""
-        self.markup = markup
+    def __init__(self, content: bytes, content_type: str, url: str | None, rules: RuleSet) -> None:
+        """Raises `Unreadable`."""
+        #: The whole page, in some encoding that extends ASCII.
+        self.whole = content if extends_ascii(content) else as_utf8(content, content_type)
+        # A user's rule may ask for anything on the page.
+        wanted = self.whole if rules.has_user_rules else prune(self.whole)
+        #: What was parsed, as UTF-8.
+        self.markup = markup = as_utf8(wanted, content_type)
         self.root = root = parse_utf8(markup)
         self.url = url
         self.rules = rules
         self.head = Head(root)
-        self.index = Index(root)
+        self.index = Index(root, microdata=b"itemprop" in markup)
         self.classes = _body_classes(markup, root)
 
     @cached_property

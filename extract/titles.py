@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import islice
 from typing import NamedTuple
 
@@ -22,6 +23,7 @@ _PLACEHOLDER = re.compile(
 )
 
 
+@lru_cache(256)
 def key(text: str) -> str:
     """Letters and digits alone: typography differs between a heading and the `title` tag."""
     return _NOT_A_LETTER.sub("", text.casefold())
@@ -48,7 +50,7 @@ def find_title(evidence: Evidence, blog_title: str | None) -> Title | None:
     """A heading that the page's metadata confirms, or else the likeliest heading or metadata."""
     head, blog = evidence.source.head, key(blog_title or "")
     stated = [head.title, head.first("og:title"), *head.linked_data("Article.headline")]
-    claims = [key(_without_blog(text, blog)) for text in map(text_of, stated) if text]
+    claims = [key(_without_blog(text_of(text), blog)) for text in dict.fromkeys(stated) if text]
     likeliest = None
     for title in _candidates(evidence, blog):
         name = key(title.text)

@@ -78,7 +78,7 @@ def _lead(evidence: Evidence, body: Body) -> Body:
             if rule.trusted or is_near:
                 lead = convert([element], None, source.rules, None).body
                 letters = key("".join(paragraphs(lead)))
-                is_new = letters[:40] not in key("".join(paragraphs(body[:6])))
-                if is_new and (rule.trusted or len(letters) > _SHORTEST_LEAD):
+                is_long = rule.trusted or len(letters) > _SHORTEST_LEAD
+                if is_long and letters[:40] not in key("".join(paragraphs(body[:6]))[:1500]):
                     return lead
     return ()

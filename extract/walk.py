@@ -3,6 +3,8 @@
 import re
 from collections.abc import Callable, Container
 
+from lxml import etree
+
 from extract.blocks import FRAMES, Blocks
 from extract.inline import BOLD, BREAK, CODE, ITALIC, WITHHELD
 from extract.model import Body, Kind
@@ -50,6 +52,10 @@ def _is_hidden(element: Element, style: str) -> bool:
     return not (found[0].startswith("font-size") and element.find(".//div") is not None)
 
 
+def _text(element: Element) -> str:
+    return " ".join(etree.tostring(element, method="text", encoding=str, with_tail=False).split())
+
+
 class Walk:
     """Converts elements, without those in `omit` and without clutter that is not `spared`."""
 
@@ -93,7 +99,7 @@ class Walk:
                     text.append(head)
                 element = element[0]
                 continue
-            elif names or not blocks.add_whole(tag, element.text):
+            elif "caption" in names or not blocks.add_whole(tag, element.text):
                 leave = self._enter(element, tag, names)
                 if head := element.text:
                     text.append(head)
@@ -134,7 +140,7 @@ class Walk:
             return None
         if tag == "a":
             if href := element.get("href"):
-                blocks.add_link(href, "".join(element.itertext()) if len(element) else element.text)
+                blocks.add_link(href, _text(element) if len(element) else element.text)
         elif tag == "br":
             blocks.text.append(BREAK)
         elif blocks.line == "pre":
@@ -142,7 +148,8 @@ class Walk:
         elif tag in _BOXES:
             if "caption-text" in classes or "gallery-caption" in classes:
                 return blocks.enter_line("caption")
-            blocks.flush()
+            if blocks.text:
+                blocks.flush()
             if classes and tag != "p" and self._rules and not _AUTHORED.search(classes):
                 return blocks.enter_box()
             return blocks.flush

@@ -4,6 +4,7 @@ import argparse
 import json
 import time
 from collections import Counter, defaultdict
+from itertools import islice
 from statistics import median
 
 import trafilatura
@@ -18,12 +19,14 @@ from tests.extract.gold import FIELDS, is_set_aside, scores
 from tests.support import shared
 
 WARC = "gold/wordpress.warc.gz"
+TURN = 64  # pages
 
 
-def run_flux(_pages):
+def flux_runner():
     """All that `flux extract --format jsonl --jobs 1` does, from the WARC file to the lines."""
     options = {"kept_only": False, "jobs": 1, "on_skip": print, "drops": Counter()}
-    return list(formatted([shared(WARC)], Settings(), "jsonl", **options))
+    lines = formatted([shared(WARC)], Settings(), "jsonl", **options)
+    return lambda pages: list(islice(lines, len(pages)))
 
 
 def run_trafilatura(pages):
@@ -50,26 +53,27 @@ def trafilatura_record(output):
     return found | terms | {"comments": [{"text": found.get("comments")}]}
 
 
-# How to run each tool, and how to read a record from what it gives for a page.
-TOOLS = {
-    "flux": (run_flux, json.loads),
-    "trafilatura": (run_trafilatura, trafilatura_record),
-    "Resiliparse": (run_resiliparse, lambda text: {"text": text}),
-    "bare parse": (run_parse, None),
+PEERS = {"trafilatura": run_trafilatura, "Resiliparse": run_resiliparse, "bare parse": run_parse}
+RECORDS = {
+    "flux": json.loads,
+    "trafilatura": trafilatura_record,
+    "Resiliparse": lambda text: {"text": text},
 }
 
 
-def measure(pages, rounds):
-    """The outputs of each tool, and its pages per CPU second in each round."""
-    outputs, rates = {}, defaultdict(list)
-    for run, _ in TOOLS.values():
-        run(pages[:5])  # imports and models
-    for _ in range(rounds):
-        for name, (run, _) in TOOLS.items():
+def measure(pages):
+    """The outputs of each tool, and its pages per CPU second.
+
+    The tools take turns, so that a busy moment of the machine slows all of them.
+    """
+    tools = {"flux": flux_runner(), **PEERS}
+    outputs, seconds = defaultdict(list), Counter()
+    for first in range(0, len(pages), TURN):
+        for name, run in tools.items():
             start = time.process_time()
-            outputs[name] = run(pages)
-            rates[name].append(len(pages) / (time.process_time() - start))
-    return outputs, rates
+            outputs[name] += run(pages[first : first + TURN])
+            seconds[name] += time.process_time() - start
+    return outputs, {name: len(pages) / seconds[name] for name in tools}
 
 
 def main():
@@ -77,18 +81,19 @@ def main():
     parser.add_argument("--rounds", type=int, default=3, help="the median counts (default: 3)")
     rounds = parser.parse_args().rounds
     pages = list(read_captures(shared(WARC)))
-    outputs, rates = measure(pages, rounds)
+    measure(pages[:16])  # start-up: imports and models
+    results = [measure(pages) for _ in range(rounds)]
+    outputs = results[0][0]
     records = {
         name: {page.url: read(output) for page, output in zip(pages, outputs[name], strict=True)}
-        for name, (_, read) in TOOLS.items()
-        if read
+        for name, read in RECORDS.items()
     }
-    columns = {name: scores(records[name]) if name in records else {} for name in TOOLS}
+    columns = {name: scores(records[name]) if name in records else {} for name in outputs}
     columns["Resiliparse"] = {key: columns["Resiliparse"][key] for key in ("text", "snippets")}
     columns["flux, tuning hosts"] = scores(records["flux"], lambda url: not is_set_aside(url))
     columns["flux, other hosts"] = scores(records["flux"], is_set_aside)
 
-    rate = {name: median(values) for name, values in rates.items()}
+    rate = {name: median(rates[name] for _, rates in results) for name in outputs}
     table = [["", *columns], ["---"] * (len(columns) + 1)]
     for field in FIELDS:
         table.append([field, *(f"{c[field]:.3f}" if field in c else "" for c in columns.values())])

@@ -28,7 +28,8 @@ __all__ = ["extract_files", "render_files"]
 T = TypeVar("T")
 
 _BATCH_PAGES, _BATCH_BYTES = 16, 4 * 2**20  # what one task takes
-_MAYBE_A_WISH = re.compile(rb"<(?i:meta\s[^<>]*?(?:no(?:index|follow|ne)|tdm-res)|\0)")
+_WISH_NAME = re.compile(rb"""=["']?(?i:robots|flux|tdm-reservation)""")
+_WISH = re.compile(rb"(?i)no(?:index|follow|ne)|tdm")
 
 
 def extract_files(
@@ -90,7 +91,8 @@ def _finish_batch(
 ) -> list[T]:
     with _collector_paused():
         posts = [item if isinstance(item, Post) else _post_of(item, rules) for item in batch]
-        return [render(judge(clean_post(post), settings)) for post in posts]
+        posts = [clean_post(post) for post in posts]  # stage by stage, for the processor's caches
+        return [render(_judged(post, settings)) for post in posts]
 
 
 @contextmanager
@@ -105,6 +107,20 @@ def _collector_paused() -> Iterator[None]:
             gc.enable()
 
 
+def _judged(post: Post, settings: Settings) -> Post:
+    """If a post's opening passes the filters, the words of the rest need no counting."""
+    if post.drop or not judge(replace(post, body=post.body[:3]), settings).drop:
+        return post
+    return judge(post, settings)
+
+
+def _may_opt_out(page: bytes) -> bool:
+    """Few pages have such a tag, and reading all tags a second time is slow."""
+    names = _WISH_NAME.finditer(page, 0, end if (end := page.find(b"<body")) > 0 else len(page))
+    near = (_WISH.search(page, max(0, name.start() - 80), name.end() + 200) for name in names)
+    return 0 in page[:4] or any(near)
+
+
 def _post_of(capture: Capture, rules: RuleSet) -> Post:
     post = extract_page(
         capture.body,
@@ -114,9 +130,7 @@ def _post_of(capture: Capture, rules: RuleSet) -> Post:
         truncated=bool(capture.truncated),
         rules=rules,
     )
-    # Few pages have such tags, and reading all tags a second time is slow.
-    has_tags = _MAYBE_A_WISH.search(capture.body)
-    wishes = read_opt_out(capture if has_tags else replace(capture, body=b""))
+    wishes = read_opt_out(capture if _may_opt_out(capture.body) else replace(capture, body=b""))
     if wishes.noindex and not post.drop:
         post = replace(post, drop=Drop.OPTED_OUT, drop_detail="the page says noindex")
     if wishes.nofollow or wishes.tdm_reserved:
