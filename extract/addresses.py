@@ -22,8 +22,8 @@ _OF_A_PICTURE = re.compile(
     re.I,
 )
 _OF_THE_WORK = re.compile(
-    r"\b(?:this|dieses?r?|cet?te?|est[ae]|quest[ao’']) ?(?:work|post|article|blog|site|text|werk|beitrag"
-    r"|artikel|œuvre|oeuvre|création|obra|opera)\b",
+    r"\b(?:this|dieses?r?|cet?te?|est[ae]|quest[ao’']) ?(?:work|post|article|blog|site|text"
+    r"|werk|beitrag|artikel|œuvre|oeuvre|création|obra|opera)\b",
     re.I,
 )
 
@@ -79,7 +79,7 @@ def licence_url(source: Source, scope: Scope) -> str | None:
 def _covers_post(link: Element, scope: Scope) -> bool:
     sentence = link
     for ancestor in link.iterancestors():
-        names = f"{ancestor.tag} {ancestor.get('class', '')}".lower()
+        names = f"{ancestor.tag!s} {ancestor.get('class', '')}".lower()
         if re.search(
             r"^figure|caption|credit(?!s)|^li comment|comment-(?:content|body)|attribution", names
         ):

@@ -18,7 +18,8 @@ _TRAILER = re.compile(
     r"\s+(?:[|•·/–—-]|on|am|in|says|updated|published|posted)(?:\s.*|:)?$|[\s,|•·:/–—-]+$"
 )
 _NOT_A_NAME = re.compile(
-    r"https?:|www\.|\d{4}\b.*\d|\d\W+\d{4}|^\W*$|^(?:(?:about |the )*authors?|posted|written|published|autor(?:in)?)$",
+    r"https?:|www\.|\d{4}\b.*\d|\d\W+\d{4}|^\W*$"
+    r"|^(?:(?:about |the )*authors?|posted|written|published|autor(?:in)?)$",
     re.I,
 )
 _LONGEST = 80

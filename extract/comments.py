@@ -19,7 +19,8 @@ Parts = dict[Element, tuple[Element, T]]  # by comment: the element that gave a 
 _PING = re.compile(r"pingback|trackback|ping-?list|(?<!\w)pings(?!\w)")
 _SAYS = re.compile(
     r"\s*\b(?:says?|said|wrote|writes|sagte?|schrieb|schreibt|meinte?|dit|a dit|dice|dijo|diz|disse"
-    r"|ha detto|schreef|zegt|pisze|skriver|говорит)\s*(?::.*|\.\.\.|…)?$|\s*より:$|[\s:,|–—-]+$"
+    r"|ha detto|schreef|zegt|pisze|skriver|говорит)\s*(?::.*|\.\.\.|…)?$|\s*より:$|[\s:,|–—-]+$",
+    re.I,
 )
 _LEAD_IN = re.compile(
     r"^(?:(?:comment|kommentar|pingback|trackback|posted) (?:by|von|from)|by|von|pingback:"

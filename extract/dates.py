@@ -9,35 +9,17 @@ from unicodedata import normalize
 from babel import Locale, UnknownLocaleError
 
 # Many blogs declare English, WordPress's default, and write their dates in one of these.
-_COMMON = [
-    "en",
-    "de",
-    "fr",
-    "es",
-    "it",
-    "pt",
-    "nl",
-    "pl",
-    "ru",
-    "uk",
-    "cs",
-    "sk",
-    "sv",
-    "da",
-    "nb",
-    "fi",
-    "tr",
-    "el",
-    "hu",
-    "ro",
-    "id",
-    "ca",
-    "bg",
-]
+_COMMON = (
+    "en", "de", "fr", "es", "it", "pt", "nl", "pl", "ru", "uk", "cs", "sk", "sv", "da", "nb", "fi",
+    "tr", "el", "hu", "ro", "id", "ca", "bg",
+)  # fmt: skip
 
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
 _DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th|er|[º°.]|-?(?:го|е|a|an))?"
-_NAME = r"(?P<name>1?\d[月월]|th(?:áng|g)? ?\w+(?: một| hai)?|(?:كانون|تشرين) \w+|[^\W\d_][^\s\d.,/|-]+)"
+_NAME = (
+    r"(?P<name>1?\d[月월]|th(?:áng|g) ?\w+(?: một| hai)?|th1?\d|(?:كانون|تشرين) \w+"
+    r"|[^\W\d_][^\s\d.,/|-]{1,19})"
+)
 _GAP = r"[\s.,/|-]{0,4}"
 _MACHINE = re.compile(
     r"(\d{4}-\d\d-\d\d)(?:[T ]([01]\d|2[0-3]):([0-5]\d)(:[0-5]\d)?(?:\.\d+)?"
@@ -50,7 +32,8 @@ _WRITTEN = [
         rf"{_DAY}{_GAP}(?:de |of |d['’])?{_NAME}{_GAP}(?:del? )?{_YEAR}",
         rf"{_NAME}{_GAP}{_DAY}[\s,./|-]{{1,4}}{_YEAR}",
         rf"{_YEAR} ?[-/.年년] ?(?P<month>[01]?\d) ?[-/.月월] ?(?P<day>[0-3]?\d)[日일]?",
-        rf"{_YEAR}(?: m\.|\. gada)?{_GAP}{_NAME}{_GAP}{_DAY}",
+        rf"{_YEAR}(?: m\.)?{_GAP}{_NAME}{_GAP}{_DAY}",
+        rf"{_YEAR}\. gada {_DAY} {_NAME}",
         rf"(?P<one>[0-3]?\d) ?(?P<mark>[-/.]) ?(?P<two>[0-3]?\d) ?(?:(?P=mark)|,) ?{_YEAR}",
         r"(?<!\.)(?P<one>[0-3]\d)(?P<mark>[/.])(?P<two>[0-3]\d)(?P=mark)(?P<year>[0-3]\d)(?!\.\d)",
     )

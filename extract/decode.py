@@ -37,7 +37,8 @@ _LEGACY = (
     "cp874", "koi8-r", "koi8-u", "iso8859-2", "gb18030", "big5hkscs", "cp932", "euc_jp", "cp949",
 )  # fmt: skip
 _ONLY_IF_DECLARED = (
-    "cp866", "mac-roman", "mac-cyrillic", *(f"iso8859-{n}" for n in (*range(3, 9), 10, *range(13, 17))),
+    "cp866", "mac-roman", "mac-cyrillic",
+    *(f"iso8859-{n}" for n in (*range(3, 9), 10, *range(13, 17))),
 )  # fmt: skip
 
 

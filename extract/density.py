@@ -83,9 +83,10 @@ def _pieces(root: Element) -> dict[Element, int]:
     """Elements that hold running text directly, with its length."""
     lengths = {element: text_length(element) for element in root.iter("p", "pre")}
     for element in root.iter("div", "li", "td", "dd", "blockquote", "span"):
-        if (text := element.text) and len(text) > _SHORTEST and not text.isspace():
-            if element.tag != "span" or next(element.iterancestors("p", "a"), None) is None:
-                lengths[element] = text_length(element)
+        if not (text := element.text) or len(text) <= _SHORTEST or text.isspace():
+            continue
+        if element.tag != "span" or next(element.iterancestors("p", "a"), None) is None:
+            lengths[element] = text_length(element)
     for line_break in root.iter("br"):
         if (parent := line_break.getparent()) is not None and parent not in lengths:
             lengths[parent] = text_length(parent)

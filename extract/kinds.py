@@ -23,44 +23,32 @@ _CHALLENGE_MARKUP = re.compile(
     rb"|_Incapsula_Resource|captcha-delivery\.com|anubis_challenge|/cdn-cgi/challenge-platform/h/"
 )
 _NOT_FOUND_TITLE = re.compile(
-    r"(?:^|[|–—-] )(?:(?:error|fehler|erreur) )?(?:404\b(?: \W|$| error| not| page)|(?:page |nothing |file )?not found"
+    r"(?:^|[|–—-] )(?:(?:error|fehler|erreur) )?(?:404\b(?: \W|$| error| not| page)"
+    r"|(?:page |nothing |file )?not found"
     r"|nothing found|(?:seite )?(?:wurde )?nicht gefunden|page (?:non trouvée|introuvable)"
     r"|página no encontrada|pagina non trovata|pagina niet gevonden|страница не найдена)",
     re.I,
 )
 _OUT_OF_ORDER = re.compile(r"database error|wordpress › error|maintenance$|account suspended", re.I)
-_LISTINGS = (
-    "blog",
-    "archive",
-    "search",
-    "search-results",
-    "category",
-    "tag",
-    "author",
-    "date",
-    "home",
-)
+_LISTINGS = ("archive", "search", "search-results")
 _LISTING_URLS = (UrlKind.HOME, UrlKind.LISTING, UrlKind.ARCHIVE, UrlKind.TERM)
 _SMALL = 30_000  # bytes; a challenge has no theme around it
+_END_OF_PAGE = re.compile(rb"</html\s*>", re.I)
 _END = re.compile(rb"</(?:html|body)\s*>", re.I)
+
+
+def by_status(status: int) -> Reason | None:
+    drops = {401: Drop.PROTECTED, 404: Drop.NOT_FOUND, 410: Drop.NOT_FOUND}
+    return (drops.get(status, Drop.UNREADABLE), f"HTTP {status}") if status >= 300 else None
 
 
 def refusal(source: Source, status: int) -> Reason | None:
     """Why the page holds no content at all. Such pages must not reach any fallback."""
     title, is_marked = source.head.title, "single" in source.classes or bool(source.wrappers)
-    if not is_marked and (
-        (_CHALLENGE_TITLE.match(title) and not source.index.find(".entry-content"))
-        or (
-            len(source.whole) < _SMALL
-            and _CHALLENGE_MARKUP.search(source.whole)
-            and not source.index.find("article")
-        )
-    ):
+    if not is_marked and _is_challenge(source):
         return Drop.CHALLENGE, title or "a script that tests the browser"
-    if status in (404, 410):
-        return Drop.NOT_FOUND, f"HTTP {status}"
-    if status >= 300:
-        return {401: Drop.PROTECTED}.get(status, Drop.UNREADABLE), f"HTTP {status}"
+    if reason := by_status(status):
+        return reason
     if "error404" in source.classes or (not is_marked and _NOT_FOUND_TITLE.search(title)):
         return Drop.NOT_FOUND, "an error page with HTTP 200"
     if "login-action-login" in source.classes:
@@ -68,6 +56,13 @@ def refusal(source: Source, status: int) -> Reason | None:
     if not is_marked and len(source.whole) < _SMALL and _OUT_OF_ORDER.match(title):
         return Drop.UNREADABLE, title
     return None
+
+
+def _is_challenge(source: Source) -> bool:
+    if _CHALLENGE_TITLE.match(source.head.title) and b"/wp-content/themes/" not in source.whole:
+        return not source.index.find(".entry-content")
+    has_script = len(source.whole) < _SMALL and _CHALLENGE_MARKUP.search(source.whole)
+    return bool(has_script) and not source.index.find("article")
 
 
 def other_content(source: Source) -> Reason | None:
@@ -88,14 +83,10 @@ def _by_classes(classes: list[str]) -> str | None:
         return "page"
     if "single" in classes and any(name.startswith("postid-") for name in classes):
         # Core puts the post type right after `single`; before version 3.1 it named none.
-        after = classes[classes.index("single") + 1 :][:1]
-        is_typed = (
-            after
-            and after[0].startswith("single-")
-            and not after[0].startswith(("single-format", "single-author"))
-        )
-        return f"post type {after[0].removeprefix('single-')[:40]}" if is_typed else ""
-    if "single" not in classes and any(name in classes for name in _LISTINGS[1:4]):
+        after = "".join(classes[classes.index("single") + 1 :][:1])
+        kind = re.fullmatch(r"single-(?!format|author|paged)(.{1,40})", after)
+        return f"post type {kind[1]}" if kind else ""
+    if "single" not in classes and any(name in classes for name in _LISTINGS):
         return "listing"
     return None
 
@@ -114,10 +105,9 @@ def _by_markup(source: Source) -> str:
             return "attachment"
         if place in _LISTING_URLS and (place is UrlKind.HOME or not source.wrappers):
             return "listing"
-    if source.post_id is None and source.head.first("og:type") != "article":
-        if len(source.post_numbers) > 2 or {"home", "blog"} <= set(source.classes):
-            return "listing"
-    return ""
+    is_single = source.post_id or source.head.first("og:type") == "article"
+    is_many = len(source.post_numbers) > 2 or {"home", "blog"} <= set(source.classes)
+    return "listing" if is_many and not is_single else ""
 
 
 def is_protected(source: Source, body: Collection[Element]) -> bool:
@@ -133,17 +123,20 @@ def is_protected(source: Source, body: Collection[Element]) -> bool:
 
 def is_cut_short(source: Source, content: Collection[Element], *, flagged: bool) -> bool:
     """Whether the page ends early: as its capture says, or inside its `content`."""
-    markup = source.whole
-    if not flagged and (
-        _END.search(markup[-2000:]) or not re.search(b"<html|<body", markup[:_SMALL], re.I)
-    ):
+    if _is_closed(source.whole, _END_OF_PAGE if flagged else _END):
         return False
     if flagged:
-        return not re.search(rb"</html>\s*(?:<!--.*)?$", markup[-2000:], re.S)
+        return True
     last = source.root
     while last not in content and len(last):
         last = last[-1]
-    if content and last not in content:
-        return False
-    # Caches append long reports to a page, which itself is whole.
-    return not re.search(rb"</html>\s*<(?:!--|script)", markup, re.I)
+    is_fragment = not re.search(b"<html|<body", source.whole[:_SMALL], re.I)
+    return not is_fragment and (not content or last in content)
+
+
+def _is_closed(page: bytes, end: re.Pattern[bytes]) -> bool:
+    """Scripts and a cache's report may follow the end. If text does, the end tag is a stray one."""
+    for size in (500, 200_000):
+        if len(pieces := end.split(page[-size:])) > 1:
+            return b"<p>" not in pieces[-1]
+    return False

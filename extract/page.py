@@ -1,7 +1,7 @@
 """From the bytes of a page to a post."""
 
 import logging
-from collections.abc import Container
+from collections.abc import Set
 from typing import Any
 
 from extract import addresses, kinds
@@ -23,16 +23,7 @@ from extract.tree import MAX_BYTES, Element, Oversized, Unreadable
 from extract.trim import read_body
 
 _log = logging.getLogger(__name__)
-_SIGNATURES = (
-    b"%PDF-",
-    b"\x89PNG",
-    b"\xff\xd8\xff",
-    b"GIF8",
-    b"PK\x03\x04",
-    b"\x1f\x8b",
-    b"RIFF",
-    b"ID3",
-)
+_NOT_MARKUP = (b"%PDF-", b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"PK\x03\x04", b"\x1f\x8b", b"RIFF")
 
 
 def extract_page(
@@ -48,17 +39,15 @@ def extract_page(
     try:
         if len(content) > MAX_BYTES:
             raise Oversized(f"larger than {MAX_BYTES >> 20} MiB")
-        if content.startswith(_SIGNATURES):
+        if content.startswith(_NOT_MARKUP):
             return Post(url=url, drop=Drop.NOT_A_POST, drop_detail="not HTML")
         source = Source(content, content_type, url, rules or load_rules())
         return _read(source, status, truncated)
     except Oversized as error:
         return Post(url=url, drop=Drop.OVERSIZED, drop_detail=str(error))
     except Unreadable as error:
-        drop = Drop.NOT_FOUND if status in (404, 410) else Drop.UNREADABLE
-        return Post(
-            url=url, drop=drop, drop_detail=str(error) if status < 300 else f"HTTP {status}"
-        )
+        drop, detail = kinds.by_status(status) or (Drop.UNREADABLE, str(error))
+        return Post(url=url, drop=drop, drop_detail=detail)
     except Exception as error:  # one page must not end a run over millions
         _log.exception("cannot extract %s", url)
         return Post(url=url, drop=Drop.UNREADABLE, drop_detail=f"internal error: {error!r}")
@@ -90,33 +79,43 @@ def _read(source: Source, status: int, truncated: bool) -> Post:
     thread = Thread(source)
     located = locate_body(source, thread.everything)
     parts = located.parts if located else []
-    evidence = _read_metadata(source, record, located, thread.everything)
+    evidence = _evidence(source, located, thread.everything)
+    _read_metadata(evidence, record)
     record.fields["comments"] = read_comments(source, thread)
     if kinds.is_protected(source, parts):
         return record.post(reason or (Drop.PROTECTED, "password form"))
     if kinds.is_cut_short(source, {*parts, *thread.everything}, flagged=truncated):
         reason = reason or (Drop.TRUNCATED, "the page ends early")
-    if located:
-        body, links = read_body(evidence, located, thread.everything, record.fields.get("title"))
-        record.note("body", (body, located.rule))
-        record.fields["links"] = links
-    # A body that a rule found may well be empty: a post can be a picture.
-    if not record.fields.get("body") and (not located or located.is_guess):
-        if body := last_resort(source, thread.everything):
-            record.note("body", (body, LAST_RESORT))
-        elif not source.post_id:
-            reason = reason or (Drop.NOT_A_POST, "no text")
+    _read_text(evidence, located, thread.everything, record)
+    if not (
+        reason or record.fields.get("body") or source.post_id or (located and not located.is_guess)
+    ):
+        reason = Drop.NOT_A_POST, "no text"
     return record.post(reason)
 
 
-def _read_metadata(
-    source: Source, record: _Record, located: Located | None, comments: Container[Element]
-) -> Evidence:
+def _evidence(source: Source, located: Located | None, comments: Set[Element]) -> Evidence:
     centres = [*located.parts, located.centre] if located else source.wrappers
     centre = next((element for element in centres if element is not None), source.root)
-    scope = Scope(centre, source.post_id, comments)
     wide = not (located and located.parts) or located.is_guess or centre in source.wrappers
-    evidence = Evidence(source, scope, wide=wide)
+    return Evidence(source, Scope(centre, source.post_id, comments), wide=wide)
+
+
+def _read_text(
+    evidence: Evidence, located: Located | None, comments: Set[Element], record: _Record
+) -> None:
+    if located:
+        body, links = read_body(evidence, located, comments, record.fields.get("title"))
+        record.note("body", (body, located.rule))
+        record.fields["links"] = links
+        if body or not located.is_guess:  # a post can be just a picture
+            return
+    if body := last_resort(evidence.source, comments):
+        record.note("body", (body, LAST_RESORT))
+
+
+def _read_metadata(evidence: Evidence, record: _Record) -> None:
+    source, scope = evidence.source, evidence.scope
     canonical = addresses.canonical_url(source)
     record.fields |= {
         "post_id": source.post_id,
@@ -129,11 +128,10 @@ def _read_metadata(
     if heading and heading.element is not None:
         scope.add_title(heading.element)
         source.index.mark(TITLE, heading.element)
-        evidence.wide = wide or scope.is_in_body(heading.element)
+        evidence.wide = evidence.wide or scope.is_in_body(heading.element)
     record.note("author", find_author(evidence, record.fields.get("blog_title")))
     record.note("date", find_date(evidence, canonical or source.url))
     record.note("modified", find_modified(evidence))
     record.note("categories", find_terms(evidence, "categories"))
     record.note("tags", find_terms(evidence, "tags"))
     record.note("comments_stated", find_stated_count(evidence, title))
-    return evidence

@@ -1,6 +1,7 @@
 """A parsed page, with everything that the readers of its fields share."""
 
 import re
+from collections.abc import Iterator
 from functools import cached_property
 
 from detect.address import split
@@ -62,9 +63,8 @@ class Source:
         if not (url := self.base_url) or not split(url).host:
             return None
         api = self.head.link("https://api.w.org/")
-        if api.endswith("/wp-json/") and url.startswith(base := api.removesuffix("wp-json/")):
-            if base == f"{split(url).origin}/":  # the usual case, without the work of the others
-                return base
+        if api == f"{(origin := split(url).origin)}/wp-json/":  # the usual case, at little cost
+            return f"{origin}/"
         hrefs = [(name, self.head.link(rel)) for rel, name in _CLUES.items()]
         if not api:
             feeds = (link for link in self.head.links["alternate"] if link.get("type") in _FEEDS)
@@ -85,20 +85,19 @@ class Source:
 
     @cached_property
     def post_id(self) -> int | None:
-        for name in self.classes:
-            if found := _BODY_ID.fullmatch(name):
-                return int(found[1]) or None
-        links = [*self.head.links.get("shortlink", ()), *self.head.links.get("alternate", ())]
-        for href in (*(link.get("href", "") for link in links), self.stated_url, self.url):
-            if (href and "=" in href) or (href and "/wp/v2/" in href):
-                if found := _LINKED_ID.search(href):
-                    return int(found[1]) or None
+        return next(filter(None, self._stated_ids()), None)
+
+    def _stated_ids(self) -> Iterator[int]:
+        yield from (int(found[1]) for found in map(_BODY_ID.fullmatch, self.classes) if found)
+        links = [*self.head.links["shortlink"], *self.head.links["alternate"]]
+        hrefs = [*(link.get("href", "") for link in links), self.stated_url or "", self.url or ""]
+        yield from (int(found[1]) for found in map(_LINKED_ID.search, hrefs) if found)
         for field in self.root.iter("input"):
-            if field.get("name") == "comment_post_ID" and (value := field.get("value", "")):
-                if value.isascii() and value.isdigit() and len(value) < 19:
-                    return int(value) or None
-        numbers = self.post_numbers
-        return numbers[0] or None if len(numbers) == 1 else None
+            value = field.get("value", "") if field.get("name") == "comment_post_ID" else ""
+            if re.fullmatch("[0-9]{1,18}", value):
+                yield int(value)
+        if len(self.post_numbers) == 1:
+            yield self.post_numbers[0]
 
     @cached_property
     def post_numbers(self) -> list[int]:

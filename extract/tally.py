@@ -24,9 +24,9 @@ _NONE = re.compile(
 def find_stated_count(evidence: Evidence, title: str | None) -> tuple[int, str] | None:
     for rule, values in evidence.of("comments_stated"):
         for value in values[:3]:
-            if isinstance(value, str) or is_small(value, 12):
-                if (count := _count(text_of(value), title)) is not None:
-                    return count, rule.name
+            text = text_of(value) if isinstance(value, str) or is_small(value, 12) else ""
+            if (count := _count(text, title)) is not None:
+                return count, rule.name
     return None
 
 

@@ -86,14 +86,14 @@ def _candidates(evidence: Evidence, blog: str) -> Iterator[Title]:
             elif rule.trusted:
                 if text := text_of(value):
                     yield Title(text, rule.name)
-            elif is_small(value) and (text := text_of(value)):
-                if rule.name.endswith("-theme") or not _names_blog(value, evidence, blog):
-                    yield Title(text, rule.name, value)
+            elif rule.name.endswith("-theme") or not _names_blog(value, evidence, blog):
+                text = text_of(value) if is_small(value) else ""
+                yield from [Title(_without_suffix(text, blog), rule.name, value)] if text else ()
 
 
 def _names_blog(heading: Element, evidence: Evidence, blog: str) -> bool:
     """Whether the heading is the site's name or logo."""
-    if blog and key(text_of(heading)) == blog:
+    if blog and is_small(heading) and key(text_of(heading)) == blog:
         return True
     link = heading.find(".//a")
     link = heading.getparent() if link is None else link
@@ -136,6 +136,12 @@ def _confirmed(title: Title, claims: list[str], share: float) -> Title | None:
             if key(piece) in claims and 2 * len(piece) > len(title.text):
                 return title._replace(text=piece)
     return None
+
+
+def _without_suffix(heading: str, blog: str) -> str:
+    """Some themes print the `title` tag as the heading."""
+    before, bar, after = heading.rpartition(" | ")
+    return before if bar and key(after) == blog else heading
 
 
 def _without_blog(title: str, blog: str) -> str:

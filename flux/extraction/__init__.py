@@ -9,14 +9,12 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from extract.decode import decode
 from extract.model import Drop, Post
 from extract.page import extract_page
-from extract.rules import RuleError, RuleSet, load_rules
+from extract.rules import RuleSet, load_rules
 from flux.clean.filters import check_filters, judge
 from flux.clean.post import clean_post
 from flux.engine import Engine
-from flux.errors import UsageError
 from flux.extraction.inputs import OnSkip, check_paths, log_skip, read_inputs
 from flux.net.optout import read_opt_out
 from flux.rules import read_rules

@@ -1,0 +1,43 @@
+"""Floors for the scores on real pages. docs/benchmarks/extraction.md has the scores themselves."""
+
+import pytest
+
+from extract.page import extract_page
+from extract.record import to_record
+from extract.rules import load_rules
+from flux.warc.read import read_captures
+from tests.extract.gold import scores
+from tests.extract.test_properties import assert_sound
+from tests.support import shared
+
+FLOORS = {
+    "text": 0.96, "snippets": 0.95, "title": 0.91, "author": 0.80, "date": 0.91,
+    "categories": 0.73, "tags": 0.85, "comment_text": 0.94, "comment_records": 0.92,
+}  # fmt: skip
+
+
+@pytest.fixture(scope="module")
+def gold():
+    pages = read_captures(shared("gold/wordpress.warc.gz"))
+    return [(p, extract_page(p.body, p.url, content_type=p.content_type)) for p in pages]
+
+
+def test_real_pages(gold):
+    found = scores({post.url: to_record(post) for _, post in gold})
+    assert {field: found[field] for field in FLOORS if found[field] < FLOORS[field]} == {}
+    assert sum(post.rules.get("body") == "trafilatura" for _, post in gold) < 0.03 * len(gold)
+    for _, post in gold[::4]:
+        assert_sound(post)
+
+
+def test_pruning_costs_no_post_its_text_or_comments(gold):
+    unpruned = load_rules([""])  # with a rule file, pages are parsed whole
+    for page, post in gold[::4]:
+        whole = extract_page(page.body, page.url, content_type=page.content_type, rules=unpruned)
+        assert (post.comments, post.licence, post.drop) == (
+            whole.comments,
+            whole.licence,
+            whole.drop,
+        )
+        if post.rules["body"] != "text-density":
+            assert post.text == whole.text, post.url
