@@ -35,7 +35,7 @@ def parse_api_url(url: str) -> tuple[str, str, dict[str, str]] | None:
     address = split(url)
     params = dict(parse_qsl("&".join(address.query), keep_blank_values=True))
     segments = address.segments
-    if address.host == WPCOM_HOST:
+    if address.host == WPCOM_HOST or segments[:3] == ("wp", "v2", "sites"):  # or a stand-in
         route = params.pop("rest_route", "/".join(segments)).strip("/")
         if not (found := _WPCOM_ROUTE.fullmatch(route)):
             return None

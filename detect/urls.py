@@ -135,7 +135,7 @@ def _post(address: Address, start: int, path: str) -> Place:
         return Place(UrlKind.COMMENT_PAGE, url, permalink, number)
     if (number := part or _number(address, "page") or 1) > 1:
         return Place(UrlKind.POST_PART, url, permalink, number)
-    return Place(UrlKind.POST, permalink, permalink)
+    return Place(UrlKind.POST, url if part else permalink, permalink)  # /news/1/ may be post 1
 
 
 def _without(suffix: re.Pattern[str], path: str) -> tuple[str, int | None]:

@@ -20,6 +20,7 @@ from fake_blogs import fake_blogs
 _SET_UP = """
 import sys
 from pathlib import Path
+import flux
 from flux.corpus.folder import Corpus
 from flux.engine import Engine
 from flux.progress import silent
@@ -41,7 +42,7 @@ for shard in corpus.post_shards(): write_shard(corpus.path, shard)""",
     "index": "from flux.search.index import update_index; update_index(corpus)",
     "report": "from flux.report.write import write_report; write_report(corpus)",
 } | {
-    f"export {name}": f"import flux; flux.export_corpus(corpus, '{name}', seeds.with_name('{name}'))"
+    f"export {name}": f"flux.export_corpus(corpus, '{name}', seeds.with_name('{name}'))"
     for name in ("jsonl", "vrt", "parquet")
 }
 

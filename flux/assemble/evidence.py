@@ -23,6 +23,7 @@ from flux.corpus.archive import Archive, Entry
 from flux.corpus.filing import SITE_FILES
 from flux.corpus.state import Skip
 from flux.crawl.feeds import permalink
+from flux.net.failure import Reason
 from flux.net.optout import OptOut, read_opt_out, read_tdmrep, tdmrep_url
 from flux.net.robots import Robots, read_robots
 from flux.warc.capture import Capture
@@ -61,7 +62,8 @@ class Evidence:
             spooled.close()
 
     def forbids(self, url: str) -> bool:
-        return isinstance(self.robots, Robots) and self.robots.refusal(url) is not None
+        refusal = self.robots.refusal(url) if isinstance(self.robots, Robots) else None
+        return refusal is not None and refusal.reason == Reason.ROBOTS
 
     def _site_file(self, url: str) -> Capture | None:
         with suppress(DamagedRecord):

@@ -71,7 +71,7 @@ def _respecting_wishes(post: Post, evidence: Evidence) -> Post:
         post = replace(
             post, drop=Drop.OPTED_OUT, drop_detail="the home page says noindex or nofollow"
         )
-    elif _is_from_api(post) and post.url and evidence.forbids(post.url):
+    elif post.url and evidence.forbids(post.url):
         post = replace(post, drop=Drop.OPTED_OUT, drop_detail="robots.txt disallows its page")
     return replace(post, body=(), comments=(), links=()) if post.drop == Drop.OPTED_OUT else post
 

@@ -18,7 +18,7 @@ _SOURCES = "URLs, URL lists, WARC files or a manifest; or one recipe.toml. - is 
 
 def command(
     context: Context,
-    sources: Annotated[list[str] | None, Argument(metavar="SOURCE...", help=_SOURCES)] = None,
+    sources: Annotated[list[str] | None, Argument(metavar="SOURCE", help=_SOURCES)] = None,
     output: Annotated[
         Path | None, Option("--output", "-o", metavar="CORPUS", help="The corpus folder.")
     ] = None,

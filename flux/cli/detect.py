@@ -22,7 +22,7 @@ _NOT_IN_A_CELL = re.compile(r'[\x00-\x20"\x7f-\x9f\u2028\u2029]')
 def command(
     sources: Annotated[
         list[str],
-        Argument(metavar="SOURCE...", help="URLs, lists of URLs or WARC files; - reads stdin."),
+        Argument(metavar="SOURCE", help="URLs, lists of URLs or WARC files; - reads stdin."),
     ],
     offline: Annotated[
         bool, Option("--offline", help="Send no request: judge by the URLs alone.")

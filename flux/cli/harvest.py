@@ -136,7 +136,7 @@ def searx(
 @command.command()
 def dump(
     context: Context,
-    files: Annotated[list[Path], Argument(metavar="FILE...", help="Any text or WARC; - is stdin.")],
+    files: Annotated[list[Path], Argument(metavar="FILE", help="Any text or WARC; - is stdin.")],
     lang: Lang = None,
     raw: Raw = False, limit: Limit = None, per_blog: PerBlog = PER_BLOG, seed: Seed = 0,
     blocklist: Blocklists = None, resolve: Resolve = False, restart: Restart = False,

@@ -12,7 +12,7 @@ _TARGETS = "A blog's base URL, or a post's URL or id."
 
 def command(
     corpus: CorpusFolder,
-    targets: Annotated[list[str], Argument(metavar="URL...", help=_TARGETS)],
+    targets: Annotated[list[str], Argument(metavar="URL", help=_TARGETS)],
     jobs: Jobs = 1,
     quiet: Quiet = False,
 ) -> None:

@@ -11,7 +11,7 @@ from flux.cli.options import Jobs, Quiet
 def command(
     paths: Annotated[
         list[Path],
-        Argument(metavar="PATH...", help="TEI files, folders of them, or corpora; - is stdin."),
+        Argument(metavar="PATH", help="TEI files, folders of them, or corpora; - is stdin."),
     ],
     jobs: Jobs = 1,
     quiet: Quiet = False,

@@ -88,10 +88,13 @@ class Archive:
             raise DamagedRecord(f"{self._corpus / entry.file} ends within a record.")
         return capture
 
-    def latest(self, url: str, *, method: str = "GET", after: int = 0) -> Entry | None:
-        """The newest response to this request, among those with an id above `after`."""
-        query = f"{_ENTRY} WHERE url = ? AND method = ? AND id > ? ORDER BY time DESC, id DESC"
-        row = self._database.execute(query, (url, method, after)).fetchone()
+    def latest(
+        self, url: str, *, method: str = "GET", after: int = 0, filed: bool = False
+    ) -> Entry | None:
+        """The newest response to a request: with an id above `after`, and if `filed`, a blog's."""
+        query = f"""{_ENTRY} WHERE url = ? AND method = ? AND id > ? AND (blog NOT NULL OR NOT ?)
+            ORDER BY time DESC, id DESC"""
+        row = self._database.execute(query, (url, method, after, filed)).fetchone()
         return Entry(*row) if row else None
 
     def page_at(self, url: str) -> Capture | None:

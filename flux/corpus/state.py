@@ -81,6 +81,13 @@ class Seed(NamedTuple):
     since: int = 0  # responses up to this id are too old to answer for it
 
 
+class Outcome(NamedTuple):
+    """What became of a seed."""
+
+    kind: str
+    detail: str  # the URL that it led to, or the cause
+
+
 @dataclass(slots=True, kw_only=True)
 class Blog:
     url: str
@@ -130,9 +137,9 @@ class State:
             ORDER BY length(url), url LIMIT ?"""
         return [Seed(*row) for row in self._database.execute(query, (host, limit))]
 
-    def settle_seed(self, url: str, outcome: str, detail: str | None = None) -> None:
+    def settle_seed(self, url: str, outcome: Outcome) -> None:
         query = "UPDATE seeds SET outcome = ?, detail = ? WHERE url = ?"
-        self._database.execute(query, (outcome, detail, url))
+        self._database.execute(query, (*outcome, url))
 
     def moved_seeds(self) -> list[Seed]:
         """The seeds that those which lead to another host have turned into."""

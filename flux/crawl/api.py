@@ -6,13 +6,13 @@ from detect.api import api_url
 from extract import rest
 from extract.rest import Item
 from flux.crawl.collection import PER_PAGE, Collection
-from flux.crawl.feeds import read_whole_feed, refresh_commented
+from flux.crawl.feeds import has_comments, read_whole_feed, refresh_commented
 from flux.crawl.pages import Pages
 from flux.crawl.visit import Visit
 
 _FIELDS = {"posts": rest.POST_FIELDS, "comments": rest.COMMENT_FIELDS}
 _VERSION = {"posts": "modified_gmt", "comments": "date_gmt"}
-_NO_TEXT = "no text"  # stands among an unfinished post's ids
+_GAP = "gap"  # stands among the ids of an unfinished post whose record lacks something
 
 
 class ApiRoute:
@@ -25,14 +25,17 @@ class ApiRoute:
         posts = await self._synchronise("posts")
         if not posts.answered or not (memory.links or memory.api_root):
             return None
-        if not memory.api_root:
+        if first := not memory.api_root:
             await self._visit.ask(api_url(self._root, "", _fields="name,home,namespaces"))
         memory.api_root = self._root
         self._visit.blog.posts_stated = posts.total
         comments = await self._synchronise("comments")
-        if comments.whole:
+        if first and comments.whole and not memory.versions.get("comments"):
+            memory.comments_hidden = await has_comments(self._visit)  # a plugin may empty the list
+        comments_known = comments.whole and not memory.comments_hidden
+        if comments_known:
             self._visit.blog.comments_stated = sum(map(bool, memory.versions["comments"].values()))
-        await self._fill_gaps(comments_known=comments.whole)
+        await self._fill_gaps(comments_known=comments_known)
         # A total above what was listed is looked into once, not at every later visit.
         all_listed = len(memory.versions["posts"]) >= (posts.total or 0)
         return posts.whole and (all_listed or memory.complete)
@@ -112,8 +115,9 @@ class ApiRoute:
                 link = self._memory.links[str(item["id"])] = rest.rendered(item, "link")
                 if link and not rest.is_protected(item):
                     # Page builders keep their text where only the page shows it.
-                    empty = {} if rest.rendered(item, "content").strip() else {_NO_TEXT: [0]}
-                    self._memory.unfinished[link] = rest.named_ids(item) | empty
+                    whole = rest.rendered(item, "content").strip() and "author" in item
+                    gap = {} if whole else {_GAP: [0]}
+                    self._memory.unfinished[link] = rest.named_ids(item) | gap
 
     async def _fill_gaps(self, *, comments_known: bool) -> None:
         unfinished = self._memory.unfinished

@@ -1,7 +1,7 @@
 """Paging through one collection of the REST API, on servers that fail in every known way."""
 
 from collections.abc import AsyncIterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 
 from detect.api import api_url
@@ -14,22 +14,32 @@ PER_PAGE = 100
 _MOST_FAILURES = 20
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class _Page:
+    """Without the response itself, which hundreds of blogs would hold while they wait."""
+
     url: str
     number: int
-    answer: Capture | Failure
-    items: list[Item] | None
+    items: list[Item] | None = None
+    total: int | None = None
+    pages: int | None = None
+    status: int | None = None
+    cause: str = ""
+    too_much: bool = False  # asking for fewer records may help
 
-    @property
-    def too_much(self) -> bool:
-        """Whether asking for fewer records may help."""
-        if isinstance(self.answer, Failure):
-            return self.answer.transient or self.answer.reason == Reason.TOO_LARGE
-        if self.answer.status == 400:  # a plugin may lower the limit
-            return b"per_page" in self.answer.body
-        garbled = self.answer.status == 200 and "json" in self.answer.content_type
-        return self.items is None and (garbled or self.answer.status >= 500)
+
+def _read_page(url: str, position: int, answer: Capture | Failure) -> _Page:
+    page = _Page(url=url, number=position)
+    if isinstance(answer, Failure):
+        too_much = answer.transient or answer.reason == Reason.TOO_LARGE
+        return replace(page, cause=str(answer), too_much=too_much)
+    if answer.status == 200 and (items := read_items(answer.body)) is not None:
+        total, pages = (_count(answer.header(name)) for name in ("x-wp-total", "x-wp-totalpages"))
+        return replace(page, items=items, total=total, pages=pages)
+    garbled = answer.status == 200 and "json" in answer.content_type
+    limited = answer.status == 400 and b"per_page" in answer.body  # by a plugin
+    too_much = garbled or limited or answer.status >= 500
+    return replace(page, status=answer.status, cause=f"status {answer.status}", too_much=too_much)
 
 
 class Collection:
@@ -43,6 +53,7 @@ class Collection:
         self.shifted = False  # the total changed on the way, so the pages may have skipped some
 
     async def __aiter__(self) -> AsyncIterator[list[Item]]:
+        """Each list is emptied when the next is asked for."""
         seen: set[int | None] = set()
         failures = 0
         for position in count(1):
@@ -59,18 +70,16 @@ class Collection:
                     return
                 last = self._take_stock(page)
                 self.whole = last and not failures
+                page.items.clear()
                 yield new
+                new.clear()
                 if last:
                     return
 
     async def _pages(self, size: int, position: int) -> AsyncIterator[_Page]:
         """A page, or its tenths if it fails: one broken post must not cost its 99 neighbours."""
         url = api_url(self._root, self._route, **self._params, per_page=size, page=position)
-        answer = await self._visit.ask(url)
-        items = None
-        if isinstance(answer, Capture) and answer.status == 200:
-            items = read_items(answer.body)
-        page = _Page(url, position, answer, items)
+        page = _read_page(url, position, await self._visit.ask(url))
         if size == 1 or not page.too_much:
             yield page
             return
@@ -80,27 +89,21 @@ class Collection:
 
     def _take_stock(self, page: _Page) -> bool:
         """Note the totals, and tell whether this is the last page."""
-        assert isinstance(page.answer, Capture)
-        total, pages = (_count(page.answer.header(h)) for h in ("x-wp-total", "x-wp-totalpages"))
-        self.shifted |= self.answered and total != self.total
-        self.answered, self.total = True, total
+        self.shifted |= self.answered and page.total != self.total
+        self.answered, self.total = True, page.total
         # Pages can be short or even empty, since WordPress filters them after it has counted.
-        return not page.items if pages is None else page.number >= pages
+        return not page.items if page.pages is None else page.number >= page.pages
 
     def _is_past_the_end(self, page: _Page) -> bool:
-        return self.answered and isinstance(page.answer, Capture) and page.answer.status == 400
+        return self.answered and page.status == 400
 
     def _goes_on_after(self, page: _Page) -> bool:
         if self._is_past_the_end(page):
             return False
         if self.answered:
-            self._visit.skip(page.url, "api_error", _cause(page.answer))
+            self._visit.skip(page.url, "api_error", page.cause)
         return self.answered and page.too_much
 
 
 def _count(header: str) -> int | None:
     return 0 if header.strip() == "0" else number(header.strip())
-
-
-def _cause(answer: Capture | Failure) -> str:
-    return str(answer) if isinstance(answer, Failure) else f"status {answer.status}"

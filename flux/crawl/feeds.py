@@ -62,6 +62,15 @@ async def read_whole_feed(visit: Visit) -> None:
         pass
 
 
+async def _newest_comments(visit: Visit) -> list[FeedEntry] | None:
+    capture = await visit.look_for(f"{visit.blog.url}?feed=comments-rss2")
+    return read_feed(capture.body) if capture else None
+
+
+async def has_comments(visit: Visit) -> bool:
+    return bool(await _newest_comments(visit))
+
+
 async def refresh_edited(visit: Visit, pages: Pages) -> bool:
     """Fetch the posts edited since they were fetched. Returns whether the feed could tell."""
     feed = Feed(visit, "atom", "&orderby=modified")
@@ -79,8 +88,7 @@ async def refresh_edited(visit: Visit, pages: Pages) -> bool:
 
 async def refresh_commented(visit: Visit, pages: Pages) -> bool:
     """Fetch the posts with new comments. Returns whether the feeds could tell."""
-    capture = await visit.look_for(f"{visit.blog.url}?feed=comments-rss2")
-    newest = capture and read_feed(capture.body)
+    newest = await _newest_comments(visit)
     times = [entry.published.timestamp() for entry in newest or () if entry.published]
     for entry, time in zip(newest or (), times, strict=False):
         url = classify(entry.url, visit.blog.url).post_url or permalink(entry)

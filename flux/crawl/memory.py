@@ -33,6 +33,7 @@ class Memory:
     named: dict[str, list[int]] = field(default_factory=dict)  # users and terms already known
     # Posts from the API whose names and gaps are yet to be filled: permalink to their ids.
     unfinished: dict[str, dict[str, list[int]]] = field(default_factory=dict)
+    comments_hidden: bool = False  # the API lists none, but there are some
     pages: dict[str, PageNote] = field(default_factory=dict)  # by URL key
 
     @classmethod

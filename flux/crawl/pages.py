@@ -1,7 +1,9 @@
 """Fetching a post's page with its further parts and all its comment pages."""
 
+import re
 from collections import deque
 
+from detect.address import split
 from detect.urls import UrlKind, classify, url_key
 from extract import navigation
 from extract.navigation import Slot
@@ -24,6 +26,7 @@ class Pages:
 
     def __init__(self, visit: Visit) -> None:
         self._visit = visit
+        self._origin = split(visit.blog.url).origin
         self._notes = visit.memory.pages
         self._tried: set[str] = set()
         self._sampled = False
@@ -49,7 +52,8 @@ class Pages:
             return False
         note = self._notes.get(key)
         if note is None or (lastmod and lastmod != note.lastmod):
-            await self.fetch(url, lastmod=lastmod)
+            # An old sitemap's http would cost a redirect for every post.
+            await self.fetch(re.sub("^[^/]*//[^/?]*", self._origin, url), lastmod=lastmod)
         return note is None
 
     async def fetch(self, url: str, *, lastmod: str = "", if_changed: bool = False) -> bool:

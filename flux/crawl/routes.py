@@ -1,5 +1,7 @@
 """A visit from start to end: the blog's wishes first, then the cheapest route to all its posts."""
 
+from typing import NamedTuple, Self
+
 from detect.api import WPCOM_HOST
 from detect.response import examine
 from detect.urls import host_key, url_key
@@ -17,12 +19,25 @@ from flux.net.optout import read_opt_out, read_tdmrep, tdmrep_url
 from flux.warc.capture import Capture
 
 
+class _Front(NamedTuple):
+    """What the home page tells of the blog."""
+
+    verdict: Verdict
+    block_theme: bool
+    static: bool  # it is a page, and lists no posts
+
+    @classmethod
+    def of(cls, home: Capture) -> Self:
+        html = html_of(home)
+        verdict = examine(home.url, home.status, home.headers, home.body)
+        return cls(verdict, "wp-site-blocks" in html, "page" in body_classes(html))
+
+
 async def download_blog(visit: Visit) -> None:
     """Archive all that is new. Raises `VisitEnded` if the blog refuses or fails."""
-    home = await _ask_permission(visit)
-    pages, html = Pages(visit), html_of(home)
-    verdict = examine(home.url, home.status, home.headers, home.body)
-    for root in _api_roots(visit, verdict):
+    front = _Front.of(await _ask_permission(visit))
+    pages = Pages(visit)
+    for root in _api_roots(visit, front.verdict):
         if (sufficed := await ApiRoute(visit, pages, root).run()) is None:
             continue
         visit.blog.route = "api"
@@ -30,9 +45,9 @@ async def download_blog(visit: Visit) -> None:
             return
         pages.from_api = set(map(url_key, visit.memory.links.values()))
         break
-    if "wp-site-blocks" in html:
+    if front.block_theme:
         await Listings(visit, pages).find_multipart_posts()
-    await _download_pages(visit, pages, static_home="page" in body_classes(html))
+    await _download_pages(visit, pages, static_home=front.static)
 
 
 async def _ask_permission(visit: Visit) -> Capture:

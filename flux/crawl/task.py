@@ -4,8 +4,10 @@ import asyncio
 import time
 from collections import deque
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 
 from detect.api import WPCOM_HOST
@@ -19,6 +21,8 @@ from flux.settings import Settings
 
 MOST_HOSTS = 500  # in work at once
 _CHECKPOINT_SECONDS = 5
+_TICK_SECONDS = 0.001
+_BUSY_SECONDS = 0.005
 _RESERVED_HANDLES = 128  # for shards, name look-ups and Python itself
 
 
@@ -33,7 +37,26 @@ class CrawlJob:
 
 def crawl_shards(job: CrawlJob) -> int:
     """Work until nothing waits or the budget is spent. Returns the number of requests sent."""
-    corpus, budget = Corpus(job.corpus), Budget(job.budget)
+    budget = Budget(job.budget)
+    if not _in_event_loop():
+        return _run(job, budget)
+    with ThreadPoolExecutor(1) as thread:  # a notebook's own loop occupies this one
+        try:
+            return thread.submit(_run, job, budget).result()
+        finally:
+            budget.left = 0  # which ends the crawl after an interrupt
+
+
+def _in_event_loop() -> bool:
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        return False
+    return True
+
+
+def _run(job: CrawlJob, budget: Budget) -> int:
+    corpus = Corpus(job.corpus)
     with ExitStack() as stack:
         shards = [stack.enter_context(Shard(corpus, number)) for number in job.shards]
         asyncio.run(_crawl(job, shards, corpus.settings, budget))
@@ -44,32 +67,56 @@ async def _crawl(job: CrawlJob, shards: list[Shard], settings: Settings, budget:
     # The delay also holds between the last request of an earlier run and the first of this one.
     last = max(shard.archive.last_time() for shard in shards)
     await asyncio.sleep(min(settings.delay, last + settings.delay - time.time()))
-    hosts = _waiting_hosts(shards)
-
-    async def work() -> None:
-        with suppress(BudgetSpent):
-            for shard, name in hosts:
-                await Host(name, shard, client, settings, budget).crawl(seeds=job.seeds)
-                await asyncio.sleep(0)  # a host may need no request, and so never yield
-
     async with Client(settings, processes=job.processes) as client:
         add_archives(client, settings)
         if settings.wpcom_api:
             client.add_service(settings.endpoint or f"https://{WPCOM_HOST}", documented_api=True)
-        workers = {asyncio.create_task(work()) for _ in range(_hosts_at_once())}
+        hosts = (
+            Host(name, shard, client, settings, budget) for shard, name in _waiting_hosts(shards)
+        )
         try:
-            while workers:
-                done, workers = await asyncio.wait(
-                    workers, timeout=_CHECKPOINT_SECONDS, return_when=asyncio.FIRST_EXCEPTION
-                )
-                if errors := [error for worker in done if (error := worker.exception())]:
-                    raise errors[0]
-                for shard in shards:
-                    shard.checkpoint()
-        finally:
-            for worker in workers:
-                worker.cancel()
-            await asyncio.gather(*workers, return_exceptions=True)
+            async with asyncio.TaskGroup() as tasks:
+                keeper = tasks.create_task(_keep_checkpoints(shards))
+                await _work_through(takewhile(lambda _: budget.left != 0, hosts), job, tasks)
+                keeper.cancel()
+        except ExceptionGroup as errors:  # such as a full disk, met by many hosts at once
+            raise errors.exceptions[0] from None
+
+
+async def _work_through(hosts: Iterator[Host], job: CrawlJob, tasks: asyncio.TaskGroup) -> None:
+    """Take up another host whenever the loop has time to spare.
+
+    More would only make responses wait in memory, and then time out through no fault of theirs.
+    """
+    most = _hosts_at_once()
+    room = asyncio.Semaphore(most)
+
+    async def work(host: Host) -> None:
+        with suppress(BudgetSpent):
+            await host.crawl(seeds=job.seeds)
+        room.release()
+
+    for host in hosts:
+        await room.acquire()
+        tasks.create_task(work(host))
+        while await _lateness() > _BUSY_SECONDS:
+            pass
+    for _ in range(most):
+        await room.acquire()
+
+
+async def _lateness() -> float:
+    """How much of this process's own work delays a short timer."""
+    started = time.thread_time()
+    await asyncio.sleep(_TICK_SECONDS)
+    return time.thread_time() - started
+
+
+async def _keep_checkpoints(shards: list[Shard]) -> None:
+    while True:
+        await asyncio.sleep(_CHECKPOINT_SECONDS)
+        for shard in shards:
+            shard.checkpoint()
 
 
 def _waiting_hosts(shards: list[Shard]) -> Iterator[tuple[Shard, str]]:

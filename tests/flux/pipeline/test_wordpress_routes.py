@@ -79,7 +79,13 @@ PRETTY_ROOT_CLOSED = (
 NO_TERMS = """add_filter('rest_endpoints', fn($all) => array_filter($all,
     fn($route) => !preg_match('/categories|tags/', $route), ARRAY_FILTER_USE_KEY));"""
 
+NO_COMMENTS = "add_filter('rest_comment_query', fn($query) => ['comment__in' => [0]] + $query);"
+NO_AUTHORS = """add_filter('rest_prepare_post', function ($answer) {
+    unset($answer->data['author']); return $answer; });"""
+
 CASES = {
+    "comments filtered out": ("api", Guise(plugin=NO_COMMENTS)),
+    "authors filtered out": ("api", Guise(plugin=NO_AUTHORS)),
     "users hidden": ("api", Guise(closed=["rest-users"])),
     "comments hidden": ("api", Guise(closed=["rest-comments"])),
     "comments hidden, block theme": ("api", Guise("twentytwentytwo", closed=["rest-comments"])),

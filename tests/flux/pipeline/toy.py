@@ -41,6 +41,7 @@ def api_posts(base, *numbers):
         {
             "id": number,
             "link": f"{base}post-{number}/",
+            "author": 0,
             "date": "2014-05-03T10:00:00",
             "title": {"rendered": f"Post {number}"},
             "content": {"rendered": f"<p>From the API, number {number}.</p>"},
