@@ -83,7 +83,8 @@ def _pieces(root: Element) -> dict[Element, int]:
     """Elements that hold running text directly, with its length."""
     lengths = {element: text_length(element) for element in root.iter("p", "pre")}
     for element in root.iter("div", "li", "td", "dd", "blockquote", "span"):
-        if not (text := element.text) or len(text) <= _SHORTEST or text.isspace():
+        text = element.text or (element[-1].tail if len(element) else None)
+        if not text or len(text) <= _SHORTEST or text.isspace():
             continue
         if element.tag != "span" or next(element.iterancestors("p", "a"), None) is None:
             lengths[element] = text_length(element)

@@ -52,7 +52,8 @@ class Evidence:
 
     def _is_clutter(self, value: Value) -> bool:
         around = [] if isinstance(value, str) else [value, *islice(value.iterancestors(), 4)]
-        return any(self.source.rules.is_clutter(element.get("class", "")) for element in around)
+        is_clutter = self.source.rules.is_clutter
+        return any(e.tag == "small" or is_clutter(e.get("class", "")) for e in around)
 
     def _stated(self, rule: Rule) -> list[Value]:
         head = self.source.head

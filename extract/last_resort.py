@@ -1,6 +1,11 @@
 """Trafilatura, for the few pages on which neither a rule nor the text's density finds a body."""
 
-from collections.abc import Iterable
+import logging
+import warnings
+from collections.abc import Callable, Iterable
+from functools import cache
+
+from lxml import etree
 
 from extract.inline import lines
 from extract.model import Body, Node
@@ -13,8 +18,6 @@ _LARGEST = 1_000_000  # characters; its time grows faster than the page
 
 def last_resort(source: Source, comments: Iterable[Element]) -> Body:
     """The main text, as plain paragraphs. This empties the comments in the page's tree."""
-    from lxml import etree
-
     for comment in comments:
         comment.clear(keep_tail=True)
     etree.strip_elements(source.root, "script", "style", "head", with_tail=False)
@@ -22,7 +25,15 @@ def last_resort(source: Source, comments: Iterable[Element]) -> Body:
     if len(markup) > _LARGEST or not "".join(source.root.itertext()).strip():
         return ()
 
-    from trafilatura import extract  # takes half a second to import
-
-    text = extract(markup, include_comments=False, fast=True) or ""
+    text = _trafilatura()(markup, include_comments=False, fast=True) or ""
     return tuple(Node("p", line) for raw in text.splitlines() for line in lines(raw))
+
+
+@cache
+def _trafilatura() -> Callable[..., str | None]:
+    """Imported at first use, as that takes half a second."""
+    with warnings.catch_warnings(action="ignore"):  # about proxies, which it will not use
+        from trafilatura import extract
+
+    logging.getLogger("trafilatura").setLevel(logging.CRITICAL)  # the record says what was found
+    return extract

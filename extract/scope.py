@@ -24,7 +24,7 @@ _FOREIGN_WORDS = frozenset({
     "widget-area", "menu", "main-menu", "menu-item", "navigation", "main-navigation",
     "site-navigation", "commentlist", "comment-list", "respond", "comment-respond",
     "elementor-post", "elementor-location-footer", "td_module_wrap", "wp-block-post-template",
-    "wp-block-categories", "wp-block-archives", "wp-block-rss",
+    "wp-block-categories", "wp-block-archives", "wp-block-rss", "page_item", "post-card",
 })  # fmt: skip
 _EMBEDDED = re.compile("wp-block-(?:post-|comments|query)")
 _POST_NUMBER = re.compile(r"(?:^|\s)post-(\d{1,18})(?:\s|$)")

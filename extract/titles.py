@@ -62,7 +62,8 @@ def find_title(evidence: Evidence, blog_title: str | None) -> Title | None:
             )
             return likeliest if likeliest and not is_stray else title
         is_main = _is_main(evidence, title, is_titled=any(claim != blog for claim in claims))
-        if likeliest and not is_main and _are_variants(likeliest.text, title.text):
+        is_second = likeliest and not is_main and len(evidence.source.index.find("h1")) == 1
+        if likeliest and is_second and _are_variants(likeliest.text, title.text):
             continue
         if confirmed := _confirmed(title, claims, 0.3 if is_main else 0.9 if likeliest else 0.5):
             return confirmed

@@ -84,15 +84,6 @@ def _batches(items: Iterable[Capture | Post]) -> Iterator[list[Capture | Post]]:
         yield batch
 
 
-def _finish_batch(
-    batch: list[Capture | Post], *, rules: RuleSet, settings: Settings, render: Callable[[Post], T]
-) -> list[T]:
-    with _collector_paused():
-        posts = [item if isinstance(item, Post) else _post_of(item, rules) for item in batch]
-        posts = [clean_post(post) for post in posts]  # stage by stage, for the processor's caches
-        return [render(_judged(post, settings)) for post in posts]
-
-
 @contextmanager
 def _collector_paused() -> Iterator[None]:
     """A body is thousands of tuples, none in a cycle. Tracing them took 5% of the time."""
@@ -103,6 +94,15 @@ def _collector_paused() -> Iterator[None]:
     finally:
         if was_enabled:
             gc.enable()
+
+
+@_collector_paused()
+def _finish_batch(
+    batch: list[Capture | Post], *, rules: RuleSet, settings: Settings, render: Callable[[Post], T]
+) -> list[T]:
+    posts = [item if isinstance(item, Post) else _post_of(item, rules) for item in batch]
+    posts = [clean_post(post) for post in posts]  # stage by stage, for the processor's caches
+    return [render(_judged(post, settings)) for post in posts]
 
 
 def _judged(post: Post, settings: Settings) -> Post:
