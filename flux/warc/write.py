@@ -1,7 +1,6 @@
 """WARC 1.1 records, each as a gzip member of its own."""
 
 import base64
-import gzip
 import hashlib
 import struct
 import zlib
@@ -9,6 +8,8 @@ from datetime import UTC, datetime
 from http.client import responses
 from urllib.parse import quote
 from uuid import NAMESPACE_URL, uuid4, uuid5
+
+from zlib_ng import zlib_ng
 
 from flux.warc.capture import Capture
 
@@ -41,7 +42,7 @@ def response_record(capture: Capture) -> bytes:
         "Content-Type": "application/http; msgtype=response",
         "Content-Length": str(len(block)),
     }
-    return gzip.compress(_head(fields) + block + b"\r\n\r\n", compresslevel=4, mtime=0)
+    return zlib_ng.compress(_head(fields) + block + b"\r\n\r\n", level=3, wbits=31)
 
 
 def blank_record(length: int) -> bytes:
