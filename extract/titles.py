@@ -51,7 +51,7 @@ def find_title(evidence: Evidence, blog_title: str | None) -> Title | None:
     head, blog = evidence.source.head, key(blog_title or "")
     stated = [head.title, head.first("og:title"), *head.linked_data("Article.headline")]
     claims = [key(_without_blog(text_of(text), blog)) for text in dict.fromkeys(stated) if text]
-    likeliest = None
+    likeliest: Title | None = None
     for title in _candidates(evidence, blog):
         name = key(title.text)
         if _PLACEHOLDER.fullmatch(name) and not any(name in claim for claim in claims):

@@ -4,7 +4,10 @@ import argparse
 import json
 import time
 from collections import Counter, defaultdict
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import ExitStack
 from itertools import islice
+from multiprocessing import get_context
 from statistics import median
 
 import trafilatura
@@ -61,19 +64,42 @@ RECORDS = {
 }
 
 
-def measure(pages):
+_worker = {}
+
+
+def start_up(name):
+    """Imports and models, which are not timed."""
+    _worker["pages"] = pages = list(read_captures(shared(WARC)))
+    (PEERS.get(name) or flux_runner())(pages[:16])
+    _worker["run"] = PEERS.get(name) or flux_runner()
+
+
+def take_turn(first):
+    start = time.process_time()
+    output = _worker["run"](_worker["pages"][first : first + TURN])
+    return output, time.process_time() - start
+
+
+def measure(count):
     """The outputs of each tool, and its pages per CPU second.
 
-    The tools take turns, so that a busy moment of the machine slows all of them.
+    Each has a process of its own, since one's heap slows the next. They take turns, so that a busy
+    moment of the machine slows all of them.
     """
-    tools = {"flux": flux_runner(), **PEERS}
     outputs, seconds = defaultdict(list), Counter()
-    for first in range(0, len(pages), TURN):
-        for name, run in tools.items():
-            start = time.process_time()
-            outputs[name] += run(pages[first : first + TURN])
-            seconds[name] += time.process_time() - start
-    return outputs, {name: len(pages) / seconds[name] for name in tools}
+    with ExitStack() as stack:
+        pools = {
+            name: stack.enter_context(
+                ProcessPoolExecutor(1, get_context("spawn"), start_up, (name,))
+            )
+            for name in ("flux", *PEERS)
+        }
+        for first in range(0, count, TURN):
+            for name, pool in pools.items():
+                output, taken = pool.submit(take_turn, first).result()
+                outputs[name] += output
+                seconds[name] += taken
+    return outputs, {name: count / seconds[name] for name in outputs}
 
 
 def main():
@@ -81,8 +107,7 @@ def main():
     parser.add_argument("--rounds", type=int, default=3, help="the median counts (default: 3)")
     rounds = parser.parse_args().rounds
     pages = list(read_captures(shared(WARC)))
-    measure(pages[:16])  # start-up: imports and models
-    results = [measure(pages) for _ in range(rounds)]
+    results = [measure(len(pages)) for _ in range(rounds)]
     outputs = results[0][0]
     records = {
         name: {page.url: read(output) for page, output in zip(pages, outputs[name], strict=True)}
