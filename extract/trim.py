@@ -27,7 +27,8 @@ def read_body(
         for heading in source.index.find(TITLE):
             omit.update(_before(heading, located.parts[0]))
     body, links = convert(located.parts, source.index, source.rules, source.base_url, omit)
-    return Converted(_lead(evidence, body) + _without_title(body, title), links)
+    lead = _lead(evidence, body) if located.parts else ()
+    return Converted(lead + _without_title(body, title), links)
 
 
 def _foreign(body: Element, post_id: int | None) -> list[Element]:
