@@ -16,16 +16,15 @@ if TYPE_CHECKING:
     from flux.corpus.folder import Corpus
     from flux.detection import Detection, detect_blogs
     from flux.errors import CorpusError, FluxError, UsageError
-    from flux.export.formats import export as export_corpus
+    from flux.export.formats import export_corpus
     from flux.extraction import extract_files
-    from flux.mine.page import Page as MinedPage
+    from flux.mine.page import MinedPage
     from flux.mine.plugins import Worker
-    from flux.mine.run import mine as mine_archives
+    from flux.mine.run import mine_archives
     from flux.pipeline.build import build_corpus
     from flux.pipeline.remove import remove_from_corpus
     from flux.pipeline.update import update_corpus
-    from flux.search.concordance import Hit
-    from flux.search.concordance import search as search_corpus
+    from flux.search.concordance import Hit, search_corpus
     from flux.selection import Selection
     from flux.settings import Settings
 
@@ -56,6 +55,8 @@ __all__ = [
     "update_corpus",
 ]
 
+__version__: str
+
 _MODULES = {
     "extract.model": ("Comment", "Drop", "Post"),
     "extract.record": ("to_record",),
@@ -75,12 +76,6 @@ _MODULES = {
     "flux.selection": ("Selection",),
     "flux.settings": ("Settings",),
 }
-_OWN_NAMES = {
-    "MinedPage": "Page",
-    "export_corpus": "export",
-    "mine_archives": "mine",
-    "search_corpus": "search",
-}
 
 
 def _refuse_shadows() -> None:
@@ -97,9 +92,11 @@ _refuse_shadows()
 if not TYPE_CHECKING:  # so that a type checker still finds a mistyped name
 
     def __getattr__(name: str) -> object:
+        if name == "__version__":
+            return import_module("flux.version").FLUX_VERSION
         for module, names in _MODULES.items():
             if name in names:
-                return getattr(import_module(module), _OWN_NAMES.get(name, name))
+                return getattr(import_module(module), name)
         raise AttributeError(f"module 'flux' has no attribute {name!r}")
 
     def __dir__() -> list[str]:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TextIO
 from uuid import uuid4
 
 
@@ -28,6 +28,17 @@ def atomic_write(target: Path, *, sync: bool = True) -> Iterator[BinaryIO]:
         if sync:
             stream.flush()
             os.fsync(stream.fileno())
+
+
+@contextmanager
+def atomic_text(target: Path) -> Iterator[TextIO]:
+    """Like `atomic_write` without `sync`, for UTF-8. Line ends are written as they are given."""
+    with (
+        draft_of(target) as draft,
+        # A file name or an archived URL need not be valid Unicode.
+        draft.open("w", encoding="utf-8", errors="replace", newline="") as stream,
+    ):
+        yield stream
 
 
 def remove_drafts(folder: Path) -> None:

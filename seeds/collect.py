@@ -83,7 +83,7 @@ class Collection:
             for batch in self._harvester(self._spool.position):
                 yield batch
                 if time.monotonic() - reported > _REPORT_EVERY:
-                    log.info("%s URLs so far", f"{self._spool.counts[FOUND]:,}")
+                    log.info("%s URLs so far.", f"{self._spool.counts[FOUND]:,}")
                     reported = time.monotonic()
         except SeedError as error:
             self.error = error

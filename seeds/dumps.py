@@ -107,7 +107,7 @@ def _texts(
     elif kind := next((kind for magic, kind in _OPAQUE.items() if head.startswith(magic)), None):
         if depth == _MAX_NESTING:
             raise BadFile(f"{kind} files cannot be searched: unpack it, or export it as text")
-        log.warning("a %s file within an archive is not searched", kind)
+        log.warning("A %s file within an archive is not searched.", kind)
     else:
         yield from _chunks(head, stream)
 

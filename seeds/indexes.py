@@ -32,7 +32,7 @@ class CommonCrawl:
         # The position keeps the list, so that a new crawl does not change a resumed harvest.
         crawls = [Crawl(*pair) for pair in position["crawls"]] if position else self._crawls(index)
         while crawls:
-            log.info("reading %s", crawls[0].id)
+            log.info("Reading %s.", crawls[0].id)
             for entries, place in self._pages(index, data, crawls[0], position):
                 yield self.selection.batch(entries, {"crawls": crawls, **place})
             crawls, position = crawls[1:], {}
@@ -54,7 +54,7 @@ class CommonCrawl:
             except NoIndexFiles:
                 if self.bulk or not self.access.endpoint:
                     raise
-                log.warning("the endpoint has no cluster.idx, so its query API is asked")
+                log.warning("The endpoint has no cluster.idx, so its query API is asked.")
         query = CrawlQuery(crawl, self.pattern, self.selection, position.get("page", 0))
         while url := query.url:
             yield index.ask(url, query.read), {"page": query.page}

@@ -84,7 +84,7 @@ class Searx:
 
     def _report(self, failed: dict[str, str]) -> None:
         for engine in sorted(failed.keys() - self._reported):
-            log.warning("results are missing from the engine %s: %s", engine, failed[engine])
+            log.warning("Results are missing from the engine %s: %s.", engine, failed[engine])
         self._reported.update(failed)
 
 

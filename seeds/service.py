@@ -94,7 +94,7 @@ class Service:
                 pause = self._pause(reply, attempt)
                 if attempt == ATTEMPTS or pause > _LONGEST_PAUSE:
                     raise
-                log.warning("%s; trying again in %.0f s", error, pause)
+                log.warning("%s; trying again in %.0f s.", error, pause)
                 self._opens = time.monotonic() + pause
 
     def _pause(self, reply: Reply | None, attempt: int) -> float:

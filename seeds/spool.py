@@ -34,7 +34,7 @@ class Spool:
         try:
             self._open(path, restart)
         except (OSError, sqlite3.Error) as error:
-            log.warning("this harvest cannot be resumed: %s: %s", path, error)
+            log.warning("This harvest cannot be resumed: %s: %s.", path, error)
             self._open(None, restart)
 
     def _open(self, path: Path | None, restart: bool) -> None:

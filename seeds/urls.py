@@ -100,9 +100,16 @@ def _is_known_kind_of_host(host: str) -> bool:
 def _suffixes() -> Any:
     from publicsuffixlist import PublicSuffixList  # parsing the list takes a moment
 
+    # The list's private section would make each customer of a platform a domain.
     return PublicSuffixList(accept_unknown=False, only_icann=True)
 
 
 def is_public_suffix(host: str) -> bool:
     """Whether anybody can register names below this one, as with `at` and `co.uk`."""
     return bool(_suffixes().publicsuffix(host) == host)
+
+
+def registered_domain(host: str) -> str | None:
+    """The name that someone pays for: `wordpress.com` for `anna.wordpress.com`."""
+    domain: str | None = _suffixes().privatesuffix(host, accept_unknown=True)
+    return None if _is_address(host) else domain

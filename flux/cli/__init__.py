@@ -2,29 +2,31 @@
 
 import errno
 import io
-import logging
 import os
 import sqlite3
 import sys
+from contextlib import suppress
 from importlib import import_module
 from typing import Annotated
 
 import typer
 
+from flux.cli.help import Command
+from flux.cli.terminal import log_to_standard_error
 from flux.errors import FluxError, UsageError
 
 # Each is a module with a function, or a Typer group, called `command`.
 COMMANDS = (
-    "demo", "build", "update", "status", "remove", "harvest", "detect", "extract", "validate",
-    "report", "search", "export", "mine",
+    "demo", "build", "update", "status", "remove", "report", "search", "export", "validate",
+    "detect", "extract", "mine", "harvest",
 )  # fmt: skip
 
 
 def _show_version(wanted: bool) -> None:
     if wanted:
-        from importlib.metadata import version
+        from flux.version import FLUX_VERSION
 
-        print("flux", version("flux-corpus"))
+        print("flux", FLUX_VERSION)
         raise typer.Exit
 
 
@@ -33,7 +35,10 @@ def _overview(
         bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")
     ] = False,
 ) -> None:
-    """Build citable TEI corpora of WordPress posts and their comments. Begin with: flux demo"""
+    """Build citable TEI corpora of WordPress posts and their comments.
+
+    Begin with: flux demo
+    """
 
 
 def application(names: tuple[str, ...] = COMMANDS) -> typer.Typer:
@@ -49,7 +54,7 @@ def application(names: tuple[str, ...] = COMMANDS) -> typer.Typer:
         if isinstance(command, typer.Typer):
             app.add_typer(command, name=name)
         else:
-            app.command(name)(command)
+            app.command(name, cls=Command)(command)
     return app
 
 
@@ -57,23 +62,30 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # --jobs decides how many cores are used
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
-    logging.basicConfig(format="flux: %(message)s")
-    logging.getLogger("flux").setLevel(logging.INFO)
-    chosen = tuple(name for name in sys.argv[1:2] if name in COMMANDS)
+    log_to_standard_error()
     try:
-        try:
-            application(chosen or COMMANDS)(prog_name="flux")
-        except SystemExit as ending:  # Typer takes a closed pipe for a failure
-            if isinstance(ending.__context__, BrokenPipeError):
-                raise ending.__context__ from None
-            raise
-        finally:
-            sys.stdout.flush()
-    except BrokenPipeError:  # the reader, such as `head`, has what it wants
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+        status = _run()
     except (FluxError, OSError, sqlite3.Error) as error:
         print(f"flux: {_explained(error)}", file=sys.stderr)
-        sys.exit(2 if isinstance(error, UsageError) else 1)
+        status = 2 if isinstance(error, UsageError) else 1
+    try:
+        sys.stdout.flush()
+    except OSError:  # Python would try again at its exit, and complain
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+    sys.exit(status)
+
+
+def _run() -> int | str | None:
+    """The exit status. A closed pipe is no failure: its reader, such as `head`, has enough."""
+    status = None
+    chosen = tuple(name for name in sys.argv[1:2] if name in COMMANDS)
+    try:
+        application(chosen or COMMANDS)(prog_name="flux")
+    except SystemExit as ending:
+        status = 0 if isinstance(ending.__context__, BrokenPipeError) else ending.code
+    with suppress(BrokenPipeError):
+        sys.stdout.flush()
+    return status
 
 
 def _explained(error: Exception) -> str:

@@ -16,7 +16,7 @@ def command(
     ] = Path("flux-demo"),
     quiet: Quiet = False,
 ) -> None:
-    """Build a small corpus from three bundled, fictional blogs, offline."""
+    """Build a corpus from three bundled, fictional blogs, offline."""
     from flux.cli.summary import print_summary
     from flux.cli.terminal import progress_bars
     from flux.corpus.folder import Corpus

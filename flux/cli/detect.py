@@ -4,7 +4,6 @@ import logging
 import re
 import sys
 from collections import Counter
-from contextlib import nullcontext
 from typing import Annotated
 from urllib.parse import quote
 
@@ -22,7 +21,7 @@ _NOT_IN_A_CELL = re.compile(r'[\x00-\x20"\x7f-\x9f\u2028\u2029]')
 def command(
     sources: Annotated[
         list[str],
-        Argument(metavar="SOURCE", help="URLs, lists of URLs or WARC files; - reads stdin."),
+        Argument(metavar="SOURCE", help="URLs, lists of URLs or WARC files; - is standard input."),
     ],
     offline: Annotated[
         bool, Option("--offline", help="Send no request: judge by the URLs alone.")
@@ -33,15 +32,16 @@ def command(
     allow_private: AllowPrivate = False,
     quiet: Quiet = False,
 ) -> None:
-    """Tell which URLs are on WordPress blogs, as a table that flux build reads."""
+    """Tell which URLs are on WordPress blogs.
+
+    Prints a table that flux build reads.
+    """
     from flux.cli.terminal import progress_bars
     from flux.detection import detect_blogs
-    from flux.progress import silent
 
     settings = Settings(delay=delay, timeout=timeout, contact=contact, allow_private=allow_private)
     answers: Counter[str] = Counter()
-    # On a terminal the rows show the progress, and a bar would overwrite them.
-    with nullcontext(silent) if sys.stdout.isatty() else progress_bars() as progress:
+    with progress_bars(beside_results=True) as progress:
         for row in detect_blogs(sources, offline=offline, settings=settings, progress=progress):
             if not answers:  # not sooner, so that a wrong call prints nothing
                 _print_header()

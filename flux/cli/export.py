@@ -5,22 +5,21 @@ from typing import Annotated, Literal
 
 from typer import Option
 
-from flux.cli.options import CorpusFolder, Lang, Quiet
-from flux.cli.selection import Blog, Kind, Year, selection_of
+from flux.cli.options import Blog, CorpusFolder, Kind, Lang, Quiet, Since, Until
 from flux.cli.terminal import progress_bars
-from flux.progress import silent
 
 log = logging.getLogger(__name__)
 
-_FORMATS = "jsonl, csv, parquet, vrt, conllu, txt, tei or manifest."
+Format = Literal["jsonl", "csv", "parquet", "vrt", "conllu", "txt", "tei", "manifest"]
 _OUTPUT = "A file; for txt and tei a folder. Default: standard output."
 
 
 def command(
     corpus: CorpusFolder,
-    format: Annotated[str, Option("--format", metavar="NAME", help=_FORMATS)] = "jsonl",
+    format: Annotated[Format, Option(help="What to write.")] = "jsonl",
     output: Annotated[str | None, Option("--output", "-o", metavar="PATH", help=_OUTPUT)] = None,
-    year: Year = None,
+    since: Since = None,
+    until: Until = None,
     blog: Blog = None,
     lang: Lang = None,
     kind: Kind = None,
@@ -39,21 +38,24 @@ def command(
     quiet: Quiet = False,
 ) -> None:
     """Write a corpus in a format that other tools load."""
-    from flux.corpus.folder import Corpus
-    from flux.export.formats import export
+    from flux.export.formats import export_corpus
+    from flux.selection import Selection
 
     output = None if output == "-" else output
-    with progress_bars() as progress:
-        count = export(
-            Corpus(corpus),
+    selection = Selection(
+        since=since, until=until, blog=tuple(blog or ()), lang=tuple(lang or ()), kind=kind
+    )
+    with progress_bars(beside_results=not output) as progress:
+        count = export_corpus(
+            corpus,
             format,
             output,
-            selection=selection_of(year, blog, lang, kind),
+            selection=selection,
             split_comments=split_comments,
             dropped=dropped,
             pseudonymise=pseudonymise,
             tokeniser=tokeniser,
-            progress=progress if output else silent,  # a bar would mix with the results
+            progress=progress,
         )
     if not count:
         log.warning("The export is empty: the corpus has no such texts.")

@@ -9,7 +9,20 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Context, Option, Typer
 
-from flux.cli.options import AllowPrivate, Contact, Endpoint, Lang, Quiet, Seed, Timeout
+from flux.cli.help import Command
+from flux.cli.options import (
+    AllowPrivate,
+    Contact,
+    Endpoint,
+    Lang,
+    Limit,
+    Quiet,
+    Seed,
+    Since,
+    Timeout,
+    Until,
+    split_at_commas,
+)
 from flux.errors import UsageError
 
 if TYPE_CHECKING:
@@ -19,9 +32,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-command = Typer(
-    no_args_is_help=True, help="Print URLs from Common Crawl, the Internet Archive, Searx or dumps."
-)
+command = Typer(no_args_is_help=True, help="Find URLs in web archives, search engines or dumps.")
 
 PER_BLOG = 10
 TIMEOUT = 120.0  # an index may search for a minute before its first byte
@@ -30,7 +41,6 @@ UrlPattern = Annotated[
     str, Argument(metavar="PATTERN", help="A domain, as in '*.at', or a prefix: 'example.org/*'.")
 ]
 Raw = Annotated[bool, Option("--raw", help="Print URLs as found: no cleaning, no sampling.")]
-Limit = Annotated[int | None, Option(min=1, metavar="N", help="Stop at N printed URLs.")]
 PerBlog = Annotated[int, Option(min=0, metavar="N", help="URLs to sample a blog; 0 keeps all.")]
 Blocklists = Annotated[
     list[Path] | None,
@@ -46,58 +56,56 @@ Status = Annotated[int, Option(min=0, metavar="CODE", help="Only this HTTP statu
 MediaType = Annotated[
     str, Option("--type", metavar="TYPE", help="html, any, or a media type such as text/plain.")
 ]
-Since = Annotated[str | None, Option(metavar="DATE", help="Captured in or after, as in 2014-05.")]
-Until = Annotated[str | None, Option(metavar="DATE", help="Captured in or before.")]
 
 # Each command declares the shared options for Typer; the functions at the end read them from the
 # context.
 # fmt: off
 
 
-@command.command()
+@command.command(cls=Command)
 def commoncrawl(
     context: Context,
     pattern: UrlPattern,
     crawl: Annotated[
         list[str] | None,
-        Option(metavar="ID", help="A crawl (CC-MAIN-2025-33) or a year. May be repeated."),
+        Option(metavar="ID", callback=split_at_commas, help="Crawls (CC-MAIN-2025-33) or years."),
     ] = None,
-    crawls: Annotated[int, Option(min=1, metavar="N", help="Else read the newest N crawls.")] = 1,
+    newest: Annotated[int, Option(min=1, metavar="N", help="Else read the newest N crawls.")] = 1,
     bulk: Annotated[
         bool | None,
         Option(help="Read the index files, not the API. Default: for a TLD and *.wordpress.com."),
     ] = None,
     status: Status = 200, media_type: MediaType = "html", since: Since = None, until: Until = None,
     lang: Lang = None, endpoint: Endpoint = None,
-    raw: Raw = False, limit: Limit = None, per_blog: PerBlog = PER_BLOG, seed: Seed = 0,
+    raw: Raw = False, limit: Limit = 0, per_blog: PerBlog = PER_BLOG, seed: Seed = 0,
     blocklist: Blocklists = None, resolve: Resolve = False, restart: Restart = False,
     delay: Pause = None, timeout: Timeout = TIMEOUT, contact: Contact = None,
     allow_private: AllowPrivate = False, quiet: Quiet = False,
 ) -> None:
     """URLs in Common Crawl's index."""
-    from flux.harvest import as_usage_errors
+    from flux.harvest.run import as_usage_errors
     from seeds.cdx import Pattern
     from seeds.indexes import CommonCrawl
 
     with as_usage_errors():
-        query = Pattern.parse(pattern), _selection(context.params, lang), crawl or (), crawls, bulk
+        query = Pattern.parse(pattern), _selection(context.params, lang), crawl or (), newest, bulk
     access = _access(context.params)
     _print(CommonCrawl(access, *query), ("commoncrawl", access.endpoint, *query), context.params)
 
 
-@command.command()
+@command.command(cls=Command)
 def wayback(
     context: Context,
     pattern: UrlPattern,
     status: Status = 200, media_type: MediaType = "html", since: Since = None, until: Until = None,
     lang: Lang = None, endpoint: Endpoint = None,
-    raw: Raw = False, limit: Limit = None, per_blog: PerBlog = PER_BLOG, seed: Seed = 0,
+    raw: Raw = False, limit: Limit = 0, per_blog: PerBlog = PER_BLOG, seed: Seed = 0,
     blocklist: Blocklists = None, resolve: Resolve = False, restart: Restart = False,
     delay: Pause = None, timeout: Timeout = TIMEOUT, contact: Contact = None,
     allow_private: AllowPrivate = False, quiet: Quiet = False,
 ) -> None:
     """URLs in the Internet Archive's Wayback Machine."""
-    from flux.harvest import as_usage_errors
+    from flux.harvest.run import as_usage_errors
     from seeds.cdx import Pattern
     from seeds.indexes import Wayback
 
@@ -105,10 +113,11 @@ def wayback(
     with as_usage_errors():
         query = Pattern.parse(pattern), _selection(context.params, None)
     access = _access(context.params)
-    _print(Wayback(access, *query, limit), ("wayback", access.endpoint, *query), context.params)
+    harvester = Wayback(access, *query, limit or None)
+    _print(harvester, ("wayback", access.endpoint, *query), context.params)
 
 
-@command.command()
+@command.command(cls=Command)
 def searx(
     context: Context,
     endpoint: Annotated[str, Option(metavar="BASE", help="Your Searx or SearXNG instance.")],
@@ -118,13 +127,13 @@ def searx(
     pages: Annotated[int, Option(min=1, metavar="N", help="Result pages a query, at most.")] = 10,
     engines: Annotated[str, Option(metavar="NAMES", help="Only these, with commas.")] = "",
     lang: Lang = None,
-    raw: Raw = False, limit: Limit = None, per_blog: PerBlog = PER_BLOG, seed: Seed = 0,
+    raw: Raw = False, limit: Limit = 0, per_blog: PerBlog = PER_BLOG, seed: Seed = 0,
     blocklist: Blocklists = None, resolve: Resolve = False, restart: Restart = False,
     delay: Pause = None, timeout: Timeout = TIMEOUT, contact: Contact = None,
     allow_private: AllowPrivate = False, quiet: Quiet = False,
 ) -> None:
     """Search results for random tuples of seed words."""
-    from flux.harvest import as_usage_errors
+    from flux.harvest.run import as_usage_errors
     from seeds.searx import Searx, make_queries, read_words
 
     with as_usage_errors():
@@ -133,18 +142,18 @@ def searx(
     _print(Searx(access, *search, engines), ("searx", access.endpoint, *search), context.params)
 
 
-@command.command()
+@command.command(cls=Command)
 def dump(
     context: Context,
-    files: Annotated[list[Path], Argument(metavar="FILE", help="Any text or WARC; - is stdin.")],
+    files: Annotated[list[Path], Argument(metavar="FILE", help="Files; - is standard input.")],
     lang: Lang = None,
-    raw: Raw = False, limit: Limit = None, per_blog: PerBlog = PER_BLOG, seed: Seed = 0,
+    raw: Raw = False, limit: Limit = 0, per_blog: PerBlog = PER_BLOG, seed: Seed = 0,
     blocklist: Blocklists = None, resolve: Resolve = False, restart: Restart = False,
     delay: Pause = None, timeout: Timeout = TIMEOUT, contact: Contact = None,
     allow_private: AllowPrivate = False, quiet: Quiet = False,
 ) -> None:
-    """Every URL in text, HTML, XML, SQL, CDX or WARC files, plain or compressed."""
-    from flux.harvest import archive_texts
+    """Every URL in text, HTML, XML, SQL, CDX or WARC files."""
+    from flux.harvest.archives import archive_texts
     from seeds.dumps import Dumps
 
     _without_language(lang, "a dump")
@@ -181,7 +190,7 @@ def _selection(options: dict[str, Any], lang: list[str] | None) -> Selection:
     return Selection(
         status=options["status"] or None,
         media_types={"html": HTML, "any": ()}.get(name, (name,)),
-        languages=tuple(known_language(code) for codes in lang or () for code in codes.split(",")),
+        languages=tuple(map(known_language, lang or ())),
         since=since,
         until=until,
     )
@@ -207,18 +216,17 @@ def _access(options: dict[str, Any]) -> Access:
 def _print(
     harvester: Harvester, identity: tuple[object, ...] | None, options: dict[str, Any]
 ) -> None:
-    from flux.harvest import Harvest, as_usage_errors
+    from flux.harvest.run import Harvest, as_usage_errors
     from flux.settings import Settings
     from seeds.collect import Wishes
     from seeds.spam import Blocklist
 
     if options["raw"] and (options["resolve"] or options["blocklist"]):
         raise UsageError("--raw skips cleaning, so it cannot have --resolve or --blocklist.")
-    logging.getLogger("seeds").setLevel(logging.getLogger("flux").level)
     with as_usage_errors():
         wishes = Wishes(
             raw=options["raw"],
-            limit=options["limit"],
+            limit=options["limit"] or None,
             per_blog=options["per_blog"] or None,
             seed=options["seed"],
             blocklist=Blocklist(options["blocklist"] or ()),

@@ -13,14 +13,18 @@ def command(
     sources: Annotated[
         list[str],
         Argument(
-            metavar="WARC...",
+            metavar="WARC",
             help="WARC or ARC files, their URLs, lists such as warc.paths.gz, or folders.",
         ),
     ],
     output: Annotated[Path, Option("--output", "-o", metavar="FOLDER", help="Where results go.")],
     only: Annotated[
         list[str] | None,
-        Option(metavar="NAMES", help="Only these of blogs, structured, links, tables or plug-ins."),
+        Option(
+            metavar="NAME",
+            callback=options.split_at_commas,
+            help="Only these of blogs, structured, links, tables or plug-ins.",
+        ),
     ] = None,
     worker: Annotated[
         list[str] | None, Option(metavar="FILE.py:NAME", help="Also run this worker of your own.")
@@ -38,7 +42,11 @@ def command(
     ] = None,
     entities: Annotated[
         list[str] | None,
-        Option(metavar="TYPE", help="Write the entities of this type, such as Product, as CSV."),
+        Option(
+            metavar="TYPE",
+            callback=options.split_at_commas,
+            help="Write the entities of these types, such as Product, as CSV.",
+        ),
     ] = None,
     endpoint: options.Endpoint = None,
     allow_private: options.AllowPrivate = False,
@@ -46,15 +54,15 @@ def command(
     scheduler: options.Scheduler = None,
     quiet: options.Quiet = False,
 ) -> None:
-    """Mine web archives for blogs, structured data, links and tables.
+    """Mine web archives for blogs, structured data, links, tables.
 
     Run it again to resume, or to filter the same archives in another way.
     """
     from flux.cli.terminal import progress_bars
-    from flux.mine.run import mine
+    from flux.mine.run import mine_archives
 
     with progress_bars() as progress:
-        report = mine(
+        report = mine_archives(
             sources,
             output,
             only=only or None,
@@ -69,6 +77,8 @@ def command(
             scheduler=scheduler,
             progress=progress,
         )
+    if quiet:
+        return
     for name, value in (*_summary(report), ("report", output / "report" / "index.html")):
         print(f"{name:<11} {value}")
 

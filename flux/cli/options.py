@@ -2,15 +2,22 @@
 
 import logging
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 from typer import Argument, Option
+
+from flux.cli.terminal import show_messages_from
 
 
 def _be_quiet(quiet: bool) -> bool:
     if quiet:
-        logging.getLogger("flux").setLevel(logging.ERROR)
+        show_messages_from(logging.ERROR)
     return quiet
+
+
+def split_at_commas(values: list[str] | None) -> list[str]:
+    """An option that takes several words may be repeated, or given them with commas."""
+    return [word.strip() for value in values or () for word in value.split(",")]
 
 
 CorpusFolder = Annotated[Path, Argument(metavar="CORPUS", help="A folder that flux build made.")]
@@ -23,7 +30,7 @@ Scheduler = Annotated[
 ]
 Lang = Annotated[
     list[str] | None,
-    Option("--lang", metavar="CODE", help="Only this language, such as de. May be repeated."),
+    Option(metavar="CODE", callback=split_at_commas, help="Only these languages, as in de,en."),
 ]
 Delay = Annotated[
     float, Option(min=0, metavar="SECONDS", help="Pause between two requests to a host.")
@@ -49,3 +56,16 @@ Endpoint = Annotated[
     str | None, Option(metavar="BASE", help="Use this origin in place of the service's own.")
 ]
 Seed = Annotated[int, Option(metavar="N", help="The same seed makes the same random choices.")]
+Limit = Annotated[
+    int, Option("--limit", "-n", min=0, metavar="N", help="Print at most N lines; 0 for all.")
+]
+Since = Annotated[
+    str | None, Option(metavar="DATE", help="Only from this year, month or day on, as in 2014-05.")
+]
+Until = Annotated[
+    str | None, Option(metavar="DATE", help="Only up to the end of this year, month or day.")
+]
+Blog = Annotated[
+    list[str] | None, Option(metavar="ADDRESS", help="Only this blog. May be repeated.")
+]
+Kind = Annotated[Literal["post", "comment"] | None, Option(help="Only posts, or only comments.")]

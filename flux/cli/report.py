@@ -1,5 +1,7 @@
 """flux report"""
 
+import os
+import sys
 from typing import Annotated
 
 from typer import Option
@@ -17,10 +19,7 @@ def command(
     scheduler: Scheduler = None,
     quiet: Quiet = False,
 ) -> None:
-    """Write a corpus's report and data sheet, and print the path of the page."""
-    import os
-    import sys
-
+    """Write a corpus's report and data sheet again."""
     from flux.cli.terminal import progress_bars
     from flux.corpus.folder import Corpus
     from flux.engine import Engine

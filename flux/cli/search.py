@@ -6,8 +6,7 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from flux.cli.options import CorpusFolder, Lang, Quiet
-from flux.cli.selection import Blog, Kind, Year, selection_of
+from flux.cli.options import Blog, CorpusFolder, Kind, Lang, Limit, Quiet, Since, Until
 from flux.cli.terminal import progress_bars
 
 log = logging.getLogger(__name__)
@@ -18,13 +17,12 @@ def command(
     query: Annotated[
         list[str], Argument(metavar="QUERY", help="A word, a phrase, or a prefix with a star*.")
     ],
-    year: Year = None,
+    since: Since = None,
+    until: Until = None,
     blog: Blog = None,
     lang: Lang = None,
     kind: Kind = None,
-    limit: Annotated[
-        int, Option("--limit", "-n", min=0, metavar="N", help="Lines to print; 0 for all.")
-    ] = 100,
+    limit: Limit = 100,
     context: Annotated[
         int, Option(min=0, metavar="N", help="Characters on each side of a match.")
     ] = 40,
@@ -34,15 +32,17 @@ def command(
     quiet: Quiet = False,
 ) -> None:
     """Show a word or phrase in its contexts."""
-    from flux.corpus.folder import Corpus
     from flux.export.destination import standard_output
-    from flux.search.concordance import search
+    from flux.search.concordance import search_corpus
     from flux.search.lines import write_hits
+    from flux.selection import Selection
 
-    selection = selection_of(year, blog, lang, kind)
+    selection = Selection(
+        since=since, until=until, blog=tuple(blog or ()), lang=tuple(lang or ()), kind=kind
+    )
     with progress_bars() as progress:
-        hits = search(
-            Corpus(corpus), " ".join(query), selection=selection, context=context, progress=progress
+        hits = search_corpus(
+            corpus, " ".join(query), selection=selection, context=context, progress=progress
         )
     shown = write_hits(islice(hits, limit or None), format, context, standard_output())
     if not shown:

@@ -5,9 +5,9 @@ from typing import Annotated
 
 from typer import Context, Option
 
+from flux.cli.options import split_at_commas
 from flux.settings import NAMES, Settings
 
-_LISTS = ("lang", "licence", "drop_marked", "origins")
 _UNDONE_BY_KEEP_ALL = {"lang", "min_words", "similarity", "drop_marked"}
 
 
@@ -15,15 +15,24 @@ Name = Annotated[str, Option(metavar="TEXT", help="The corpus's name, for TEI an
 KeepUndated = Annotated[bool, Option("--keep-undated", help="Keep posts without a date.")]
 KeepDuplicates = Annotated[bool, Option("--keep-duplicates", help="Keep copies of other posts.")]
 Similarity = Annotated[
-    float, Option(metavar="SHARE", help="From this on a post is a near-duplicate; 1 for none.")
+    float, Option(metavar="SHARE", help="Drop posts at least this like an earlier one; 1 for none.")
 ]
 DropMarked = Annotated[
     list[str] | None,
-    Option(metavar="MARK", help="Drop sites marked spam (the default), adult or shop; or none."),
+    Option(
+        metavar="MARK",
+        callback=split_at_commas,
+        help="Drop sites marked spam (the default), adult or shop; or none.",
+    ),
 ]
 DropGone = Annotated[bool, Option("--drop-gone", help="Drop posts that their blog has deleted.")]
 Licence = Annotated[
-    list[str] | None, Option(metavar="NAME", help="Only this Creative Commons licence, or any.")
+    list[str] | None,
+    Option(
+        metavar="NAME",
+        callback=split_at_commas,
+        help="Only these Creative Commons licences, as in by,by-sa; or any.",
+    ),
 ]
 MaxPostsPerBlog = Annotated[
     int | None, Option(metavar="N", help="Keep a random N posts of larger blogs.")
@@ -34,7 +43,12 @@ KeepTemplate = Annotated[
 ]
 Origins = Annotated[
     list[str] | None,
-    Option("--from", metavar="PLACES", help="live (the default), commoncrawl, wayback; in order."),
+    Option(
+        "--from",
+        metavar="PLACE",
+        callback=split_at_commas,
+        help="Where to get posts, in order: live (the default), commoncrawl, wayback.",
+    ),
 ]
 FollowLinks = Annotated[
     int, Option(metavar="N", help="Add the blogs that kept posts link to, for N rounds.")
@@ -57,9 +71,8 @@ def with_options(base: Settings, context: Context) -> Settings:
         for name, value in context.params.items()
         if name in NAMES and getattr(context.get_parameter_source(name), "name", "") != "DEFAULT"
     }
-    for name in typed.keys() & _LISTS:
-        items = (item.strip() for value in typed[name] for item in value.split(","))
-        typed[name] = tuple(item for item in items if (name, item) != ("drop_marked", "none"))
+    if "drop_marked" in typed:
+        typed["drop_marked"] = [mark for mark in typed["drop_marked"] if mark != "none"]
     if typed.keys() & _UNDONE_BY_KEEP_ALL:
         typed.setdefault("keep_all", False)
     return replace(base, **typed)

@@ -4,12 +4,12 @@ import csv
 import sys
 from collections.abc import Iterable
 from dataclasses import astuple, fields
-from datetime import timedelta
 from typing import Annotated
 
 from typer import Option
 
 from flux.cli.options import CorpusFolder, Quiet
+from flux.errors import UsageError
 
 
 def command(
@@ -21,31 +21,20 @@ def command(
     quiet: Quiet = False,
 ) -> None:
     """Show how far a corpus is, also while it is being built."""
-    from flux.cli.summary import summary_lines
+    from flux.cli.summary import status_lines
     from flux.corpus import census
     from flux.corpus.folder import Corpus
 
+    if blogs and skipped:
+        raise UsageError("--blogs and --skipped give different tables. Ask for one at a time.")
     opened = Corpus(corpus)
     if blogs:
         header = [field.name for field in fields(census.BlogSummary)]
         _table(header, map(astuple, census.blog_summaries(opened)))
-    if skipped:
+    elif skipped:
         _table(["url", "reason", "detail"], census.problems(opened))
-    if blogs or skipped:
-        return
-
-    totals = census.take_census(opened)
-    print(*summary_lines(totals), sep="\n")
-    stated = [(b.posts_stated, b.posts) for b in census.blog_summaries(opened) if b.posts_stated]
-    if stated:
-        expected, got = map(sum, zip(*stated, strict=True))
-        print(f"Expected  {expected:,} posts by the blogs' own count; got {got:,} from those blogs")
-    print(f"Requests  {totals.requests:,}, {totals.size / 1e6:,.1f} MB")
-    if totals.seconds_left:
-        left = timedelta(seconds=round(totals.seconds_left))
-        print(f"Rate      {totals.rate:.1f} requests a second of late; about {left} left")
-    if totals.blogs["failed"] or totals.blogs["parked"]:
-        print(f"To try the failed and parked blogs again: flux build -o {corpus} --retry")
+    else:
+        print(*status_lines(opened, str(corpus)), sep="\n")
 
 
 def _table(header: list[str], rows: Iterable[Iterable[object]]) -> None:

@@ -1,21 +1,38 @@
 """A corpus in a few lines: what was kept, and why the rest was not."""
 
-import logging
+import shlex
 from collections import Counter
 from collections.abc import Iterator
+from datetime import timedelta
 
-from flux.corpus.census import Census, take_census
+from flux.cli.terminal import is_quiet
+from flux.corpus.census import Census, blog_summaries, take_census
 from flux.corpus.folder import Corpus
 
 
 def print_summary(corpus: Corpus) -> None:
-    if logging.getLogger("flux").isEnabledFor(logging.INFO):
-        print(*summary_lines(take_census(corpus)), sep="\n")
+    if not is_quiet():
+        print(*_summary_lines(take_census(corpus)), sep="\n")
         print(f"TEI       {corpus.path / 'tei'}")
         print(f"Report    {corpus.path / 'report' / 'index.html'}")
 
 
-def summary_lines(census: Census) -> Iterator[str]:
+def status_lines(corpus: Corpus, name: str) -> Iterator[str]:
+    """The summary, with how far the download is. `name` is the folder as the user wrote it."""
+    census = take_census(corpus)
+    yield from _summary_lines(census)
+    if stated := [(b.posts_stated, b.posts) for b in blog_summaries(corpus) if b.posts_stated]:
+        expected, got = map(sum, zip(*stated, strict=True))
+        yield f"Expected  {expected:,} posts by the blogs' own count; got {got:,} from those blogs"
+    yield f"Requests  {census.requests:,}, {census.size / 1e6:,.1f} MB"
+    if census.seconds_left:
+        left = timedelta(seconds=round(census.seconds_left))
+        yield f"Rate      {census.rate:.1f} requests a second of late; about {left} left"
+    if census.blogs["failed"] or census.blogs["parked"]:
+        yield f"To try the failed and parked blogs again: flux build -o {shlex.quote(name)} --retry"
+
+
+def _summary_lines(census: Census) -> Iterator[str]:
     if census.seeds:
         yield f"Seeds     {census.seeds.total():,}: {_listed(census.seeds)}"
     states = (f"{n:,} {state}{_reasons(census, state)}" for state, n in census.blogs.most_common())

@@ -9,6 +9,7 @@ from typing import Any
 
 from flux.engine.calls import WorkerDied, perform
 from flux.errors import FluxError, UsageError
+from flux.version import DISTRIBUTION, FLUX_VERSION
 
 log = logging.getLogger(__name__)
 
@@ -76,10 +77,11 @@ class Cluster:
         if not self._client.nthreads():
             log.warning("Waiting for a worker to join the scheduler at %s.", self._address)
             self._client.wait_for_workers(1)
-        own = version("flux-corpus")
-        for worker, found in self._client.run(version, "flux-corpus", on_error="return").items():
-            if found != own and not isinstance(found, OSError):
-                raise FluxError(f"Install flux-corpus {own} for the Dask worker at {worker}.")
+        for worker, found in self._client.run(version, DISTRIBUTION, on_error="return").items():
+            if found != FLUX_VERSION and not isinstance(found, OSError):
+                raise FluxError(
+                    f"Install {DISTRIBUTION} {FLUX_VERSION} for the Dask worker at {worker}."
+                )
 
     def _require_scheduler(self) -> None:
         if self._client.status != "running":

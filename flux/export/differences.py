@@ -13,7 +13,7 @@ from flux.corpus.folder import Corpus
 from flux.export.cells import safe_cell
 from flux.export.manifest import Entry, Manifest, read_manifest
 from flux.export.texts import selected
-from flux.files import draft_of
+from flux.files import atomic_text
 
 OUTCOMES = ("same", "changed_text", "changed_comments", "missing", "new")
 DIFFERENCES = Path("report", "manifest-differences.csv")  # inside the corpus
@@ -32,10 +32,7 @@ def compare(manifest_path: Path, corpus: Corpus) -> Counter[str]:
     """Count the posts by outcome, and list those that are not the same in `DIFFERENCES`."""
     manifest = read_manifest(manifest_path)
     counts = Counter(dict.fromkeys(OUTCOMES, 0))
-    with (
-        draft_of(corpus.path / DIFFERENCES) as draft,
-        draft.open("w", encoding="utf-8", newline="") as stream,
-    ):
+    with atomic_text(corpus.path / DIFFERENCES) as stream:
         table = csv.writer(stream)
         table.writerow(["difference", "id", "blog", "url", "detail"])
         for row in _outcomes(manifest, corpus):

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Iterator
 from dataclasses import asdict, dataclass
-from importlib.metadata import version
 from pathlib import Path
 from typing import Literal, TextIO
 
@@ -24,6 +23,8 @@ from flux.export.txt import write_txt
 from flux.export.vrt import write_vrt, write_vrt_files
 from flux.progress import Progress, silent
 from flux.selection import EVERYTHING, Selection
+from flux.settings import hint
+from flux.version import FLUX_VERSION
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -50,8 +51,8 @@ FORMATS = {
 TOKENISERS = {"builtin": lambda: sentences, "somajo": load_somajo}
 
 
-def export(
-    corpus: Corpus,
+def export_corpus(
+    corpus: Corpus | str | os.PathLike[str],
     format: str = "jsonl",
     output: str | os.PathLike[str] | TextIO | None = None,
     *,
@@ -63,6 +64,7 @@ def export(
     progress: Progress = silent,
 ) -> int:
     """Write the selected texts to a path, a stream or standard output; return their number."""
+    corpus = corpus if isinstance(corpus, Corpus) else Corpus(corpus)
     split_comments = split_comments or selection.kind == "comment"
     writer = _format(format, output, split_comments=split_comments, dropped=dropped)
     if tokeniser not in TOKENISERS:
@@ -92,7 +94,7 @@ def export(
         return count
 
     about: dict[str, object] = {
-        "flux": version("flux-corpus"),
+        "flux": FLUX_VERSION,
         "corpus": corpus.settings.name,
         "format": format,
         "selection": asdict(selection),
@@ -110,9 +112,12 @@ def export(
     return count
 
 
+export = export_corpus
+
+
 def _format(name: str, output: object, *, split_comments: bool, dropped: bool) -> Format:
     if name not in FORMATS:
-        raise UsageError(f"There is no format {name!r}. Use one of {', '.join(FORMATS)}.")
+        raise UsageError(f"There is no format {name!r}.{hint(name, FORMATS)}")
     writer = FORMATS[name]
     if writer.to_stream is None and not isinstance(output, str | os.PathLike):
         place = "FOLDER" if writer.folder else "FILE"

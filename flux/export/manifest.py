@@ -6,7 +6,6 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import MISSING, asdict, dataclass, fields
-from importlib.metadata import version
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TextIO, TypeVar
 
@@ -16,6 +15,7 @@ from flux.export.jsonl import json_line
 from flux.export.texts import Text
 from flux.selection import Selection
 from flux.settings import Settings, coerce
+from flux.version import FLUX_VERSION
 
 if TYPE_CHECKING:
     from flux.export.job import Job
@@ -83,7 +83,7 @@ def write_manifest(job: "Job", stream: TextIO) -> None:
     header = {
         "format": FORMAT,
         "version": VERSION,
-        "flux": version("flux-corpus"),
+        "flux": FLUX_VERSION,
         "settings": _shared(asdict(job.corpus.settings)),
         "selection": asdict(job.selection),
     }
@@ -150,13 +150,14 @@ _Record = TypeVar("_Record", Entry, Settings, Selection)
 
 def _checked(record: type[_Record], values: dict[str, Any], where: str) -> _Record:
     """A dataclass from those of `values` that are its fields."""
-    accepted = {}
+    accepted = {}  # settings and selections check their own values
     try:
         for field in fields(record):
             if (value := values.get(field.name, field.default)) is MISSING:
                 raise UsageError(f"{field.name} is missing.")
-            checks_itself = field.name == "kind"
-            accepted[field.name] = value if checks_itself else coerce(field.name, value, field.type)
+            accepted[field.name] = (
+                coerce(field.name, value, field.type) if record is Entry else value
+            )
         return record(**accepted)
     except UsageError as error:
         raise UsageError(f"{where}: {error}") from None

@@ -111,7 +111,7 @@ def separate(text: Text) -> list[Text]:
 
 def posts_of(corpus: Corpus, selection: Selection, *, dropped: bool) -> Iterator[Post]:
     """The posts of the selected blogs, without reading the others."""
-    if not selection.blogs:
+    if not selection.blog:
         yield from corpus.posts(dropped=dropped)
         return
     for shard in corpus.post_shards():
@@ -127,5 +127,5 @@ def selected(post: Post, selection: Selection, *, split_comments: bool) -> list[
         text
         for text in (separate(whole) if split_comments or selection.kind else [whole])
         if selection.kind in (None, text.kind)
-        and selection.has_text(text.year, text.source.language)
+        and selection.has_text(text.source.date, text.source.language)
     ]

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import regex
 
-from flux.search.terms import LETTER, UNSPACED
+from flux.terms import LETTER, UNSPACED
 
 Sentence = list[tuple[str, bool]]  # each token, and whether white space follows it
 Tokeniser = Callable[[str, str | None], list[Sentence]]  # of a paragraph, given its language
@@ -60,7 +60,10 @@ def tokenise(text: str) -> list[str]:
 
 def count_tokens(text: str) -> int:
     """How many tokens an export makes of `text`, punctuation included."""
-    return len(tokenise(text))
+    # Counting is most of a report's time. No token spans a space, and a plain word is one.
+    words = text.split()
+    others = [word for word in words if not (word.isalpha() and word.isascii())]
+    return len(words) - len(others) + len(tokenise(" ".join(others)))
 
 
 def sentences(paragraph: str, language: str | None = None) -> list[Sentence]:

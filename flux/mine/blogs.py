@@ -11,7 +11,7 @@ from urllib.parse import quote
 from detect.response import examine
 from detect.urls import blog_key, classify, url_key
 from flux.files import atomic_write
-from flux.mine.page import Page
+from flux.mine.page import MinedPage
 from flux.mine.part import Part, packed, page_line
 from flux.mine.plugins import Worker
 from flux.mine.publish import Job, Pages
@@ -24,7 +24,7 @@ _NO_POST = re.compile(
 _KEPT = "blogs.kept"
 
 
-def _blog(page: Page) -> Iterator[tuple[str, str | None]]:
+def _blog(page: MinedPage) -> Iterator[tuple[str, str | None]]:
     """The blog that a page is on, and the post that it shows."""
     if page.api_blog:
         yield page.api_blog, page.url

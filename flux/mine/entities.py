@@ -12,7 +12,7 @@ from pyoxigraph import BlankNode, Literal, Quad
 
 from extract.structured.graph import RDF_TYPE, XSD
 from flux.export.cells import safe_cell
-from flux.files import draft_of
+from flux.files import atomic_text
 from flux.mine.part import Part
 
 ROWS = "structured.entities"
@@ -54,10 +54,7 @@ def merge_entities(kind: str, parts: Sequence[Part], folder: Path) -> int:
     usage = Counter(column for row in _rows(kind, parts) for column in row)
     others = sorted(usage.keys() - _OWN_COLUMNS, key=lambda column: (-usage[column], column))
     columns = _OWN_COLUMNS + others
-    with (
-        draft_of(entity_path(folder, kind)) as draft,
-        draft.open("w", encoding="utf-8", newline="") as stream,
-    ):
+    with atomic_text(entity_path(folder, kind)) as stream:
         writer = csv.writer(stream)
         writer.writerow(["page_url", "page_format", "entity_id", *map(_cell, others)])
         for row in _rows(kind, parts):

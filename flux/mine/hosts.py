@@ -1,10 +1,10 @@
 """The host and the pay-level domain of a URL."""
 
 import re
-from functools import cache, lru_cache
-from typing import Any
+from functools import lru_cache
 
 from detect.urls import host_key
+from seeds.urls import registered_domain
 
 _ORIGIN = re.compile(r"[^/]*//[^/?#]*")
 
@@ -17,18 +17,9 @@ def host_of(url: str) -> str:
 
 @lru_cache(maxsize=1 << 16)
 def domain_of(host: str) -> str:
-    """The name that someone pays for: `wordpress.com` for `anna.wordpress.com`."""
+    """The registered domain of a host, or else the host itself; without a port."""
     name = re.sub(r":\d+$", "", host)
-    if name.startswith("[") or name.replace(".", "").isdigit():
-        return name
-    return _suffixes().privatesuffix(name) or name
+    return registered_domain(name) or name
 
 
 _host = lru_cache(maxsize=1 << 16)(host_key)
-
-
-@cache
-def _suffixes() -> Any:
-    from publicsuffixlist import PublicSuffixList  # parsing the list takes a moment
-
-    return PublicSuffixList(only_icann=True)

@@ -15,7 +15,7 @@ from detect.urls import url_key
 from extract.structured.dom import finder
 from flux.files import draft_of
 from flux.mine.hosts import domain_of, host_of
-from flux.mine.page import Page
+from flux.mine.page import MinedPage
 from flux.mine.part import Part
 from flux.mine.plugins import Worker
 from flux.mine.tally import Tally
@@ -31,7 +31,7 @@ _LINE_ENDS = re.compile(r"[\t\r\n]")
 Node = tuple[int, str]  # digest and name
 
 
-def _targets(page: Page) -> Iterator[str]:
+def _targets(page: MinedPage) -> Iterator[str]:
     hrefs = (anchor.get("href", "").partition("#")[0].strip() for anchor in _ANCHORS(page.tree))
     for href in dict.fromkeys(filter(None, hrefs)):
         with suppress(ValueError):

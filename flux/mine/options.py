@@ -33,7 +33,7 @@ def choose_workers(
 ) -> dict[str, Worker]:
     """The workers that `only` names, or else all built-in ones and the user's own."""
     plugins = _plugins(own)
-    names = [*BUILT_IN] if only is None else [n.strip() for text in only for n in text.split(",")]
+    names = list(BUILT_IN if only is None else only)
     if filters.min_rank is not None:
         names.append("links")
     for name in names:

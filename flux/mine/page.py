@@ -16,7 +16,7 @@ from flux.warc.read import is_url
 _HTML_START = re.compile(rb"<(?:!doctype html|html|head|body)\b", re.IGNORECASE)
 
 
-class Page:
+class MinedPage:
     """One response. All workers share it, so none may change its tree."""
 
     def __init__(self, capture: Capture, blog: str | None = None) -> None:
@@ -61,16 +61,16 @@ def lists_posts(url: str) -> bool:
     return request is not None and request[1] == "wp/v2/posts"
 
 
-def pages_in(capture: Capture) -> Iterator[Page]:
+def pages_in(capture: Capture) -> Iterator[MinedPage]:
     """The response itself, and each post in it if it comes from the REST API.
 
     A corpus that was built through the API holds no other HTML of its posts.
     """
-    yield Page(capture)
+    yield MinedPage(capture)
     if lists_posts(capture.url) and (request := parse_api_url(capture.url)):
         for item in read_items(capture.body) or ():
             if is_url(link := rendered(item, "link")):
                 body = f"<html><body>{rendered(item, 'content')}".encode(errors="ignore")
                 headers = (("Content-Type", "text/html; charset=utf-8"),)
                 link = link.encode(errors="ignore").decode()
-                yield Page(replace(capture, url=link, headers=headers, body=body), request[0])
+                yield MinedPage(replace(capture, url=link, headers=headers, body=body), request[0])

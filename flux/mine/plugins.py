@@ -16,12 +16,12 @@ from typing import Any
 import cloudpickle
 
 from flux.errors import UsageError
-from flux.mine.page import Page
+from flux.mine.page import MinedPage
 
 ENTRY_POINTS = "flux.workers"
 HTML = ("text/html", "application/xhtml+xml")
 
-Function = Callable[[Page], object]
+Function = Callable[[MinedPage], object]
 
 
 class Worker:
@@ -51,13 +51,13 @@ class Worker:
     def reads(self, media_type: str) -> bool:
         return any(fnmatchcase(media_type, kind) for kind in self.mime)
 
-    def matches(self, page: Page) -> bool:
+    def matches(self, page: MinedPage) -> bool:
         is_wide = page.body[:2] in (b"\xff\xfe", b"\xfe\xff")
         return not self.pattern or bool(
             self.pattern.search(page.text.encode() if is_wide else page.body)
         )
 
-    def rows(self, page: Page) -> list[object]:
+    def rows(self, page: MinedPage) -> list[object]:
         found = self.function(page)
         if isinstance(found, Iterable) and not isinstance(found, Mapping | str):
             return list(found)

@@ -6,7 +6,7 @@ from html import escape
 from pathlib import Path
 from typing import Any
 
-from flux.files import atomic_write
+from flux.files import atomic_text
 
 _HEAD = """<!doctype html>
 <html lang="en"><meta charset="utf-8"><title>Mining report</title>
@@ -32,8 +32,8 @@ def write_report(folder: Path, report: Mapping[str, Any]) -> None:
         "index.html": _HEAD + "\n".join(_section(report, 2)),
     }
     for name, text in contents.items():
-        with atomic_write(folder / "report" / name) as stream:
-            stream.write(f"{text}\n".encode(errors="replace"))
+        with atomic_text(folder / "report" / name) as stream:
+            stream.write(f"{text}\n")
 
 
 def _section(figures: Mapping[str, Any], level: int) -> Iterator[str]:

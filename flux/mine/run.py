@@ -29,22 +29,22 @@ from flux.mine.tables import describe_tables, write_tables
 from flux.mine.tally import Totals
 from flux.mine.trust import Trust, trust_by_rank
 from flux.progress import Progress, silent
+from flux.sources import Source
 
 log = logging.getLogger(__name__)
 
-Source = str | os.PathLike[str]
 
 _PUBLISHERS: dict[str, Publisher] = {
     "blogs": write_found, "structured": write_quads, "tables": write_tables
 }  # fmt: skip
 
 
-def mine(
+def mine_archives(
     sources: Source | Iterable[Source],
     folder: Source,
     *,
     only: Sequence[str] | None = None,
-    workers: Sequence[Worker | Function | str] = (),
+    workers: Sequence[Worker | Function | str] | Worker | Function = (),
     clean: bool = False,
     max_domain_share: float | None = None,
     min_rank: float | None = None,
@@ -66,7 +66,8 @@ def mine(
         min_rank=min_rank,
         entities=tuple(dict.fromkeys([entities] if isinstance(entities, str) else entities)),
     )
-    chosen = choose_workers([only] if isinstance(only, str) else only, workers, filters)
+    own = workers if isinstance(workers, Sequence) and not isinstance(workers, str) else [workers]
+    chosen = choose_workers([only] if isinstance(only, str) else only, own, filters)
     folder = Path(folder).resolve()
     named = [sources] if isinstance(sources, str | os.PathLike) else sources
     found = find_archives(named, endpoint=endpoint, allow_private=allow_private)

@@ -5,15 +5,15 @@ import logging
 import traceback
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
-from importlib.metadata import version
 from pathlib import Path
 
 from extract.tree import Unreadable
 from flux.errors import FluxError
-from flux.mine.page import Page, lists_posts, pages_in
+from flux.mine.page import MinedPage, lists_posts, pages_in
 from flux.mine.part import Part, digest, packed, page_line
 from flux.mine.plugins import Worker
 from flux.mine.tally import Tally
+from flux.version import FLUX_VERSION
 from flux.warc.read import is_url, read_captures
 
 log = logging.getLogger(__name__)
@@ -24,7 +24,7 @@ _WARNINGS = 3  # of each kind for one file; the rest is only counted
 def scan(part: Part, workers: Sequence[tuple[Worker, str]], *, allow_private: bool) -> None:
     """Run those workers, each given with its signature, that have not finished this file."""
     file = None if is_url(part.source) else Path(part.source).stat()
-    state = (version("flux-corpus"), file and (file.st_size, file.st_mtime_ns))
+    state = (FLUX_VERSION, file and (file.st_size, file.st_mtime_ns))
     bases = {worker: digest((state, signature)) for worker, signature in workers}
     due = [worker for worker, basis in bases.items() if not part.is_done(worker.name, basis)]
     if not due and part.is_done("read", digest(state)):
@@ -54,7 +54,7 @@ class _Reader:
         self._source = source
         self._workers = workers
 
-    def pages(self, allow_private: bool) -> Iterator[Page]:
+    def pages(self, allow_private: bool) -> Iterator[MinedPage]:
         for capture in read_captures(
             self._source, self._skip, accept=self._accept, allow_private=allow_private
         ):
@@ -80,7 +80,7 @@ class _Miner:
         self._stream = stream
         self._group = f"worker {worker.name}"
 
-    def mine(self, page: Page) -> None:
+    def mine(self, page: MinedPage) -> None:
         if not self.worker.reads(page.media_type):
             return
         if page.status != 200 or not page.body:
@@ -90,7 +90,7 @@ class _Miner:
         else:
             self._run(page)
 
-    def _run(self, page: Page) -> None:
+    def _run(self, page: MinedPage) -> None:
         try:
             rows = self.worker.rows(page)
             line = page_line(page.url, rows)
@@ -104,7 +104,7 @@ class _Miner:
             if rows:
                 self._stream.write(line)
 
-    def _fail(self, page: Page, error: Exception) -> None:
+    def _fail(self, page: MinedPage, error: Exception) -> None:
         self.tally.add(self._group, "failed")
         if self.tally.count(self._group, "failed") <= _WARNINGS:
             place = traceback.extract_tb(error.__traceback__)[-1]

@@ -14,14 +14,14 @@ from extract.structured.graph import RDF_TYPE, iri
 from flux.mine import entities
 from flux.mine.cleaning import clean_quads
 from flux.mine.hosts import domain_of, host_of
-from flux.mine.page import Page
+from flux.mine.page import MinedPage
 from flux.mine.part import digest, packed, page_line
 from flux.mine.plugins import Worker
 from flux.mine.publish import Job, Pages
 from flux.mine.tally import Tally, Totals
 
 
-def _quads(page: Page) -> dict[str, Any] | None:
+def _quads(page: MinedPage) -> dict[str, Any] | None:
     if (name := iri(page.url)) is None:
         return {"quads": {}, "faults": {"page": {"invalid_url": 1}}}
     # Blank nodes of different pages must differ, and those of a repeated run must not.

@@ -9,13 +9,13 @@ from typing import Any
 
 from extract.tables import Table, read_table
 from flux.mine.hosts import domain_of, host_of
-from flux.mine.page import Page
+from flux.mine.page import MinedPage
 from flux.mine.plugins import Worker
 from flux.mine.publish import Job, Pages, write_rows
 from flux.mine.tally import Tally, Totals
 
 
-def _tables(page: Page) -> Iterator[dict[str, object] | str]:
+def _tables(page: MinedPage) -> Iterator[dict[str, object] | str]:
     """Each relational table, and for each other one the reason."""
     for index, element in enumerate(page.tree.iter("table")):
         if isinstance(table := read_table(element), Table):

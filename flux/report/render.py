@@ -16,6 +16,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from flux.corpus.folder import Corpus
 from flux.report.figures import Figures, Table
+from flux.version import FLUX_VERSION
 
 _ROWS = 250  # the page never needs more of a table
 _SOURCES = 100
@@ -97,7 +98,7 @@ def _environment() -> Environment:
         "language": lambda code: Locale("en").languages.get(code, code),
         "address": lambda url: re.sub(r"^https?://(?:www\.)?|/$", "", url),
     }
-    environment.globals |= {"meanings": _MEANINGS, "flux_version": version("flux-corpus")}
+    environment.globals |= {"meanings": _MEANINGS, "flux_version": FLUX_VERSION}
     return environment
 
 

@@ -9,7 +9,6 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
 from hashlib import blake2b
-from importlib.metadata import version
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
@@ -19,6 +18,7 @@ from flux.corpus.folder import Corpus
 from flux.corpus.posts import PostStore
 from flux.report.samples import Draw
 from flux.report.tally import Counts, count_post, link_targets
+from flux.version import FLUX_VERSION
 
 _EDITION = 1  # raise it when a count changes its meaning
 _SCHEMA = """
@@ -87,7 +87,7 @@ def _survey(corpus: Corpus, seed: int, shard: int) -> Draw:
 
 def _fingerprints(store: PostStore, shard: int, draw: Draw) -> Iterator[tuple[str, str]]:
     """A hash of each blog's posts and verdicts. The same pass offers them all to the draw."""
-    edition = f"{version('flux-corpus')} {_EDITION}".encode()
+    edition = f"{FLUX_VERSION} {_EDITION}".encode()
     for blog, rows in groupby(store.verdicts(), itemgetter(0)):
         digest = blake2b(edition, digest_size=16)
         for _, identifier, revision, verdict, *_ in rows:

@@ -97,10 +97,7 @@ def _count_comment(comment: Comment, counts: Counts) -> None:
 
 
 def _count_text(text: str, kind: str, language: str, counts: Counts) -> None:
-    # Tokenising is most of a report's time. No token spans a space, and a plain word is one.
-    words = text.split()
-    others = [word for word in words if not (word.isalpha() and word.isascii())]
-    tokens = len(words) - len(others) + count_tokens(" ".join(others))
+    tokens = count_tokens(text)
     counts["sum", f"{kind}_tokens"] += tokens
     counts["sum", "bytes_of_text"] += len(text.encode())
     counts["language_tokens", language] += tokens

@@ -1,21 +1,20 @@
 """Write a corpus's report folder and its data sheet."""
 
 import csv
-import io
 import json
 import sqlite3
-from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager
+from collections.abc import Mapping
+from contextlib import closing
 from functools import partial
 from pathlib import Path
-from typing import Any, TextIO
+from typing import Any
 
 from flux.corpus.census import take_census
 from flux.corpus.folder import Corpus
 from flux.corpus.tei_files import validation_results
 from flux.engine import Engine
 from flux.export.cells import safe_cell
-from flux.files import atomic_write
+from flux.files import atomic_text
 from flux.progress import Progress, silent
 from flux.report import samples
 from flux.report.figures import Figures, Table
@@ -54,16 +53,16 @@ def write_report(
         _write_json(folder / "report.json", head, tables)
         for name, table in {"totals": Table(("figure", "value"), totals.items()), **tables}.items():
             _write_csv(folder / f"{name}.csv", table)
-        with _text_file(folder / "index.html") as stream:
+        with atomic_text(folder / "index.html") as stream:
             stream.write(render_page(head, tables, figures))
-        with _text_file(corpus.path / "datasheet.md") as stream:
+        with atomic_text(corpus.path / "datasheet.md") as stream:
             stream.write(render_datasheet(corpus, totals, tables))
     return folder / "index.html"
 
 
 def _write_json(path: Path, head: Mapping[str, Any], tables: Mapping[str, Table]) -> None:
     """One object, written row by row."""
-    with _text_file(path) as stream:
+    with atomic_text(path) as stream:
         stream.write(json.dumps(head, ensure_ascii=False, indent=2).removesuffix("\n}"))
         for name, table in tables.items():
             stream.write(f',\n  "{name}": [')
@@ -76,16 +75,7 @@ def _write_json(path: Path, head: Mapping[str, Any], tables: Mapping[str, Table]
 
 
 def _write_csv(path: Path, table: Table) -> None:
-    with _text_file(path) as stream:
+    with atomic_text(path) as stream:
         writer = csv.writer(stream)
         writer.writerow(table.columns)
         writer.writerows(map(safe_cell, row) for row in table.rows)
-
-
-@contextmanager
-def _text_file(path: Path) -> Iterator[TextIO]:
-    with atomic_write(path, sync=False) as raw:
-        # A source's file name need not be valid Unicode.
-        stream = io.TextIOWrapper(raw, encoding="utf-8", errors="replace", newline="")
-        yield stream
-        stream.detach()

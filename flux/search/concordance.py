@@ -1,5 +1,6 @@
 """Finding a query in a corpus."""
 
+import os
 import re
 import sqlite3
 from collections.abc import Iterator
@@ -37,8 +38,8 @@ class Hit:
     url: str | None
 
 
-def search(
-    corpus: Corpus,
+def search_corpus(
+    corpus: Corpus | str | os.PathLike[str],
     query: str,
     *,
     selection: Selection = EVERYTHING,
@@ -49,11 +50,13 @@ def search(
     if context < 0:
         raise UsageError(f"The context cannot be {context} characters.")
     phrase = Query(query)
+    corpus = corpus if isinstance(corpus, Corpus) else Corpus(corpus)
     update_index(corpus, progress=progress)
     return (
         hit
         for shard in corpus.post_shards()
         for text in _matching_texts(corpus, shard, phrase, selection)
+        if selection.has_text(text.source.date, text.source.language)
         for hit in _hits(text, phrase, context)
     )
 
@@ -106,19 +109,19 @@ def _fetch(index: sqlite3.Connection, sql: str, values: list[object]) -> list[sq
 
 
 def _condition(selection: Selection) -> tuple[str, list[object]]:
-    """`selection` as SQL, with the values for its placeholders."""
+    """`selection` as SQL, with the values for its placeholders. The index knows only years."""
     tests = ["1"]
     values: list[object] = []
-    for test, year in (("year >= ?", selection.since), ("year <= ?", selection.until)):
-        if year is not None:
+    for test, date in (("year >= ?", selection.since), ("year <= ?", selection.until)):
+        if date is not None:
             tests.append(test)
-            values.append(year)
-    if selection.languages:
-        tests.append(f"language IN ({', '.join('?' * len(selection.languages))})")
-        values += selection.languages
-    if selection.blogs:
-        tests.append(f"({' OR '.join(['blog BETWEEN ? AND ?'] * len(selection.blogs))})")
-        for path in map(blog_path, selection.blogs):
+            values.append(int(str(date)[:4]))
+    if selection.lang:
+        tests.append(f"language IN ({', '.join('?' * len(selection.lang))})")
+        values += selection.lang
+    if selection.blog:
+        tests.append(f"({' OR '.join(['blog BETWEEN ? AND ?'] * len(selection.blog))})")
+        for path in map(blog_path, selection.blog):
             values += [path, f"{path}\U0010ffff"]
     if selection.kind:
         tests.append("position = 0" if selection.kind == "post" else "position > 0")

@@ -20,8 +20,8 @@ from flux.corpus.folder import Corpus
 from flux.corpus.posts import PostStore
 from flux.export.texts import Text, separate, text_of
 from flux.progress import Progress, silent
-from flux.search.terms import BREAK, terms
 from flux.selection import blog_path
+from flux.terms import BREAK, terms
 
 if TYPE_CHECKING:
     from flux.engine import Engine

@@ -4,7 +4,7 @@ import unicodedata
 from collections.abc import Iterator
 
 from flux.errors import UsageError
-from flux.search.terms import Term, placed_terms
+from flux.terms import Term, placed_terms
 
 
 class Query:

@@ -76,7 +76,7 @@ class _Download(io.RawIOBase):
                 if failures == len(PAUSES):
                     raise self._error(cause) from None
                 pause = max(PAUSES[failures], error.pause if isinstance(error, _Busy) else 0)
-                log.info("%s: %s; trying again in %g s", self.name, cause, pause)
+                log.info("%s: %s; trying again in %g s.", self.name, cause, pause)
                 time.sleep(pause)
                 failures += 1
 

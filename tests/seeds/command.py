@@ -1,12 +1,8 @@
 """`flux harvest`, run within the test's process."""
 
-import logging
-import sys
 from typing import NamedTuple
 
 import pytest
-
-from flux.cli import main
 
 
 class Done(NamedTuple):
@@ -15,22 +11,14 @@ class Done(NamedTuple):
 
 
 @pytest.fixture(name="harvest")
-def harvest_fixture(monkeypatch, capsys, caplog, tmp_path):
+def harvest_fixture(run, monkeypatch, tmp_path):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
-    caplog.set_level(logging.INFO, "flux")
 
-    def run(source, *arguments, at=None, expect=0, delay=0):
+    def harvest(source, *arguments, at=None, expect=0, delay=0):
         assert source == "dump" or at.startswith("http://127."), "no test asks a public service"
         options = ["--delay", delay] if delay is not None else []
         options += ["--endpoint", at] if at else []
-        monkeypatch.setattr(
-            sys, "argv", ["flux", "harvest", source, *map(str, [*arguments, *options])]
-        )
-        caplog.clear()
-        with pytest.raises(SystemExit) as ended:
-            main()
-        output = capsys.readouterr()
-        assert ended.value.code == expect, output.err + caplog.text
-        return Done(output.out.splitlines(), "\n".join([*caplog.messages, output.err]))
+        done = run("harvest", source, *arguments, *options, expect=expect)
+        return Done(done.stdout.splitlines(), done.stderr)
 
-    return run
+    return harvest

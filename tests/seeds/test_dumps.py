@@ -7,7 +7,7 @@ import zipfile
 
 import pytest
 
-from flux.harvest import archive_texts
+from flux.harvest.archives import archive_texts
 from seeds import dumps
 from seeds.dumps import find_urls, read_dump
 from seeds.errors import BadFile

@@ -9,7 +9,6 @@ import pytest
 from seeds import service
 from seeds.cdx import Pattern
 from tests.archives import response
-from tests.seeds.command import harvest_fixture  # noqa: F401
 from tests.seeds.services import Archived, json_page, parameters, web_archive
 from tests.servers import cut, drip, in_turn, page, refusing, serve
 
@@ -79,7 +78,7 @@ def test_crawls_are_chosen_by_number_id_or_year(harvest, archive):
         return harvest("commoncrawl", ".at", *options, at=archive.url).urls
 
     assert urls() == ["https://www.blog.at/?p=1"]
-    assert urls("--crawls", 2) == ["https://www.blog.at/?p=1", "http://old.at/"]
+    assert urls("--newest", 2) == ["https://www.blog.at/?p=1", "http://old.at/"]
     assert urls("--crawl", OLD) == urls("--crawl", 2017) == ["http://old.at/"]
 
 

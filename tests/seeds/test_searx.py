@@ -3,7 +3,6 @@ import io
 import pytest
 
 from seeds.searx import make_queries, read_words
-from tests.seeds.command import harvest_fixture  # noqa: F401
 from tests.seeds.services import json_page, parameters, searx
 from tests.servers import in_turn, page, redirect, serve
 

@@ -35,15 +35,16 @@ def one_line(done):
         ([], "nothing to build from"),
     ],
 )
-def test_a_wrong_call_is_one_line_and_leaves_nothing(tmp_path, arguments, cause):
-    done = flux("build", *arguments, "-o", "corpus", cwd=tmp_path, expect=2)
+def test_a_wrong_call_is_one_line_and_leaves_nothing(run, monkeypatch, tmp_path, arguments, cause):
+    monkeypatch.chdir(tmp_path)
+    done = run("build", *arguments, "-o", "corpus", expect=2)
     assert cause in one_line(done)
     assert list(tmp_path.iterdir()) == []
 
 
-def test_a_folder_that_holds_something_else_is_left_alone(site, tmp_path):
+def test_a_folder_that_holds_something_else_is_left_alone(run, site, tmp_path):
     (tmp_path / "thesis.docx").write_text("years of work")
-    assert "thesis.docx" in one_line(flux("build", site.url, "-o", tmp_path, *OPTIONS, expect=2))
+    assert "thesis.docx" in one_line(run("build", site.url, "-o", tmp_path, *OPTIONS, expect=2))
     assert [path.name for path in tmp_path.iterdir()] == ["thesis.docx"]
 
 
@@ -60,27 +61,27 @@ def test_if_no_source_gives_a_blog_each_says_why_and_the_build_fails(tmp_path):
     ]
 
 
-def test_a_list_on_standard_input_gives_a_summary_and_a_status(site, tmp_path):
+def test_a_list_on_standard_input_gives_a_summary_and_a_status(run, site, tmp_path):
     for name in ("extract.py", "detect.py"):  # these must not be taken for flux's own
         (tmp_path / name).write_text("raise SystemExit('shadowed')")
     done = flux("build", "-", "-o", "c", *OPTIONS, input=f"{site.url}\nnot a url\n", cwd=tmp_path)
     assert "standard input, line 2" in done.stderr
     assert "Posts     2 kept\nSkipped   2: 1 not_found, 1 rejected_line" in done.stdout
-    assert "Blogs     1 done" in flux("status", tmp_path / "c").stdout
-    listed = flux("status", tmp_path / "c", "--skipped").stdout
+    assert "Blogs     1 done" in run("status", tmp_path / "c").stdout
+    listed = run("status", tmp_path / "c", "--skipped").stdout
     assert f"{site.url}c/\tnot_found\tstatus 404" in listed
 
 
-def test_without_sources_options_change_the_stored_settings(site, tmp_path):
+def test_without_sources_options_change_the_stored_settings(run, site, tmp_path):
     build(site.url, tmp_path, name="Mine")
-    done = flux("build", "-o", tmp_path, "--lang", "de,fr", "--min-words", "1", "--quiet")
+    done = run("build", "-o", tmp_path, "--lang", "de,fr", "--min-words", "1", "--quiet")
     assert (done.stdout, done.stderr) == ("", "")
     settings = Corpus(tmp_path).settings
     assert (settings.name, settings.lang, settings.keep_all) == ("Mine", ("de", "fr"), False)
     assert {record["drop"] for record in records(tmp_path, dropped=True)} == {"language"}
 
 
-def test_a_recipe_builds_and_exports_beside_itself(site, tmp_path):
+def test_a_recipe_builds_and_exports_beside_itself(run, site, tmp_path):
     (tmp_path / "blogs.txt").write_text(site.url)
     (tmp_path / "recipe.toml").write_text(
         'sources = ["blogs.txt"]\noutput = "corpus"\nallow-private = true\ndelay = 0\n'
@@ -88,16 +89,16 @@ def test_a_recipe_builds_and_exports_beside_itself(site, tmp_path):
         '[[export]]\nformat = "jsonl"\noutput = "posts.jsonl"\n',
         encoding="utf-16",
     )
-    flux("build", tmp_path / "recipe.toml")
+    run("build", tmp_path / "recipe.toml")
     lines = (tmp_path / "posts.jsonl").read_text().splitlines()
     assert sorted(json.loads(line)["title"] for line in lines) == ["Post 1", "Post 2"]
 
 
-def test_a_manifest_rebuilds_a_corpus_and_tells_what_differs(site, tmp_path):
+def test_a_manifest_rebuilds_a_corpus_and_tells_what_differs(run, site, tmp_path):
     build(site.url, tmp_path / "here")
-    flux("export", tmp_path / "here", "--format", "manifest", "-o", tmp_path / "manifest.jsonl")
+    run("export", tmp_path / "here", "--format", "manifest", "-o", tmp_path / "manifest.jsonl")
     site.routes["/b/"] = page(toy.post(2, more="<p>An afterthought.</p>"))
-    done = flux("build", tmp_path / "manifest.jsonl", "-o", tmp_path / "there", *OPTIONS[:3])
+    done = run("build", tmp_path / "manifest.jsonl", "-o", tmp_path / "there", *OPTIONS[:3])
     assert "1 same, 1 changed text" in done.stderr
 
 

@@ -61,29 +61,30 @@ def test_its_tei_is_valid(demo):
     subprocess.run([program("jing", "jing"), shared("tei/tei_all.rng"), *files], check=True)
 
 
-def test_the_hints_work(demo):
+def test_the_hints_work(run, monkeypatch, demo):
     folder, printed = demo
+    monkeypatch.chdir(folder)
     hints = [line.split()[1:] for line in printed.splitlines() if line.startswith("  flux ")]
     offline = [hint for hint in hints if "flux-demo" in hint]
 
     assert len(offline) == 3
-    assert all(flux(*hint, cwd=folder).stdout for hint in offline)
+    assert all(run(*hint).stdout for hint in offline)
 
 
-def test_a_second_run_changes_no_tei(demo):
+def test_a_second_run_changes_no_tei(run, demo):
     def files():
         return {path: path.stat().st_mtime_ns for path in demo[0].glob("flux-demo/tei/*/*")}
 
     before = files()
-    flux("demo", cwd=demo[0])
+    run("demo", "-o", demo[0] / "flux-demo")
 
     assert files() == before
 
 
-def test_fiction_is_never_added_to_another_corpus(tmp_path):
+def test_fiction_is_never_added_to_another_corpus(run, tmp_path):
     Corpus.create(tmp_path, Settings())
 
-    assert "another corpus" in flux("demo", "-o", tmp_path, expect=2).stderr
+    assert "another corpus" in run("demo", "-o", tmp_path, expect=2).stderr
     assert [path.name for path in tmp_path.iterdir()] == ["corpus.toml"]
 
 

@@ -33,7 +33,7 @@ def test_each_fault_is_printed_with_file_and_line(tmp_path):
 
 
 @pytest.mark.parametrize(("name", "code", "cause"), [("x", 2, "not exist"), (".", 1, "no .xml")])
-def test_nothing_to_validate_is_an_error(tmp_path, name, code, cause):
-    [line] = flux("validate", tmp_path / name, expect=code).stderr.splitlines()
+def test_nothing_to_validate_is_an_error(run, tmp_path, name, code, cause):
+    [line] = run("validate", tmp_path / name, expect=code).stderr.splitlines()
 
     assert cause in line

@@ -7,7 +7,7 @@ from itertools import groupby
 from extract.model import Comment, Drop, Node, Post, Provenance
 from flux.corpus.folder import Corpus
 from flux.corpus.posts import PostStore
-from flux.export.formats import export
+from flux.export.formats import export_corpus
 from flux.settings import Settings
 
 RIVER = "https://fluss.example/"
@@ -51,7 +51,7 @@ def corpus_of(folder, posts, **settings):
 
 def exported(corpus, format="jsonl", **options):
     stream = io.StringIO(newline="")
-    export(corpus, format, stream, **options)
+    export_corpus(corpus, format, stream, **options)
     return stream.getvalue()
 
 

@@ -4,11 +4,11 @@ import json
 import pytest
 
 from flux.errors import UsageError
-from flux.export.formats import export
+from flux.export.formats import export_corpus
 from flux.selection import Selection
 from tests.flux.export.corpora import POSTS, ROSES, corpus_of
 
-ENGLISH = Selection(languages=("en",))
+ENGLISH = Selection(lang=("en",))
 
 
 @pytest.fixture(scope="module")
@@ -21,25 +21,25 @@ def contents(folder):
 
 
 def test_the_receipt_says_what_was_written(corpus, tmp_path):
-    export(corpus, "csv", tmp_path / "a/b.csv", selection=ENGLISH)
+    export_corpus(corpus, "csv", tmp_path / "a/b.csv", selection=ENGLISH)
     receipt = json.loads((tmp_path / "a/b.csv.export.json").read_text())
-    assert (receipt["texts"], receipt["selection"]["languages"]) == (1, ["en"])
+    assert (receipt["texts"], receipt["selection"]["lang"]) == (1, ["en"])
     digest = hashlib.sha256((tmp_path / "a/b.csv").read_bytes()).hexdigest()
     assert receipt["checksums"] == {"b.csv": digest}
 
 
 def test_an_earlier_export_is_replaced_without_remains(corpus, tmp_path):
-    export(corpus, "vrt", tmp_path / "out")
-    export(corpus, "txt", tmp_path / "out")
+    export_corpus(corpus, "vrt", tmp_path / "out")
+    export_corpus(corpus, "txt", tmp_path / "out")
     (tmp_path / "out/.DS_Store").write_text("x")
-    export(corpus, "txt", tmp_path / "out", selection=ENGLISH)
+    export_corpus(corpus, "txt", tmp_path / "out", selection=ENGLISH)
     names = {path.name for path in contents(tmp_path)}
     assert names == {"out", "out.export.json", "metadata.csv", f"{ROSES.id}.txt"}
 
 
 def test_a_file_format_goes_into_a_folder_that_is_named(corpus, tmp_path):
-    export(corpus, "csv", tmp_path)
-    export(corpus, "vrt", f"{tmp_path}/new/")
+    export_corpus(corpus, "csv", tmp_path)
+    export_corpus(corpus, "vrt", f"{tmp_path}/new/")
     assert (tmp_path / "corpus.csv").is_file()
     assert (tmp_path / "new/corpus.vrt").is_file()
 
@@ -51,19 +51,19 @@ def test_a_file_format_goes_into_a_folder_that_is_named(corpus, tmp_path):
 )
 def test_own_work_is_never_overwritten(corpus, tmp_path, format, own_file, exported_before):
     if exported_before:
-        export(corpus, format, tmp_path / "out")
+        export_corpus(corpus, format, tmp_path / "out")
     (tmp_path / own_file).parent.mkdir(exist_ok=True)
     (tmp_path / own_file).write_text("my annotations")
     before = contents(tmp_path)
     with pytest.raises(UsageError, match="another name"):
-        export(corpus, format, tmp_path / "out")
+        export_corpus(corpus, format, tmp_path / "out")
     assert contents(tmp_path) == before
 
 
 def test_the_working_folder_is_not_replaced(corpus, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     with pytest.raises(UsageError, match="which you are in"):
-        export(corpus, "txt", ".")
+        export_corpus(corpus, "txt", ".")
 
 
 @pytest.mark.parametrize("format", ["vrt", "parquet", "tei"])
@@ -72,8 +72,8 @@ def test_an_interrupted_export_changes_nothing(corpus, tmp_path, format):
         if done == 2:
             raise KeyboardInterrupt
 
-    export(corpus, format, tmp_path / "out", selection=ENGLISH)
+    export_corpus(corpus, format, tmp_path / "out", selection=ENGLISH)
     before = contents(tmp_path)
     with pytest.raises(KeyboardInterrupt):
-        export(corpus, format, tmp_path / "out", progress=interrupt)
+        export_corpus(corpus, format, tmp_path / "out", progress=interrupt)
     assert contents(tmp_path) == before

@@ -12,7 +12,7 @@ from lxml import etree
 
 from flux.errors import UsageError
 from flux.export.cells import safe_cell
-from flux.export.formats import FORMATS, export
+from flux.export.formats import FORMATS, export_corpus
 from flux.selection import Selection
 from tests.flux.export.corpora import (
     MORNING,
@@ -75,10 +75,10 @@ def test_comments_without_a_number_of_their_own_get_distinct_ids(tmp_path):
         (Selection(since=2015), False, {ROSES.id}),
         (Selection(since=2015), True, {ROSES.id, FIRST, REPLY}),
         (Selection(until=2014), False, {MORNING.id}),
-        (Selection(languages=("en-GB",)), True, {ROSES.id, FIRST}),
-        (Selection(blogs=("garden.example",)), False, {ROSES.id}),
-        (Selection(blogs=("http://garden.example/notes",)), False, {ROSES.id}),
-        (Selection(blogs=("garden.example/no",)), False, set()),
+        (Selection(lang=("en-GB",)), True, {ROSES.id, FIRST}),
+        (Selection(blog=("garden.example",)), False, {ROSES.id}),
+        (Selection(blog=("http://garden.example/notes",)), False, {ROSES.id}),
+        (Selection(blog=("garden.example/no",)), False, set()),
         (Selection(kind="comment"), False, {FIRST, REPLY}),
     ],
 )
@@ -88,7 +88,7 @@ def test_selection(corpus, selection, split, expected):
 
 @pytest.mark.parametrize("format", FORMATS)
 def test_posts_alone_hold_no_comments(corpus, format, tmp_path):
-    assert export(corpus, format, tmp_path / "out", selection=Selection(kind="post")) == 3
+    assert export_corpus(corpus, format, tmp_path / "out", selection=Selection(kind="post")) == 3
     if format == "parquet":
         assert pyarrow.parquet.read_table(tmp_path / "out")["comments"].to_pylist() == [[]] * 3
     assert not any(b"Lovely" in f.read_bytes() for f in tmp_path.rglob("*") if f.is_file())
@@ -96,7 +96,7 @@ def test_posts_alone_hold_no_comments(corpus, format, tmp_path):
 
 @pytest.mark.parametrize("format", FORMATS)
 def test_an_empty_corpus_gives_an_empty_export(format, tmp_path):
-    assert export(corpus_of(tmp_path / "corpus", []), format, tmp_path / "out") == 0
+    assert export_corpus(corpus_of(tmp_path / "corpus", []), format, tmp_path / "out") == 0
     assert (tmp_path / "out").exists()
 
 
@@ -120,7 +120,7 @@ def test_only_formulas_are_escaped():
 
 
 def test_pyarrow_reads_parquet(corpus, tmp_path):
-    export(corpus, "parquet", tmp_path / "out.parquet")
+    export_corpus(corpus, "parquet", tmp_path / "out.parquet")
     found = by_id(pyarrow.parquet.read_table(tmp_path / "out.parquet").to_pylist())
     assert (found[ROSES.id]["text"], found[ROSES.id]["year"]) == (ROSES.text, 2019)
     assert found[MORNING.id]["tags"] == ["Rhein", "früh"]
@@ -132,7 +132,7 @@ def test_pyarrow_reads_parquet(corpus, tmp_path):
 
 def test_parquet_is_written_in_groups(tmp_path):
     corpus = corpus_of(tmp_path / "corpus", [post(n, "x") for n in range(1001)])
-    export(corpus, "parquet", tmp_path / "out")
+    export_corpus(corpus, "parquet", tmp_path / "out")
     about = pyarrow.parquet.read_metadata(tmp_path / "out")
     assert (about.num_rows, about.num_row_groups) == (1001, 2)
 
@@ -176,7 +176,7 @@ def test_vrt_keeps_within_the_limits_of_cwb(tmp_path):
 
 
 def test_the_side_files_of_vrt_declare_all_that_it_holds(corpus, tmp_path):
-    export(corpus, "vrt", tmp_path / "2 it's.vrt")
+    export_corpus(corpus, "vrt", tmp_path / "2 it's.vrt")
     texts = vertical((tmp_path / "2 it's.vrt").read_text(encoding="utf-8"))
     used = {(element.tag, *element.keys()) for element in texts.iterdescendants()}
     for name in ("cwb-encode", "cwb-makeall"):  # neither Debian nor conda-forge has the real ones
@@ -199,7 +199,7 @@ def test_the_side_files_of_vrt_declare_all_that_it_holds(corpus, tmp_path):
 
 
 def test_txt_has_a_file_for_each_row_of_its_table(corpus, tmp_path):
-    export(corpus, "txt", tmp_path / "out")
+    export_corpus(corpus, "txt", tmp_path / "out")
     with (tmp_path / "out/metadata.csv").open(encoding="utf-8", newline="") as stream:
         rows = list(csv.DictReader(stream))
     assert {row["filename"] for row in rows} == {f.name for f in tmp_path.glob("out/*.txt")}
@@ -209,8 +209,8 @@ def test_txt_has_a_file_for_each_row_of_its_table(corpus, tmp_path):
 
 
 def test_jing_accepts_the_tei_corpus_of_each_blog(corpus, tmp_path):
-    export(corpus, "tei", tmp_path / "plain")
-    export(corpus, "tei", tmp_path / "hidden", pseudonymise=True, dropped=True)
+    export_corpus(corpus, "tei", tmp_path / "plain")
+    export_corpus(corpus, "tei", tmp_path / "hidden", pseudonymise=True, dropped=True)
     files = sorted(tmp_path.glob("plain/*.xml"))
     assert [f.name.rpartition("-")[0] for f in files] == ["fluss_example", "garden_example_notes"]
     assert [len(etree.parse(f).findall("{*}TEI")) for f in files] == [2, 1]
@@ -222,7 +222,7 @@ def test_jing_accepts_the_tei_corpus_of_each_blog(corpus, tmp_path):
 @pytest.mark.parametrize(
     ("format", "options", "message"),
     [
-        ("xls", {}, "no format 'xls'. Use one of jsonl"),
+        ("xls", {}, "no format 'xls'. Choose from jsonl"),
         ("parquet", {}, "-o FILE"),
         ("txt", {}, "-o FOLDER"),
         ("manifest", {"split_comments": True}, "keeps comments with their post"),
@@ -232,10 +232,10 @@ def test_jing_accepts_the_tei_corpus_of_each_blog(corpus, tmp_path):
 )
 def test_wrong_calls(corpus, format, options, message):
     with pytest.raises(UsageError, match=message):
-        export(corpus, format, **options)
+        export_corpus(corpus, format, **options)
 
 
 def test_the_command_writes_utf8_in_any_locale(corpus):
     ascii_only = os.environ | {"PYTHONIOENCODING": "ascii"}
-    done = flux("export", corpus.path, "--year", "-2015", "--lang", "de", env=ascii_only)
+    done = flux("export", corpus.path, "--until", "2015", "--lang", "de", env=ascii_only)
     assert json.loads(done.stdout)["text"] == MORNING.text

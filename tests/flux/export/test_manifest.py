@@ -6,7 +6,7 @@ import pytest
 from extract.model import Drop
 from flux.errors import UsageError
 from flux.export.differences import DIFFERENCES, compare
-from flux.export.formats import export
+from flux.export.formats import export_corpus
 from flux.export.manifest import is_manifest, read_manifest
 from flux.selection import Selection
 from flux.settings import Settings
@@ -84,7 +84,7 @@ def test_other_files_are_no_manifests(tmp_path):
 
 def test_comparison(tmp_path):
     old = [post(number, f"Text {number}") for number in range(7)]
-    export(corpus_of(tmp_path / "old", old), "manifest", tmp_path / "manifest")
+    export_corpus(corpus_of(tmp_path / "old", old), "manifest", tmp_path / "manifest")
     new = [
         old[0],
         replace(old[1], id="d_by_another_route", url=old[1].url.replace("https", "http")),
@@ -114,5 +114,7 @@ def test_comparison(tmp_path):
 
 def test_posts_outside_the_selection_are_not_new(tmp_path):
     corpus = corpus_of(tmp_path / "corpus", POSTS)
-    export(corpus, "manifest", tmp_path / "manifest", selection=Selection(since=2019, kind="post"))
+    export_corpus(
+        corpus, "manifest", tmp_path / "manifest", selection=Selection(since=2019, kind="post")
+    )
     assert +compare(tmp_path / "manifest", corpus) == {"same": 1}

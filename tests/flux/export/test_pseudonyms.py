@@ -6,7 +6,7 @@ import pytest
 
 from extract.model import Drop, Node
 from flux.errors import CorpusError
-from flux.export.formats import FORMATS, export
+from flux.export.formats import FORMATS, export_corpus
 from flux.export.pseudonyms import KEY_FILE, Pseudonyms
 from tests.flux.export.corpora import MORNING, POSTS, comment, corpus_of, exported, post
 
@@ -122,7 +122,9 @@ def test_no_name_and_no_key_is_in_any_file(format, tmp_path):
     secrets = f"annegret|quell|benedikt|{(corpus.path / KEY_FILE).read_text().strip()}"
 
     def written(name, **options):
-        export(corpus, format, tmp_path / name / "out", dropped=format != "manifest", **options)
+        export_corpus(
+            corpus, format, tmp_path / name / "out", dropped=format != "manifest", **options
+        )
         if format == "parquet":
             return str(pyarrow.parquet.read_table(tmp_path / name / "out").to_pylist())
         files = [file for file in (tmp_path / name).rglob("*") if file.is_file()]

@@ -4,7 +4,7 @@ from collections import Counter
 import pytest
 
 from flux.mine.cap import largest_quota
-from flux.mine.run import mine
+from flux.mine.run import mine_archives
 from flux.mine.values import CHECKS, is_placeholder
 from tests.archives import write_warc
 from tests.flux.mine.outputs import jsonld, post, quads
@@ -23,7 +23,7 @@ def test_cleaning(tmp_path):
         f'<meta itemprop="{name}" content="{value}">' for name, value in values
     )
     path = write_warc(tmp_path / "a.warc.gz", {"http://a.example/": markup})
-    report = mine(path, tmp_path / "out", only="structured", clean=True)["cleaning"]
+    report = mine_archives(path, tmp_path / "out", only="structured", clean=True)["cleaning"]
     found = {
         quad.predicate.value.removeprefix("http://schema.org/"): str(quad.object)
         for quad in quads(tmp_path / "out")
@@ -71,7 +71,7 @@ def test_no_domain_exceeds_its_share(tmp_path):
             f"b{number}.example",
         ]
         write_warc(tmp_path / f"{number}.warc.gz", {f"http://{h}/{number}": post() for h in hosts})
-    report = mine(tmp_path, tmp_path / "out", only="structured", max_domain_share=0.5)
+    report = mine_archives(tmp_path, tmp_path / "out", only="structured", max_domain_share=0.5)
     urls = {quad.graph_name.value for quad in quads(tmp_path / "out")}
     assert Counter("big" in url for url in urls) == {True: 6, False: 6}
     assert report["workers"]["structured"]["over_domain_share"] == 9
@@ -93,7 +93,9 @@ def test_entities_of_one_type_as_a_table(tmp_path):
         "http://b.example/": post()
         + '<p itemscope itemid=/c itemtype="https://schema.org/Product"><b itemprop=name>Cup',
     }
-    report = mine(write_warc(tmp_path / "a.warc.gz", pages), tmp_path / "out", entities="Product")
+    report = mine_archives(
+        write_warc(tmp_path / "a.warc.gz", pages), tmp_path / "out", entities="Product"
+    )
     with (tmp_path / "out" / "entities" / "Product.csv").open(newline="") as stream:
         pot, cup = csv.DictReader(stream)
     assert (pot["name"], pot["color"], pot["offers.price"]) == ("'=Pot", "red | blue", "19.99")

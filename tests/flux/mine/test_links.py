@@ -6,7 +6,7 @@ import pytest
 
 from flux.mine import links, pagerank
 from flux.mine.hosts import domain_of
-from flux.mine.run import mine
+from flux.mine.run import mine_archives
 from tests.archives import write_warc
 from tests.flux.mine.outputs import graph, post, quads, rows
 
@@ -19,7 +19,7 @@ def test_three_levels(tmp_path):
         bo: '<base href="http://shop.bo.co.uk/x/"><map><area href="y"></map>',
         "http://alone.example/": "<p>No links",
     }
-    mine(write_warc(tmp_path / "a.warc.gz", pages), out := tmp_path / "out", only="links")
+    mine_archives(write_warc(tmp_path / "a.warc.gz", pages), out := tmp_path / "out", only="links")
     assert set(graph(out, "page")[1]) == {
         (anna, "https://anna.wordpress.com/b"),
         (anna, "https://cy.wordpress.com"),
@@ -49,7 +49,7 @@ def test_degrees_and_ranks_are_those_of_networkx(tmp_path, monkeypatch):
         pages = {url: chance.sample(urls, 4) for url in chance.sample(urls, 25)}
         expected.add_edges_from((a, b) for a in pages for b in pages[a] if a != b)
         write_warc(tmp_path / f"{number}.warc.gz", {url: post(links=pages[url]) for url in pages})
-    mine(tmp_path, tmp_path / "out", only="links")
+    mine_archives(tmp_path, tmp_path / "out", only="links")
     nodes, edges = graph(tmp_path / "out", "page")
     assert sorted(edges) == sorted(expected.edges)
     walk = numpy.linalg.matrix_power(networkx.google_matrix(expected), 256)  # needs no SciPy
@@ -64,16 +64,16 @@ def test_the_trust_filter_applies_to_the_other_workers(tmp_path):
     hub = "http://hub.example/"
     pages = {f"http://b{n}.example/": post(links=[hub]) for n in range(3)} | {hub: post()}
     path, out = write_warc(tmp_path / "a.warc.gz", pages), tmp_path / "out"
-    report = mine(path, out, min_rank=1.5)
+    report = mine_archives(path, out, min_rank=1.5)
     assert {quad.graph_name.value for quad in quads(out)} == {hub}
     assert [table["url"] for table in rows(out, "tables")] == [hub]
     assert (out / "blogs" / "blogs.txt").read_text().split() == [hub]
     assert report["workers"]["tables"] == {"mined": 4, "low_rank": 3}
-    assert mine(path, out, min_rank=99)["structured"]["quads"] == 0
+    assert mine_archives(path, out, min_rank=99)["structured"]["quads"] == 0
 
 
 def test_an_archive_without_pages(tmp_path):
     path = write_warc(tmp_path / "a.warc.gz", {})
-    report = mine(path, tmp_path / "out", min_rank=1, max_domain_share=0.5, clean=True)
+    report = mine_archives(path, tmp_path / "out", min_rank=1, max_domain_share=0.5, clean=True)
     assert graph(tmp_path / "out", "page") == ({}, [])
     assert report["input"]["failed"] == []

@@ -13,7 +13,7 @@ import pytest
 from flux.errors import FluxError, UsageError
 from flux.mine import part
 from flux.mine.plugins import Worker
-from flux.mine.run import mine
+from flux.mine.run import mine_archives
 from flux.mine.sources import find_archives
 from flux.warc.read import whole_members
 from seeds.lists import read_list
@@ -41,7 +41,7 @@ def out(tmp_path):
 
 
 def test_all_workers(files, out):
-    report = mine(files, out)
+    report = mine_archives(files, out)
     assert list(read_list(out / "blogs" / "blogs.txt")) == [
         f"http://b{n}.example/" for n in range(3)
     ]
@@ -62,7 +62,9 @@ def test_all_workers(files, out):
 
 def test_the_report_escapes_what_pages_say(tmp_path, out):
     markup = post().replace("Town", "&lt;script&gt;")
-    mine(write_warc(tmp_path / "a.warc.gz", {"http://a.example/": markup}), out, only="tables")
+    mine_archives(
+        write_warc(tmp_path / "a.warc.gz", {"http://a.example/": markup}), out, only="tables"
+    )
     assert "<td>&lt;script&gt;<td" in (out / "report" / "index.html").read_text()
     assert not (out / "quads").exists()
 
@@ -76,7 +78,7 @@ def test_odd_responses(tmp_path, out):
         "http://a.example/wide": response(post().encode("utf-16")),
         "http://a.example/a b|ä": post(),
     }
-    report = mine(write_warc(tmp_path / "a.warc.gz", pages), out)
+    report = mine_archives(write_warc(tmp_path / "a.warc.gz", pages), out)
     assert report["workers"]["structured"] == {"mined": 3, "no_content": 1, "unreadable": 1}
     names = {quad.graph_name.value.rpartition("/")[2] for quad in quads(out)}
     assert names == {"untyped", "wide", "a%20b%7C%C3%A4"}
@@ -88,7 +90,7 @@ def test_posts_in_rest_answers_are_pages(tmp_path, out):
     write_warc(
         tmp_path / "c" / "warc" / "0.warc.gz", {"http://a.example/wp-json/wp/v2/posts": answer}
     )
-    mine(tmp_path / "c", out)
+    mine_archives(tmp_path / "c", out)
     assert graph(out, "page")[1] == [("http://a.example/p/", "http://a.example/q")]
     assert (out / "blogs" / "posts.txt").read_text() == "http://a.example/p/\n"
 
@@ -97,24 +99,24 @@ def test_finished_work_is_not_redone(files, out, capsys):
     def spy(page):
         print(page.url)
 
-    mine(files[:2], out, workers=[spy])
+    mine_archives(files[:2], out, workers=[spy])
     written = {file: file.stat().st_ino for file in out.glob("quads/*")}
-    mine(files, out, workers=[spy])
+    mine_archives(files, out, workers=[spy])
     assert written.items() < {file: file.stat().st_ino for file in out.glob("quads/*")}.items()
-    mine(files, out, workers=[spy], clean=True)
+    mine_archives(files, out, workers=[spy], clean=True)
     assert len(capsys.readouterr().out.split()) == 6
     write_warc(files[0], {"http://new.example/": post()})
-    mine(files, out, workers=[spy])
+    mine_archives(files, out, workers=[spy])
     assert capsys.readouterr().out.split() == ["http://new.example/"]
 
 
 def test_a_later_run_gives_what_a_first_one_would(files, out, tmp_path):
-    mine(files, out, only=["tables"])
-    mine(files, out, clean=True, min_rank=1)
+    mine_archives(files, out, only=["tables"])
+    mine_archives(files, out, clean=True, min_rank=1)
     for file in (*out.glob("tables/*"), *out.glob("work/*/links.rows.gz")):
         file.unlink()
-    mine(files[1:], out)
-    mine(files[1:], tmp_path / "fresh")
+    mine_archives(files[1:], out)
+    mine_archives(files[1:], tmp_path / "fresh")
     assert results(out) == results(tmp_path / "fresh")
 
 
@@ -123,14 +125,14 @@ def test_bad_files_are_reported_while_the_rest_go_on(files, out, tmp_path):
     files[1].write_bytes(files[1].read_bytes()[:-300])
     listed = tmp_path / "list.txt"
     listed.write_text("in0/a.warc.gz\nin1/a.warc.gz\nin2/a.warc.gz\nlost.warc.gz\n")
-    read = mine(listed, out)["input"]
+    read = mine_archives(listed, out)["input"]
     assert [entry["source"] for entry in read["failed"]] == [
         str(files[0]),
         str(tmp_path / "lost.warc.gz"),
     ]
     assert (read["files"], read["damaged"]) == (2, 1)
     with pytest.raises(FluxError, match="is no WARC or ARC file"):
-        mine(files[0], out)
+        mine_archives(files[0], out)
 
 
 def test_a_full_disk_ends_the_run(files, out, monkeypatch):
@@ -139,7 +141,7 @@ def test_a_full_disk_ends_the_run(files, out, monkeypatch):
 
     monkeypatch.setattr(part.gzip.GzipFile, "write", full)
     with pytest.raises(OSError, match="No space"):
-        mine(files, out)
+        mine_archives(files, out)
     assert not list(out.rglob("*.part"))
 
 
@@ -151,9 +153,12 @@ def test_remote_lists_and_files(files, out, tmp_path):
     with serve({**routes, "/crawl-data/C/warc.paths.gz": page(packed)}) as site:
         listed = site.url + "crawl-data/C/warc.paths.gz"
         with pytest.raises(FluxError, match="--allow-private"):
-            mine(listed, out)
-        assert mine(listed, out, allow_private=True)["input"]["responses"] == 6
-        assert mine(local, out, endpoint=site.url, allow_private=True)["input"]["responses"] == 6
+            mine_archives(listed, out)
+        assert mine_archives(listed, out, allow_private=True)["input"]["responses"] == 6
+        assert (
+            mine_archives(local, out, endpoint=site.url, allow_private=True)["input"]["responses"]
+            == 6
+        )
     assert len(site.paths) == 4
     assert find_archives([local]) == [f"https://data.commoncrawl.org/{path}" for path in paths]
 
@@ -161,13 +166,13 @@ def test_remote_lists_and_files(files, out, tmp_path):
 def test_standard_input(files, out, monkeypatch):
     for given in (files[0].read_bytes(), f"{files[1]}\r\n".encode("utf-16")):
         monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(given)))
-        assert mine("-", out, only="blogs")["blogs"]["posts"] == 2
+        assert mine_archives("-", out, only="blogs")["blogs"]["posts"] == 2
 
 
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"only": ["blogs,nonsense"]}, "no worker 'nonsense'"),
+        ({"only": ["blogs", "nonsense"]}, "no worker 'nonsense'"),
         ({"only": ["links"], "clean": True}, "need the worker structured"),
         ({"max_domain_share": 5}, "at most 1"),
         ({"min_rank": float("nan")}, "at least 0"),
@@ -179,14 +184,14 @@ def test_standard_input(files, out, monkeypatch):
 )
 def test_wrong_calls_write_nothing(files, out, options, message):
     with pytest.raises(UsageError, match=message):
-        mine(**{"sources": files, "folder": out} | options)
+        mine_archives(**{"sources": files, "folder": out} | options)
     assert not out.exists()
 
 
 def test_another_programs_folder_is_left_alone(files, out):
     (out / "report").mkdir(parents=True)
     with pytest.raises(UsageError, match="not made by flux mine"):
-        mine(files, out)
+        mine_archives(files, out)
 
 
 def test_a_cluster_that_loses_a_worker_gives_the_local_output(tmp_path):
@@ -206,9 +211,9 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_output(tmp_path):
 
     options = {"workers": [dies_once], "max_domain_share": 0.5, "min_rank": 0.1}
     with dask_cluster() as cluster:
-        report = mine(files, tmp_path / "cluster", scheduler=cluster.address, **options)
+        report = mine_archives(files, tmp_path / "cluster", scheduler=cluster.address, **options)
         assert {worker.poll() for worker in cluster.workers} == {None, -signal.SIGKILL}
-    mine(files, tmp_path / "local", **options)
+    mine_archives(files, tmp_path / "local", **options)
     assert results(tmp_path / "cluster") == results(tmp_path / "local")
     assert report["workers"]["dies_once"]["rows"] == 30
     assert len(quads(tmp_path / "cluster")) == report["structured"]["quads"] > 100
@@ -231,7 +236,7 @@ def test_a_killed_run_resumes(files, out, tmp_path):
     worker = f"{tmp_path / 'killer.py'}:killer"
     flux("mine", *files, "-o", out, "--worker", worker, expect=-signal.SIGKILL)
     assert list(out.rglob("*.part"))
-    mine(files, out, workers=[worker])
-    mine(files, tmp_path / "whole", workers=[worker])
+    mine_archives(files, out, workers=[worker])
+    mine_archives(files, tmp_path / "whole", workers=[worker])
     assert results(out) == results(tmp_path / "whole")
     assert not list(out.rglob("*.part"))

@@ -7,9 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from flux.cli.selection import selection_of
 from flux.errors import UsageError
-from flux.search.concordance import search
+from flux.search.concordance import search_corpus
 from flux.search.lines import write_hits
 from flux.selection import Selection
 from tests.flux.export.corpora import MORNING, POSTS, ROSES, UNDATED, comment, corpus_of, post
@@ -71,13 +70,13 @@ def scripts(tmp_path_factory):
     ],
 )
 def test_matches(scripts, query, expected):
-    assert [hit.match for hit in search(scripts, query)] == expected
+    assert [hit.match for hit in search_corpus(scripts, query)] == expected
 
 
 @given(st.text(string.punctuation + " aANDOR\0", min_size=1))
 def test_no_query_is_a_syntax_error(scripts, query):
     try:
-        hits = list(search(scripts, query))
+        hits = list(search_corpus(scripts, query))
     except UsageError:
         assert not query.strip('" \0')
     else:
@@ -90,32 +89,34 @@ def test_no_query_is_a_syntax_error(scripts, query):
         (Selection(), [MORNING.id, MORNING.id, REPLY, ROSES.id, UNDATED.id]),
         (Selection(since=2016, until=2016), [REPLY]),
         (Selection(since=2015, kind="post"), [ROSES.id]),
+        (Selection(since="2016-01-03", until="2016-01"), [REPLY]),
+        (Selection(since="2016-01-04", until=2016), []),
         (Selection(kind="comment"), [REPLY]),
-        (Selection(languages=("en", "fr")), [ROSES.id]),
-        (Selection(blogs=("garden.example", "other.example")), [ROSES.id]),
-        (Selection(blogs=("garden.example/no",)), []),
+        (Selection(lang=("en", "fr")), [ROSES.id]),
+        (Selection(blog=("garden.example", "other.example")), [ROSES.id]),
+        (Selection(blog=("garden.example/no",)), []),
     ],
 )
 def test_selection(corpus, selection, expected):
-    assert sorted(hit.id for hit in search(corpus, "nebel", selection=selection)) == expected
+    assert sorted(hit.id for hit in search_corpus(corpus, "nebel", selection=selection)) == expected
 
 
 def test_a_hit_has_its_context_and_its_source(corpus):
-    (hit,) = search(corpus, "benedikt", context=4)
+    (hit,) = search_corpus(corpus.path, "benedikt", context=4)
     assert (hit.left, hit.match, hit.right) == ("ke, ", "Benedikt", ". Ne")
     assert (hit.kind, hit.date, hit.url) == ("comment", "2016-01-03", f"{MORNING.url}#comment-8")
 
 
 def test_every_hit_of_a_frequent_word_is_found_once(tmp_path):
     thread = tuple(comment(number, "ja") for number in range(1, 2500))
-    hits = list(search(corpus_of(tmp_path, [post(1, "ja", comments=thread)]), "ja"))
+    hits = list(search_corpus(corpus_of(tmp_path, [post(1, "ja", comments=thread)]), "ja"))
     assert len(hits) == len({hit.id for hit in hits}) == 2500
 
 
 def test_lines_are_aligned_and_hold_no_control_codes(tmp_path):
     corpus = corpus_of(tmp_path, [post(1, "北京北京 x \x9b\nb"), post(2, "ab x")])
     stream = io.StringIO()
-    write_hits(search(corpus, "x", context=5), "txt", 5, stream)
+    write_hits(search_corpus(corpus, "x", context=5), "txt", 5, stream)
     assert stream.getvalue().splitlines() == [
         "北京 x b     2014-05-03  https://fluss.example/p1/",
         "  ab x       2014-05-03  https://fluss.example/p2/",
@@ -124,23 +125,8 @@ def test_lines_are_aligned_and_hold_no_control_codes(tmp_path):
 
 def test_csv_holds_no_formula(corpus):
     stream = io.StringIO()
-    write_hits(search(corpus, "roses", context=5), "csv", 5, stream)
+    write_hits(search_corpus(corpus, "roses", context=5), "csv", 5, stream)
     assert next(csv.DictReader(io.StringIO(stream.getvalue())))["left"] == "'=1+1 "
-
-
-@pytest.mark.parametrize(
-    ("text", "years"),
-    [("2014", (2014, 2014)), ("2010–2014", (2010, 2014)), ("2010-", (2010, None))],
-)
-def test_years(text, years):
-    selection = selection_of(text, None, None, None)
-    assert (selection.since, selection.until) == years
-
-
-@pytest.mark.parametrize("text", ["", "-", "14", "2014-05", "2015-2014", "2014,2015"])
-def test_bad_years(text):
-    with pytest.raises(UsageError, match="year"):
-        selection_of(text, None, None, None)
 
 
 def test_the_command_says_when_there_is_more(corpus):

@@ -11,7 +11,7 @@ from flux.corpus.posts import PostStore
 from flux.engine import Engine
 from flux.errors import CorpusError
 from flux.search import index
-from flux.search.concordance import search
+from flux.search.concordance import search_corpus
 from flux.search.index import discard_index, update_index
 from tests.flux.export.corpora import POSTS, RIVER, body, corpus_of, post, store
 
@@ -27,7 +27,7 @@ def corpus(tmp_path):
 
 
 def count(corpus, query):
-    return len(list(search(corpus, query)))
+    return len(list(search_corpus(corpus, query)))
 
 
 def index_bytes(corpus):

@@ -4,10 +4,9 @@ from collections import Counter
 
 import pytest
 
-from flux.harvest import spool_folder
+from flux.harvest.run import spool_folder
 from seeds import collect, dumps
 from seeds.spool import Spool
-from tests.seeds.command import harvest_fixture  # noqa: F401
 from tests.servers import page, redirect, serve
 from tests.support import flux
 
@@ -37,7 +36,7 @@ def test_every_step_is_counted(harvest, dump):
         "ben.wordpress.com": 4,
     }
     assert done.said.strip() == (
-        "URLs found: 66, not a URL: 1, not text: 1, adult: 1, spam: 1, blocklist: 1, "
+        "flux: URLs found: 66, not a URL: 1, not text: 1, adult: 1, spam: 1, blocklist: 1, "
         "duplicate: 1, not sampled: 52, kept: 8"
     )
     assert harvest("dump", dump(*POSTS, *dirty), "--raw").urls == POSTS + dirty

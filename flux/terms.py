@@ -1,4 +1,4 @@
-"""The units that are matched: words, and each mark, symbol or emoji by itself.
+"""The units that queries and names are matched in: words, and each other sign by itself.
 
 They are finer than the tokens of an export, so that `mail` is found in `e-mail`.
 """
