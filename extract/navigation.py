@@ -19,7 +19,8 @@ _PAGED_HREF = re.compile(
 )
 _COMMENT_PAGE = re.compile(r"/comment-page-(\d+)|[?&]cpage=(\d+)")
 _PART = re.compile(r"/(\d+)/?(?=\?|$)|[?&]page=(\d+)")
-_COMMENT_ID = re.compile(r"""id=["'](?:li-|div-)?(comment-\d+)["']""")
+_COMMENT_ID = re.compile(r"""id=["'](?:li-|div-)?comment-(\d{1,18})["']""")
+_COMMENT_LINK = re.compile(r"#comment-(\d{1,18})$")
 _NEIGHBOUR = re.compile(r"""<(?:a|link)\s[^<>]{0,2000}?rel=["'](?:prev|next)\b[^<>]{0,2000}>""")
 _HREF = re.compile(r"""href=["']([^"']+)""")
 _BODY_CLASS = re.compile(r"""<body\s[^>]{0,2000}?class=["']([^"']*)""", re.IGNORECASE)
@@ -52,20 +53,26 @@ def body_classes(html: str) -> frozenset[str]:
     return frozenset(found[1].split() if found else ())
 
 
-def comment_anchors(html: str) -> set[str]:
-    return set(_COMMENT_ID.findall(html))
+def comment_ids(html: str) -> set[int]:
+    return set(map(int, _COMMENT_ID.findall(html)))
+
+
+def linked_comment(url: str) -> int | None:
+    """The id of the comment that a link leads to."""
+    found = _COMMENT_LINK.search(url)
+    return int(found[1]) if found else None
 
 
 def further_pages(html: str, post_url: str) -> dict[Slot, str]:
     """The other parts and comment pages of a post that one of its pages links to."""
-    key, here = url_key(post_url), comment_anchors(html)
+    key, here = url_key(post_url), comment_ids(html)
     pages: dict[Slot, str] = {}
     shown: set[Slot] = {("part", 1)}
     for href in dict.fromkeys(_PAGED_HREF.findall(html)):
-        url, _, fragment = (absolute(unescape(href), post_url) or "").partition("#")
+        url = (absolute(unescape(href), post_url) or "").partition("#")[0]
         if "replytocom" not in url and (slot := _slot(url, key)):
             pages.setdefault(slot, url)
-            if slot[0] == "comments" and fragment in here:  # a comment's link to itself
+            if slot[0] == "comments" and linked_comment(href) in here:  # a comment's link to itself
                 shown.add(slot)
     return {slot: url for slot, url in pages.items() if slot not in shown}
 
@@ -86,7 +93,7 @@ def locate(url: str, html: str, post_id: int | None) -> tuple[str, Slot | None]:
     A permalink may itself end in a number, so the page has the last word on what is a part.
     """
     comments = _COMMENT_PAGE.search(url)
-    url, part_number = _COMMENT_PAGE.sub("", url), None
+    url, part_number = _COMMENT_PAGE.sub("", url), 1
     if part := _PART.search(url):
         number = int(part[1] or part[2])
         untold = "single" not in body_classes(html) and number != post_id and number < 50
@@ -94,7 +101,7 @@ def locate(url: str, html: str, post_id: int | None) -> tuple[str, Slot | None]:
             url, part_number = url[: part.start()] + url[part.end() :], number
     if comments:
         return url, ("comments", int(comments[1] or comments[2]))
-    return url, ("part", part_number) if part_number else None
+    return url, ("part", part_number) if part_number > 1 else None
 
 
 def _slot(url: str, post_key: str) -> Slot | None:

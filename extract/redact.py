@@ -50,9 +50,14 @@ def redact(url: str, content: bytes, content_type: str, removed: Removed) -> byt
         return None
     if "html" not in content_type and (document := parse_xml(content)):
         items = document[0].iter("{*}item", "{*}entry")
-        unwanted = [item for item in items if removed.has_url(entry_url(item))]
+        unwanted = [item for item in items if any(map(removed.has_url, _addresses(item)))]
         return _without(document[0], unwanted, "xml") if unwanted else content
     return _redact_page(url, content, content_type, removed)
+
+
+def _addresses(item: Element) -> tuple[str, str]:
+    """An entry's link, and its `?p=` address, which outlasts a change of the permalink."""
+    return entry_url(item), item.findtext("{*}guid") or item.findtext("{*}id") or ""
 
 
 def _redact_records(content: bytes, removed: Removed) -> bytes | None:

@@ -3,12 +3,13 @@
 import logging
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import dropwhile, islice
 from typing import Literal, Self
-from urllib.parse import urljoin, urlsplit
+from urllib.parse import urljoin
 
 from detect.api import parse_api_url
-from detect.urls import Place, UrlKind, classify, url_key
+from detect.response import examine
+from detect.urls import UrlKind, belongs_to, blog_key, classify, url_key
 from extract.body import convert_markup
 from extract.model import Body, Post, Provenance
 from extract.page import extract_page
@@ -19,10 +20,10 @@ from flux.assemble.pages import Pages
 from flux.assemble.records import Records
 from flux.assemble.spool import Spool
 from flux.clean.wrapper import learn_rules
-from flux.corpus.archive import Archive, Entry
-from flux.corpus.filing import SITE_FILES
+from flux.corpus.archive import Archive, Entry, is_site_file
 from flux.corpus.state import Skip
 from flux.crawl.feeds import permalink
+from flux.crawl.visit import GONE
 from flux.net.failure import Reason
 from flux.net.optout import OptOut, read_opt_out, read_tdmrep, tdmrep_url
 from flux.net.robots import Robots, read_robots
@@ -38,17 +39,22 @@ _NO_PAGES = (UrlKind.SITEMAP, UrlKind.ADMIN, UrlKind.API)
 class Evidence:
     """A context manager, since the pieces are kept in temporary files."""
 
-    def __init__(self, archive: Archive, base: str, key: str, rules: Sequence[str]) -> None:
-        self._archive, self._base = archive, base
+    def __init__(self, archive: Archive, base: str, inner: list[str], rules: Sequence[str]) -> None:
+        """`inner` names the corpus's other blogs in folders below `base`."""
+        self._archive, self._base, self._inner = archive, base, inner
         self.skips: list[Skip] = []
         self.records = Records(load_rules(rules))
         self.feed: Spool[FeedEntry] = Spool()
         tdmrep, robots = map(self._site_file, (tdmrep_url(base), urljoin(base, "/robots.txt")))
         self.tdm_rules = read_tdmrep(tdmrep) if tdmrep else ()
         self.robots = robots and read_robots(robots)
+        front = self._site_file(base)
+        self._front_key = url_key(front.url if front else base)  # the base may redirect
         self.home, self.wishes = Post(), OptOut()
+        # The last status of each page that visits have asked for since the API last answered.
+        self.after_api: dict[str, int] = {}
 
-        pages = [entry for entry in archive.of_blog(key) if not self._take_data(entry)]
+        pages = self._take_all_data()
         learnt = learn_rules(islice(self._examples(pages), _EXAMPLES))
         self.pages = Pages(load_rules([*rules, learnt] if learnt else rules))
         for entry in pages:
@@ -78,6 +84,21 @@ class Evidence:
             self.skips.append(Skip(entry.url, "damaged", f"{entry.file}#offset={entry.offset}"))
             return None
 
+    def _take_all_data(self) -> list[Entry]:
+        """Returns the rest, which are pages."""
+        pages: list[Entry] = []
+        before = 0  # pages that are older than the API's last answer
+        for entry in self._archive.of_blog(blog_key(self._base)):
+            listings = self.records.listings
+            if not self._take_data(entry):
+                pages.append(entry)
+            elif self.records.listings > listings:
+                before = len(pages)
+        if self.records.listings:  # each visit begins with the home page
+            later = dropwhile(lambda e: url_key(e.url) != url_key(self._base), pages[before:])
+            self.after_api = {url_key(e.url): e.status for e in later if e.status in (200, *GONE)}
+        return pages
+
     def _take_data(self, entry: Entry) -> bool:
         """Read what is not a page, and say whether this was such a thing."""
         if api := parse_api_url(entry.url):
@@ -86,7 +107,7 @@ class Evidence:
             return True
         place = classify(entry.url, self._base)
         if place.kind != UrlKind.FEED:
-            return place.kind in _NO_PAGES or urlsplit(entry.url).path in SITE_FILES
+            return place.kind in _NO_PAGES or is_site_file(entry.url)
         of_posts = not place.post_url and "comments" not in entry.url[len(self._base) :]
         if of_posts and entry.status == 200 and (capture := self._read(entry)):
             for item in read_feed(capture.body) or ():
@@ -112,23 +133,33 @@ class Evidence:
                     )
 
     def _take_page(self, entry: Entry) -> None:
-        self.pages.add_status(entry.url, entry.status)
-        if entry.status != 200 or not (capture := self._read(entry)):
+        if entry.status >= 500 or not (capture := self._read(entry)):
             return
-        if capture.content_type and "html" not in capture.content_type.lower():
+        if capture.status != 200:
+            self.pages.add_miss(capture)
+        elif capture.content_type and "html" not in capture.content_type.lower():
             self.skips.append(Skip(entry.url, "not_html", capture.content_type))
-            return
-        place = classify(entry.url, self._base)
+        elif other := self._other_blog(capture):
+            self.skips.append(Skip(entry.url, "off_site", f"a page of {other}"))
+        else:
+            self._take_html(capture, _provenance(entry, capture, "html"))
+
+    def _other_blog(self, page: Capture) -> str | None:
+        if not (around := [base for base in self._inner if belongs_to(page.url, base)]):
+            return None
+        named = blog_key(examine(page.url, page.status, page.headers, page.body).blog or "")
+        return next((base for base in around if blog_key(base) == named), None)
+
+    def _take_html(self, capture: Capture, origin: Provenance) -> None:
+        place = classify(capture.url, self._base)
         wishes = read_opt_out(capture, self.tdm_rules)
-        if _is_home(place, self._base):
+        if url_key(place.url) in (url_key(self._base), self._front_key):
             self.wishes = wishes
             self.home = extract_page(capture.body, capture.url, content_type=capture.content_type)
+        if place.kind == UrlKind.HOME and url_key(place.url) == url_key(self._base):
+            self.pages.listings.append(capture.url)
         else:
-            self.pages.add(capture, place, wishes, _provenance(entry, capture, "html"))
-
-
-def _is_home(place: Place, base: str) -> bool:
-    return place.kind == UrlKind.HOME and url_key(place.url) == url_key(base)
+            self.pages.add(capture, place, wishes, origin)
 
 
 def _provenance(entry: Entry, capture: Capture, route: Literal["api", "html"]) -> Provenance:

@@ -9,9 +9,10 @@ from detect.urls import blog_key, url_key
 from extract.body import plain_text
 from extract.model import Drop, Post
 from flux.assemble.evidence import Evidence
-from flux.assemble.pages import united
+from flux.assemble.pages import NOINDEX, united
 from flux.assemble.spool import Spool
 from flux.corpus.state import Skip
+from flux.crawl.visit import GONE
 from flux.net.optout import is_reserved
 
 _FROM_THE_PAGE = (
@@ -36,7 +37,7 @@ def merge_posts(evidence: Evidence, blog: str, posts: Spool[Post]) -> None:
     for record in records.posts.values():
         post = records.named(record)
         identifier = post_identifier(blog, post.post_id, post.url)
-        post = _with_page(post, posts.get(identifier), records.refused_at)
+        post = _with_page(post, posts.get(identifier), evidence.after_api)
         posts.put(identifier, replace(post, id=identifier))
 
 
@@ -124,13 +125,17 @@ def _learn_authors(evidence: Evidence, blog: str, pages: Spool[Post]) -> None:
                 users.setdefault(author, name)
 
 
-def _with_page(post: Post, page: Post | None, refused_at: str) -> Post:
-    if page is None or page.drop not in (None, Drop.OPTED_OUT):
+def _with_page(post: Post, page: Post | None, after_api: dict[str, int]) -> Post:
+    """The API's record is the better one, for as long as the API is there to correct it."""
+    if after_api.get(url_key(post.url or "")) in GONE:
+        post = replace(post, gone=True)
+    if page is None:
         return post
-    assert post.provenance and page.provenance
-    outdated = post.provenance.time < refused_at <= page.provenance.time  # the API has closed
-    if page.drop or outdated:
+    newer = url_key(page.url or "") in after_api and page.drop in (None, Drop.PROTECTED)
+    if newer or (page.drop == Drop.OPTED_OUT and page.drop_detail == NOINDEX):
         return _filled(page, post, _FROM_THE_PAGE)
+    if page.drop:
+        return replace(post, comments=page.comments)
     if page.body and not post.body and not post.drop:  # a page builder's
         post = replace(post, body=page.body, links=page.links, provenance=page.provenance)
     post = _filled(post, page, _FROM_THE_PAGE)

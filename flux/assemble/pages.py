@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from datetime import datetime
 from itertools import count
 
 from detect.urls import Place, UrlKind, url_key
@@ -12,9 +13,13 @@ from extract.page import extract_page
 from extract.rules import RuleSet
 from flux.assemble.spool import Spool
 from flux.net.optout import OptOut
+from flux.net.target import redirect_target
 from flux.warc.capture import Capture
 
+NOINDEX = "the page says noindex"
+
 _ACCIDENTS = (Drop.TRUNCATED, Drop.CHALLENGE, Drop.UNREADABLE)  # no reason to lose an older copy
+_NO_POST_NOW = (Drop.NOT_FOUND, Drop.NOT_A_POST)
 _OF_A_POST = (UrlKind.POST, UrlKind.POST_PART, UrlKind.COMMENT_PAGE, UrlKind.ATTACHMENT)
 
 
@@ -25,10 +30,9 @@ class _Page:
     owner: str  # the key of its post's permalink
     slot: Slot | None  # None for the page at the permalink itself
     further: dict[Slot, str]
-
-    @property
-    def time(self) -> str:
-        return self.post.provenance.time if self.post.provenance else ""
+    time: datetime
+    renewed: bool  # it replaces an older copy
+    nofollow: bool
 
 
 class Pages:
@@ -37,14 +41,18 @@ class Pages:
     def __init__(self, rules: RuleSet) -> None:
         self._rules = rules
         self._pages: Spool[_Page] = Spool()
-        self._absent: dict[str, int] = {}  # URL key: the status, if the last was a redirect or 404
+        self._absent: set[str] = set()  # the keys of URLs that were last missing or moved
+        self.listings: list[str] = []  # pages that at most led to posts
 
     def close(self) -> None:
         self._pages.close()
 
-    def add_status(self, url: str, status: int) -> None:
-        if status in (301, 302, 307, 308, 404, 410):
-            self._absent[url_key(url)] = status
+    def add_miss(self, capture: Capture) -> None:
+        """Note a 404, or a lasting redirect to more than another spelling of the same URL."""
+        key = url_key(capture.url)
+        moved = capture.status in (301, 308) and url_key(redirect_target(capture) or "") != key
+        if moved or capture.status in (404, 410):
+            self._absent.add(key)
 
     def add(self, capture: Capture, place: Place, wishes: OptOut, origin: Provenance) -> None:
         post = extract_page(
@@ -55,17 +63,18 @@ class Pages:
             rules=self._rules,
         )
         if post.drop and place.kind not in _OF_A_POST:
-            return  # a listing, which only led to posts
+            self.listings.append(capture.url)
+            return
         url = place.url if place.kind in _OF_A_POST else capture.url
         key = url_key(url)
         older = self._pages.get(key)
         if older and not older.post.drop:
-            if post.drop == Drop.NOT_FOUND:
-                self._absent[key] = 404
+            if post.drop in _NO_POST_NOW:
+                self._absent.add(key)
             lesser_view = url_key(capture.url) != key == url_key(older.post.url or "")  # AMP
-            if lesser_view or post.drop in (*_ACCIDENTS, Drop.NOT_FOUND):
+            if lesser_view or post.drop in _ACCIDENTS + _NO_POST_NOW:
                 return
-        self._absent.pop(key, None)
+        self._absent.discard(key)
         html = decode(capture.body, capture.content_type)
         permalink, slot = locate(url, html, post.post_id)
         post = replace(post, provenance=origin, tdm_reserved=wishes.tdm_reserved)
@@ -73,38 +82,58 @@ class Pages:
             post = replace(post, links=())
         # Plugins mark further pages noindex only to keep them from competing with the first.
         if wishes.noindex and not post.drop and not slot:
-            post = replace(post, drop=Drop.OPTED_OUT, drop_detail="the page says noindex")
-        page = _Page(key, post, url_key(permalink), slot, further_pages(html, permalink))
+            post = replace(post, drop=Drop.OPTED_OUT, drop_detail=NOINDEX)
+        page = _Page(
+            key=key,
+            post=post,
+            owner=url_key(permalink),
+            slot=slot,
+            further=further_pages(html, permalink),
+            time=capture.time,
+            renewed=older is not None,
+            nofollow=wishes.nofollow,
+        )
         self._pages.put(key, page, page.owner)
 
     def posts(self) -> Iterator[Post]:
         for owner in self._pages.groups():
             pages = sorted(self._pages.group(owner), key=_reading_order)
             first, others = pages[0], [p for p in pages[1:] if p.key not in self._absent]
-            post = self._joined(first, others)
-            yield replace(post, gone=True) if self._absent.get(first.key, 0) >= 404 else post
+            comments = (comment for page in (first, *others) for comment in page.post.comments)
+            yield replace(
+                self._joined(first, {page.slot: page for page in others}),
+                comments=united(comments, ids_only=not others),
+                gone=first.key in self._absent,
+            )
 
-    def _joined(self, first: _Page, others: list[_Page]) -> Post:
-        post = first.post
+    def _joined(self, first: _Page, others: dict[Slot | None, _Page]) -> Post:
+        """Only links from the parts read so far count: an old part may lead to a former one."""
+        post, linked = first.post, first.further
         if first.slot and first.slot[0] == "part" and not post.drop:
             return replace(post, drop=Drop.TRUNCATED, drop_detail="its first part is missing")
-        linked = {slot: url for page in (first, *others) for slot, url in page.further.items()}
-        parts = {page.slot: page for page in others}
         for number in count(2):
-            url, part = linked.get(("part", number)), parts.get(("part", number))
-            # An unlinked part that is older than the first may be one that the post no longer has.
-            if post.drop or not (url or (part and part.time >= first.time)):
+            url, part = linked.get(("part", number)), others.get(("part", number))
+            if post.drop or not (url or (part and not _outlived(part, first))):
                 break
             if part and not part.post.drop:
-                post = _append(post, part.post)
-            elif not part and (
-                url_key(url or "") in self._absent or url_key(url or "") in self._pages
-            ):
-                break  # the link only looked like one to a part
+                post, linked = _append(post, part.post), linked | part.further
+            elif not part and self._is_other_page(url or ""):
+                break
+            elif first.nofollow:
+                detail = f"the page says nofollow, so part {number} was not fetched"
+                post = replace(post, drop=Drop.OPTED_OUT, drop_detail=detail)
             else:
                 post = replace(post, drop=Drop.TRUNCATED, drop_detail=f"part {number} is missing")
-        comments = (comment for page in (first, *others) for comment in page.post.comments)
-        return replace(post, comments=united(comments, ids_only=not others))
+        return post
+
+    def _is_other_page(self, url: str) -> bool:
+        """Whether a link only looked like one to a part."""
+        return url_key(url) in self._absent or url_key(url) in self._pages
+
+
+def _outlived(part: _Page, first: _Page) -> bool:
+    """Whether the post has since been fetched without this part."""
+    return first.renewed and part.time < first.time
 
 
 def _reading_order(page: _Page) -> tuple[int, int]:

@@ -27,7 +27,7 @@ class Records:
         self.names: dict[str, dict[int, str]] = {name: {} for name in rest.NAMED.values()}
         self.ids: dict[str, int] = {}  # by the key of the permalink
         self.blog_title: str | None = None
-        self.refused_at = ""  # when the API last refused to list posts
+        self.listings = 0  # answers that listed posts
         self.deleted_comments: set[int] = set()
         self._gone: set[int] = set()
         self._skips: list[Skip] = []
@@ -44,11 +44,10 @@ class Records:
         collection = found[1]
         items = rest.read_items(capture.body) if capture.status == 200 else None
         if items is None or capture.truncated:
-            if collection == "posts" and not found[2] and capture.status != 400:
-                self.refused_at = origin.time
             if capture.status == 200 and "html" not in capture.content_type:
                 self._skips.append(Skip(capture.url, "unreadable", "no whole JSON records"))
             return
+        self.listings += collection == "posts"
         for item in items:
             try:
                 self._add_item(collection, item, origin)
@@ -57,7 +56,7 @@ class Records:
         for identifier in _absent(capture, params, items):
             if collection == "posts":
                 self._gone.add(identifier)
-            elif collection == "comments":
+            elif collection == "comments" and self._comments.group_of(identifier) not in self._gone:
                 self._comments.discard(identifier)
                 self.deleted_comments.add(identifier)
 

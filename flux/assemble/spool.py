@@ -27,6 +27,10 @@ class Spool(Generic[Value]):
     def get(self, key: Key) -> Value | None:
         return next(self._select("key = ?", key), None)
 
+    def group_of(self, key: Key) -> Key | None:
+        row = self._database.execute("SELECT family FROM spool WHERE key = ?", (key,)).fetchone()
+        return row[0] if row else None
+
     def __contains__(self, key: Key) -> bool:
         query = "SELECT 1 FROM spool WHERE key = ?"
         return self._database.execute(query, (key,)).fetchone() is not None

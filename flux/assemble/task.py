@@ -9,6 +9,7 @@ from pathlib import Path
 
 import extract
 import flux
+from detect.urls import belongs_to, host_key
 from extract.model import Post
 from extract.redact import Removed
 from flux.assemble.evidence import Evidence
@@ -37,7 +38,7 @@ def extract_shard(corpus_path: Path, number: int) -> None:
             for stale in stamps.keys() - {b.url for b in blogs if b.state != BlogState.REMOVED}:
                 store.remove_blog(stale)
             for blog in blogs:
-                stamp = f"{shard.archive.stamp(blog.key)}:{method}"
+                stamp = f"{shard.archive.stamp(blog.key)}:{method}:{len(_inner(shard, blog))}"
                 if blog.state != BlogState.REMOVED and stamps.get(blog.url) != stamp:
                     _extract_guarded(corpus, shard, store, blog, stamp)
 
@@ -59,7 +60,8 @@ def _extract_blog(corpus: Corpus, shard: Shard, store: PostStore, blog: Blog, st
     merged: Spool[Post] = Spool()
     whole: Spool[Post] = Spool()
     with closing(merged), closing(whole):
-        with Evidence(shard.archive, blog.url, blog.key, corpus.rule_texts()) as evidence:
+        inner = _inner(shard, blog)
+        with Evidence(shard.archive, blog.url, inner, corpus.rule_texts()) as evidence:
             merge_posts(evidence, blog.url, merged)
             post_ids = set()
             for post in finished(merged, evidence, blog.url):
@@ -67,9 +69,17 @@ def _extract_blog(corpus: Corpus, shard: Shard, store: PostStore, blog: Blog, st
                 if post.post_id not in removed.ids and not removed.has_url(post.url or ""):
                     whole.put(post.id or "", post)
             skips = [*evidence.skips, *evidence.records.skips(post_ids, blog.url)]
+            if not blog.first_visit:  # a crawl asks for listings on purpose
+                skips += (Skip(url, "listing") for url in evidence.pages.listings)
         shard.state.replace_skips(blog.key, "extract", skips)
         shard.checkpoint()  # before the stamp says that there is nothing left to do
         store.replace_blog(blog.url, clean_blog(whole.values, corpus.settings), stamp)
+
+
+def _inner(shard: Shard, blog: Blog) -> list[str]:
+    """The other blogs that lie in folders of this one."""
+    others = (other for other in shard.state.blogs(host_key(blog.url)) if other.key != blog.key)
+    return [other.url for other in others if belongs_to(other.url, blog.url)]
 
 
 @cache

@@ -12,6 +12,7 @@ from io import FileIO
 from pathlib import Path
 from sqlite3 import Connection
 from typing import NamedTuple
+from urllib.parse import urlsplit
 
 from detect.urls import blog_key
 from flux.net.target import redirect_target
@@ -53,6 +54,11 @@ class Entry(NamedTuple):
     file: str  # relative to the corpus
     offset: int
     length: int
+
+
+def is_site_file(url: str) -> bool:
+    """Whether the response speaks for all blogs on its host."""
+    return urlsplit(url).path in ("/robots.txt", "/.well-known/tdmrep.json")
 
 
 class Archive:
@@ -118,13 +124,24 @@ class Archive:
         query = f"{_ENTRY} WHERE blog = ? AND method = 'GET' ORDER BY time, id"
         return (Entry(*row) for row in self._database.execute(query, (key,)))
 
+    def damaged(self, key: str) -> list[Entry]:
+        """Those of a blog's responses that cannot be read."""
+        found = []
+        for entry in self.of_blog(key):
+            try:
+                self.read(entry)
+            except DamagedRecord:
+                found.append(entry)
+        return found
+
     def unclaimed(self) -> Iterator[Entry]:
         """The responses that belong to no blog: robots.txt, and what detection asked for."""
         return (Entry(*row) for row in self._database.execute(f"{_ENTRY} WHERE blog IS NULL"))
 
-    def claim(self, entry: Entry, key: str) -> None:
-        query = "UPDATE captures SET blog = ? WHERE id = ? AND blog IS NULL"
-        self._database.execute(query, (key, entry.id))
+    def claim(self, entry: Entry, key: str) -> bool:
+        """File a response under a blog. Returns False if it is already another's."""
+        query = "UPDATE captures SET blog = ?1 WHERE id = ?2 AND ifnull(blog, ?1) = ?1"
+        return bool(self._database.execute(query, (key, entry.id)).rowcount)
 
     def last_id(self) -> int:
         return int(self._database.execute("SELECT max(id) FROM captures").fetchone()[0] or 0)

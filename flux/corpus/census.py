@@ -1,5 +1,6 @@
 """What a corpus has seen and kept so far. It can be taken while a build is at work."""
 
+import os
 import time
 from collections import Counter
 from collections.abc import Iterator
@@ -50,8 +51,8 @@ class Census:
         return waiting * self.requests / settled / self.rate if self.rate and settled > 0 else None
 
 
-def take_census(corpus: Corpus) -> Census:
-    census = Census()
+def take_census(corpus: Corpus | str | os.PathLike[str]) -> Census:
+    corpus, census = Corpus(corpus), Census()
     recent, since = 0, time.time()
     for database in _states(corpus):
         census.seeds += _counts(database, "ifnull(outcome, 'waiting'), count(*) FROM seeds")

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from detect.urls import belongs_to
 from extract.redact import Removed, redact
-from flux.corpus.archive import Entry
+from flux.corpus.archive import Entry, is_site_file
 from flux.corpus.shard import Shard
 from flux.corpus.state import Blog, BlogState
 from flux.warc.capture import Capture
@@ -24,7 +24,7 @@ def erase_removed(shard: Shard) -> None:
         strays = (entry for entry in shard.archive.unclaimed() if belongs_to(entry.url, blog.url))
         entries = [*shard.archive.of_blog(blog.key), *strays]
         if blog.state == BlogState.REMOVED:
-            shard.archive.erase(entries)
+            shard.archive.erase(entry for entry in entries if not is_site_file(entry.url))
             shard.state.forget(blog.key)
         else:
             _erase_posts(shard, blog, entries)

@@ -1,18 +1,16 @@
 """Filing responses that others have archived under the blogs that they belong to."""
 
 from dataclasses import replace
-from urllib.parse import urlsplit
 
 from detect.api import parse_api_url
 from detect.response import examine
 from detect.urls import belongs_to, host_key
 from extract.redact import Removed
+from flux.corpus.archive import is_site_file
 from flux.corpus.erase import redacted
 from flux.corpus.shard import Shard
 from flux.corpus.state import Blog, BlogState
 from flux.warc.capture import Capture
-
-SITE_FILES = ("/robots.txt", "/.well-known/tdmrep.json")
 
 
 def home_of(capture: Capture) -> str:
@@ -27,7 +25,7 @@ def file_capture(shard: Shard, capture: Capture, source: str, depth: int = 0) ->
     None is for the files that speak for a whole site, which are kept without a blog.
     """
     capture = replace(capture, source=capture.source or source)
-    if urlsplit(capture.url).path in SITE_FILES:
+    if is_site_file(capture.url):
         if not shard.archive.holds(capture):
             shard.archive.add(replace(capture, blog=None))
         return None

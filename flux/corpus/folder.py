@@ -24,7 +24,7 @@ DESCRIPTION = "corpus.toml"
 
 
 class Corpus:
-    """An existing corpus. Opening one changes nothing in it."""
+    """An existing corpus, which also serves as a path. Opening one changes nothing in it."""
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = Path(path).resolve()
@@ -45,6 +45,9 @@ class Corpus:
         except (ValueError, KeyError, TypeError, UsageError) as error:
             cause = f"it has no {error}" if isinstance(error, KeyError) else str(error)
             raise CorpusError(f"{described} does not describe a flux corpus: {cause}") from None
+
+    def __fspath__(self) -> str:
+        return str(self.path)
 
     def posts(self, *, dropped: bool = False) -> Iterator[Post]:
         """The kept posts, with the dropped ones on request. A blog's posts come together."""

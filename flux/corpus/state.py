@@ -209,6 +209,10 @@ class State:
         query = "REPLACE INTO skips VALUES (?, ?, ?, ?, ?, ?)"
         self._database.executemany(query, ((owner, stage, *skip) for skip in skips))
 
+    def has_damage(self, key: str) -> bool:
+        query = "SELECT 1 FROM skips WHERE owner = ? AND reason = 'damaged'"
+        return self._database.execute(query, (key,)).fetchone() is not None
+
     def withdraw_skips(self, owner: str, urls: Iterable[str]) -> None:
         query = "DELETE FROM skips WHERE owner = ? AND stage = 'crawl' AND url = ?"
         self._database.executemany(query, ((owner, url) for url in urls))

@@ -18,6 +18,7 @@ _GAP = "gap"  # stands among the ids of an unfinished post whose record lacks so
 class ApiRoute:
     def __init__(self, visit: Visit, pages: Pages, root: str) -> None:
         self._visit, self._memory, self._pages, self._root = visit, visit.memory, pages, root
+        self._renewed: list[str] = []  # posts that have changed, and may show comments they hid
 
     async def run(self) -> bool | None:
         """Whether the API gave all posts; None if it gave none."""
@@ -71,6 +72,10 @@ class ApiRoute:
         if name == "posts" and not listing.whole:
             edits = self._query(name, fields, "desc", orderby="modified")
             await self._list(edits, name, listed, until_known=True)
+        if name == "comments" and not listing.whole:
+            for batch in _batches(self._renewed):
+                theirs = self._query(name, fields, post=",".join(batch))
+                await self._list(theirs, name, listed, until_known=False)
         expected = self._memory.totals.get(name, 0) + len(listed.keys() - known.keys())
         if not listing.whole and listing.total != expected:  # some have gone, or are back
             listing = self._query(name, fields, "desc")
@@ -87,6 +92,8 @@ class ApiRoute:
                 known.pop(key, None)
             async for items in wanted:
                 self._note(name, items)
+                if name == "posts":
+                    self._renewed += (str(i["id"]) for i in items if not rest.is_protected(i))
             listing.whole &= wanted.whole
         return listing
 
@@ -128,12 +135,20 @@ class ApiRoute:
             if (comments_known and not lacking) or await self._pages.fetch(link):
                 del unfinished[link]
                 authors_hidden |= "author" in lacking
-                named["author"].update(ids["author"])  # one page names the author of them all
-                self._memory.named["author"] = sorted(named["author"])
+                if (note := self._pages.note_of(link)) and note.found:
+                    named["author"].update(ids["author"])  # one page names the author of them all
+                    self._memory.named["author"] = sorted(named["author"])
         if authors_hidden and self._pages.lack_details:
             await read_whole_feed(self._visit)
         if not comments_known and self._visit.blog.updating:
-            await refresh_commented(self._visit, self._pages)
+            await self._refresh_comments()
+
+    async def _refresh_comments(self) -> None:
+        """From the pages, also of those posts whose comments the API gave before it hid them."""
+        told = await refresh_commented(self._visit, self._pages)
+        for link in self._memory.present_links():
+            if not (told and self._pages.note_of(link)):
+                await self._pages.fetch(link, if_changed=True)
 
     async def _fetch_names(self, field: str) -> set[int]:
         """Ask for the users or terms that new posts refer to. Returns all ids that have names."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -23,6 +24,7 @@ from seeds.urls import BadUrl, parse_url
 ARCHIVES: dict[str, type[Archive]] = {"commoncrawl": CommonCrawl, "wayback": Wayback}
 
 _WANTED = (UrlKind.HOME, UrlKind.POST, UrlKind.POST_PART, UrlKind.COMMENT_PAGE)
+_WITHOUT_THE_TEXT = re.compile(r"/(?:embed|trackback)/?(?:\?|$)|[?&]embed=")
 _PAGES = Selection()
 _MOST_INDEX_FAILURES = 3  # Common Crawl has an index for each crawl
 _MOST_PAGE_FAILURES = 5
@@ -55,7 +57,9 @@ async def archived_captures(
     try:
         async for failure in _list_pages(archive, blog, pages):
             yield failure
-        ordered = [pages[key] for key in sorted(pages, key=lambda key: key != url_key(blog))]
+        keys = sorted(pages, key=lambda key: key != url_key(blog))
+        # Another view, such as /amp/ or ?replytocom, serves only where the page itself is missing.
+        ordered = [[e for e in pages[key] if url_key(e.url) == key] or pages[key] for key in keys]
         async for best in _replay_pages(archive, ordered, have):
             yield best if isinstance(best, Failure) else replace(best, source=origin)
     except Unreachable as error:
@@ -105,11 +109,11 @@ async def _replay_pages(
 
 
 def _page_key(entry: Entry, blog: str) -> str | None:
-    """None for other pages, and for other views of a post, such as /amp/ or ?replytocom."""
-    if _PAGES.objection(entry):
+    """The key of the page that an entry is a view of; None if that page is not wanted."""
+    if _PAGES.objection(entry) or _WITHOUT_THE_TEXT.search(entry.url):
         return None
-    place, key = classify(entry.url, blog), url_key(entry.url)
-    return key if place.kind in _WANTED and key == url_key(place.url) else None
+    place = classify(entry.url, blog)
+    return url_key(place.url) if place.kind in _WANTED else None
 
 
 def _spelled(url: str) -> str:

@@ -25,12 +25,18 @@ async def visit_blog(
     started = shard.archive.time_after(blog.since, blog.key) or time.time()
     journal.turn_to(blog.url, blog.since)
     memory = Memory.load(shard.state.memory(blog.key))
+    damaged = shard.archive.damaged(blog.key) if shard.state.has_damage(blog.key) else []
+    for entry in damaged:
+        memory.doubt(entry.url, blog.url)
     visit = Visit(session, blog, memory, settings, journal.removed)
     blog.state, blog.reason, blog.detail = await _ending(visit)
     if blog.reason:
         log.warning("%s: %s: %s", blog.url, blog.reason.replace("_", " "), blog.detail)
 
     memory.complete = blog.reason is None
+    if damaged and memory.complete:
+        shard.checkpoint()  # what replaces the damaged records is safe before they are blanked
+        shard.archive.erase(damaged)
     if not blog.first_visit or (blog.updating and memory.complete):
         memory.current_at = started
     if blog.updating:

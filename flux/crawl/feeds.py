@@ -5,6 +5,7 @@ from collections.abc import AsyncIterator
 from itertools import count
 
 from detect.urls import classify, url_key
+from extract.navigation import linked_comment
 from extract.syndication import FeedEntry, read_feed
 from flux.crawl.pages import Pages
 from flux.crawl.visit import Visit
@@ -90,9 +91,12 @@ async def refresh_commented(visit: Visit, pages: Pages) -> bool:
     """Fetch the posts with new comments. Returns whether the feeds could tell."""
     newest = await _newest_comments(visit)
     times = [entry.published.timestamp() for entry in newest or () if entry.published]
-    for entry, time in zip(newest or (), times, strict=False):
-        url = classify(entry.url, visit.blog.url).post_url or permalink(entry)
-        if (note := pages.note_of(url)) and time >= note.fetched:
+    for entry in newest or ():
+        note = pages.note_of(permalink(entry)) or pages.note_of(
+            classify(entry.url, visit.blog.url).post_url or ""
+        )
+        # Its date does not tell whether a comment is new: it may have waited for approval.
+        if note and linked_comment(entry.url) not in note.comments:
             await pages.fetch(note.url)
     if newest == [] or (times and min(times) < _horizon(visit)):
         return True
@@ -104,7 +108,7 @@ async def refresh_commented(visit: Visit, pages: Pages) -> bool:
             note = pages.note_of(permalink(entry))
             if note and entry.comments is not None:
                 counted.add(url_key(note.url))
-                if entry.comments != note.comments:
+                if entry.comments != len(note.comments):
                     await pages.fetch(note.url)
     return bool(counted)
 

@@ -1,9 +1,11 @@
 """All the work on one host, one request after the other: from seeds to blogs to their posts."""
 
 import logging
+from contextlib import suppress
 
 from detect.address import split
-from detect.urls import belongs_to, url_key
+from detect.response import examine
+from detect.urls import belongs_to, blog_key
 from flux.corpus.shard import Shard
 from flux.corpus.state import LED_SOMEWHERE, Blog, BlogState, Outcome, Seed
 from flux.crawl.archived_seeds import ArchivedSeeds
@@ -14,6 +16,7 @@ from flux.crawl.memory import Memory
 from flux.net.client import Client
 from flux.net.failure import Reason
 from flux.settings import Settings
+from flux.warc.read import DamagedRecord
 
 log = logging.getLogger(__name__)
 
@@ -31,7 +34,7 @@ class Host:
         self._session = client.session(self._journal)
         self._live = LiveSeeds(name, shard.state, self._session, self._journal)
         self._archived = ArchivedSeeds(shard, client, settings)
-        self._claims: dict[str, set[str]] = {}  # blog: the URL keys and folders that are its own
+        self._folders: dict[str, dict[str, str | None]] = {}  # by blog
         self._unremarkable = set(LED_SOMEWHERE)  # outcomes that need no warning, or no further one
 
     async def crawl(self, *, seeds: bool = True) -> None:
@@ -88,16 +91,22 @@ class Host:
             return None
         folder = _folder(url, blog.url)
         stock = not folder or folder.isdigit() or folder in _STOCK_FOLDERS
-        if stock or not self._claims_of(blog).isdisjoint({url_key(url), folder}):
-            return Outcome("alias", blog.url)
-        return None
+        return Outcome("alias", blog.url) if stock or self._owns(blog, folder) else None
 
-    def _claims_of(self, blog: Blog) -> set[str]:
-        if blog.key not in self._claims:
+    def _owns(self, blog: Blog, folder: str) -> bool:
+        """Whether a post of the blog lies there. A page that it only linked to is no proof."""
+        if blog.key not in self._folders:
             memory = Memory.load(self._shard.state.memory(blog.key))
-            urls = [*memory.links.values(), *(note.url for note in memory.pages.values())]
-            self._claims[blog.key] = {*map(url_key, urls), *(_folder(u, blog.url) for u in urls)}
-        return self._claims[blog.key]
+            unproven = {_folder(note.url, blog.url): note.url for note in memory.pages.values()}
+            proven = dict.fromkeys(_folder(link, blog.url) for link in memory.links.values())
+            self._folders[blog.key] = unproven | proven
+        if not (witness := self._folders[blog.key].get(folder)):
+            return folder in self._folders[blog.key]
+        with suppress(DamagedRecord):
+            if page := self._shard.archive.page_at(witness):
+                named = examine(page.url, page.status, page.headers, page.body).blog
+                return blog_key(named or blog.url) == blog.key
+        return False
 
 
 def _folder(url: str, blog: str) -> str:

@@ -54,8 +54,8 @@ class ShardJournal:
         except DamagedRecord as error:
             log.warning("%s Fetching %s again.", error, url)
             return None
-        if self._blog:
-            archive.claim(entry, blog_key(self._blog))
+        if self._blog and not archive.claim(entry, blog_key(self._blog)):
+            self.record(capture)  # another blog on this host has linked to it
         return capture
 
     def before_request(self, url: str) -> None:

@@ -9,6 +9,7 @@ from extract.tree import Unreadable, parse
 from flux.crawl.pages import Pages
 from flux.crawl.visit import Visit, html_of
 from flux.net.optout import read_opt_out
+from flux.net.robots import Robots
 
 
 class Listings:
@@ -33,6 +34,10 @@ class Listings:
     async def find_multipart_posts(self) -> None:
         """Block themes do not link to a classic post's further parts, but a search finds them."""
         search = f"{self._visit.blog.url}?s=%3C%21--nextpage--%3E&sentence=1"
+        robots = await self._visit.session.robots(search)
+        if isinstance(robots, Robots) and robots.refusal(search):
+            self._visit.skip(search, "robots", "posts with unlinked parts could not be looked for")
+            return
         found = self._pages.multipart
         for number in count(1):
             listing = await self._read(search if number == 1 else f"{search}&paged={number}")

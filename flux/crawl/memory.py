@@ -2,8 +2,12 @@
 
 import json
 import zlib
+from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from typing import NamedTuple, Self
+
+from detect.api import parse_api_url
+from detect.urls import classify, url_key
 
 
 class PageNote(NamedTuple):
@@ -12,10 +16,11 @@ class PageNote(NamedTuple):
     url: str
     fetched: float  # by the server's clock
     lastmod: str = ""  # as the sitemap had it
-    comments: int = 0
+    comments: Sequence[int] = ()  # their ids
     etag: str = ""
     last_modified: str = ""
-    found: bool = True
+    found: bool = True  # else it was missing or had moved, and is asked for when next listed
+    doubted: bool = False  # its copy in the archive is damaged
 
 
 @dataclass(slots=True)
@@ -41,6 +46,21 @@ class Memory:
         memory = cls(**json.loads(zlib.decompress(stored))) if stored else cls()
         memory.pages = {key: PageNote(*note) for key, note in memory.pages.items()}
         return memory
+
+    def present_links(self) -> list[str]:
+        """The permalinks of the posts that the API last listed."""
+        return [link for key in self.versions.get("posts", ()) if (link := self.links[key])]
+
+    def doubt(self, url: str, blog: str) -> None:
+        """Let the next visit fetch again what the response from `url` had told."""
+        self.complete = False
+        if api := parse_api_url(url):
+            name = "comments" if api[1].endswith("comments") else "posts"  # which bring the names
+            self.versions[name] = dict.fromkeys(self.versions.get(name, ()), "doubted")
+            self.named.clear()
+        for key in {url_key(url), url_key(classify(url, blog).post_url or url)}:
+            if key in self.pages:
+                self.pages[key] = self.pages[key]._replace(doubted=True)
 
     def dump(self) -> bytes:
         values = {field.name: getattr(self, field.name) for field in fields(self)}

@@ -4,7 +4,7 @@ import re
 from collections import deque
 
 from detect.address import split
-from detect.urls import UrlKind, classify, url_key
+from detect.urls import UrlKind, classify, host_key, url_key
 from extract import navigation
 from extract.navigation import Slot
 from extract.page import extract_page
@@ -51,10 +51,15 @@ class Pages:
         if key in self.from_api:
             return False
         note = self._notes.get(key)
-        if note is None or (lastmod and lastmod != note.lastmod):
+        if note is None or not note.found or (lastmod and lastmod != note.lastmod):
             # An old sitemap's http would cost a redirect for every post.
             await self.fetch(re.sub("^[^/]*//[^/?]*", self._origin, url), lastmod=lastmod)
         return note is None
+
+    async def mend(self) -> None:
+        """Fetch the posts whose copies in the archive are damaged."""
+        for note in [note for note in self._notes.values() if note.doubted]:
+            await self.fetch(note.url)
 
     async def fetch(self, url: str, *, lastmod: str = "", if_changed: bool = False) -> bool:
         """Returns whether the post is settled, so that no later visit need try again."""
@@ -62,11 +67,15 @@ class Pages:
         if key in self._tried or visit.removed.has_url(url):
             return url not in visit.faults
         self._tried.add(key)
+        if host_key(url) != host_key(visit.blog.url):  # only its own shard may talk to a host
+            visit.skip(url, "off_site", "listed by the blog, but not part of it")
+            return True
         if is_reserved(url, visit.tdm_rules) and not visit.settings.keep_tdm_reserved:
             visit.skip(url, "opted_out", "tdmrep.json reserves it")
             return True
         note = self._notes.pop(key, None)  # a post that is cut short must not pass for known
-        answer = await visit.ask(url, _conditions(note) if note and if_changed else None)
+        conditional = note and if_changed and not note.doubted
+        answer = await visit.ask(url, _conditions(note) if note and conditional else None)
         if isinstance(answer, Capture) and answer.status == 304 and note:
             self._notes[key] = note
             return True
@@ -84,25 +93,25 @@ class Pages:
             return False
         validators = (answer.header("etag"), answer.header("last-modified"))
         lastmod = lastmod or (note.lastmod if note else "")
-        self._notes[key] = PageNote(url, _server_time(answer), lastmod, comments, *validators)
-        visit.changes += not (note and if_changed) or note.comments != comments
+        fresh = PageNote(url, _server_time(answer), lastmod, sorted(comments), *validators)
+        moved = url_key(answer.url) != key and url_key(answer.url) in self.offered
+        self._notes[key] = fresh._replace(found=not moved)
+        visit.changes += not (note and if_changed) or set(note.comments) != comments
         return True
 
-    async def _fetch_rest(self, first: Capture) -> int | None:
-        """Returns the number of comments on all pages, or None if one is worth another try."""
+    async def _fetch_rest(self, first: Capture) -> set[int] | None:
+        """Returns the ids of the comments on all pages, or None if one is worth another try."""
         visit, html = self._visit, html_of(first)
         if navigation.body_classes(html) & {"blog", "archive"}:
             self.listings.append(first.url)
         self._sample(first)
-        comments, waiting = (
-            navigation.comment_anchors(html),
-            navigation.further_pages(html, first.url),
-        )
+        comments = navigation.comment_ids(html)
+        waiting = navigation.further_pages(html, first.url)
         signals = read_opt_out(first)
         if signals.noindex or signals.nofollow:
             for url in waiting.values():
                 visit.skip(url, "opted_out", "its post says noindex or nofollow")
-            return len(comments)
+            return comments
         self.neighbours.extend(navigation.neighbours(html, first.url, visit.blog.url))
 
         done: set[Slot] = set()
@@ -126,11 +135,11 @@ class Pages:
                 continue
             visit.fetched.add(waiting[slot])
             html = html_of(page)
-            anchors = navigation.comment_anchors(html)
+            anchors = navigation.comment_ids(html)
             if slot[0] == "part" or not anchors or anchors - comments:  # else the pages repeat
                 waiting = navigation.further_pages(html, first.url) | waiting
             comments |= anchors
-        return len(comments) if settled else None
+        return comments if settled else None
 
     def _sample(self, capture: Capture) -> None:
         if not self._sampled:

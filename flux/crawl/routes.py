@@ -37,17 +37,30 @@ async def download_blog(visit: Visit) -> None:
     """Archive all that is new. Raises `VisitEnded` if the blog refuses or fails."""
     front = _Front.of(await _ask_permission(visit))
     pages = Pages(visit)
-    for root in _api_roots(visit, front.verdict):
+    known = [note.url for note in visit.memory.pages.values() if note.found]
+    if not await _download_records(visit, pages, front.verdict, known):
+        if front.block_theme:
+            await Listings(visit, pages).find_multipart_posts()
+        mapped = await _download_pages(visit, pages, static_home=front.static)
+        if not pages.from_api:  # it may have closed since
+            known += visit.memory.present_links()
+        if known and visit.blog.updating:
+            await _refresh(visit, pages, mapped, known)
+    await pages.mend()
+
+
+async def _download_records(visit: Visit, pages: Pages, verdict: Verdict, known: list[str]) -> bool:
+    """Returns whether the API gave all posts."""
+    for root in _api_roots(visit, verdict):
         if (sufficed := await ApiRoute(visit, pages, root).run()) is None:
             continue
-        visit.blog.route = "api"
-        if sufficed:
-            return
         pages.from_api = set(map(url_key, visit.memory.links.values()))
-        break
-    if front.block_theme:
-        await Listings(visit, pages).find_multipart_posts()
-    await _download_pages(visit, pages, static_home=front.static)
+        if sufficed and visit.blog.route != "api":  # it has opened, and what it lacks may be gone
+            for url in (url for url in known if url_key(url) not in pages.from_api):
+                await pages.fetch(url)
+        visit.blog.route = "api"
+        return sufficed
+    return False
 
 
 async def _ask_permission(visit: Visit) -> Capture:
@@ -87,8 +100,8 @@ def _api_roots(visit: Visit, verdict: Verdict) -> list[str]:
     return [root] if "rest_route=" in root else [root, f"{base}?rest_route=/"]
 
 
-async def _download_pages(visit: Visit, pages: Pages, *, static_home: bool) -> None:
-    blog, known = visit.blog, dict(visit.memory.pages)
+async def _download_pages(visit: Visit, pages: Pages, *, static_home: bool) -> Mapped:
+    blog = visit.blog
     route = None
     mapped = await read_sitemaps(visit)
     for url, lastmod in mapped.posts.items():
@@ -106,18 +119,18 @@ async def _download_pages(visit: Visit, pages: Pages, *, static_home: bool) -> N
     if not certain and not (trusted and listed == len(pages.offered)):
         await Listings(visit, pages).offer_all(static_home=static_home)
     blog.route = "api" if pages.from_api else route or "listing"
-
-    if known and blog.updating:
-        await _refresh(visit, pages, mapped, {key: n.url for key, n in known.items() if n.found})
+    return mapped
 
 
-async def _refresh(visit: Visit, pages: Pages, mapped: Mapped, known: dict[str, str]) -> None:
+async def _refresh(visit: Visit, pages: Pages, mapped: Mapped, known: list[str]) -> None:
     """Find which of the posts of earlier visits have changed or gone."""
     dated = bool(mapped.posts) and all(mapped.posts.values())
     edits_known = dated or await refresh_edited(visit, pages)
     comments_known = await refresh_commented(visit, pages)
     if not (mapped.posts and mapped.whole):
         await offer_feed(visit, pages, to_the_end=True)  # nothing else tells which have gone
-    for key, url in known.items():
-        if key not in pages.offered or not (edits_known and comments_known):
+    for url in known:
+        if (note := pages.note_of(url)) and not note.found:
+            continue
+        if url_key(url) not in pages.offered or not (edits_known and comments_known):
             await pages.fetch(url, if_changed=True)

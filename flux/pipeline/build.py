@@ -65,11 +65,11 @@ def build_corpus(
             ):
                 reopen_failures(old)
             corpus = describe(folder, settings, rules, shards, map(str, arguments))
+            for path in given.archives:
+                add_archive(corpus, path, given.names.get(path, str(path)), progress)
             add_seeds(corpus, map(Seed, chain(first, urls)))
             for name, count in given.rejected.items():
                 count_losses(corpus, name, Counter(rejected_line=count))
-            for path in given.archives:
-                add_archive(corpus, path, given.names.get(path, str(path)), progress)
             run_stages(corpus, engine, progress)
             for manifest in manifests:
                 _report_differences(manifest.path, corpus)

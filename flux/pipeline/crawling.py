@@ -61,13 +61,14 @@ def run_crawl(
 
 
 def reopen_failures(corpus: Corpus) -> None:
-    """Let the seeds and blogs that failed, refused or were left incomplete wait again."""
+    """Let the seeds and blogs that failed, refused, or are incomplete or damaged wait again."""
     for number in corpus.state_shards():
         with Shard(corpus, number) as shard:
             since = shard.archive.last_id()
             shard.state.reopen_seeds(since)
             for blog in shard.state.blogs():
-                if blog.reason and blog.state not in (BlogState.WAITING, BlogState.REMOVED):
+                flawed = blog.reason or (blog.first_visit and shard.state.has_damage(blog.key))
+                if flawed and blog.state not in (BlogState.WAITING, BlogState.REMOVED):
                     blog.state, blog.since = BlogState.WAITING, since
                     shard.state.save_blog(blog)
 

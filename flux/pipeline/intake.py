@@ -24,7 +24,9 @@ def add_seeds(corpus: Corpus, seeds: Iterable[Seed]) -> int:
     with Shards(corpus) as shards:
         while batch := list(islice(waiting, _SEED_BATCH)):
             batch.sort(key=lambda seed: corpus.shard_of(seed.url))
-            added += sum(shards.of(seed.url).state.add_seed(seed) for seed in batch)
+            for seed in batch:
+                shard = shards.of(seed.url)  # nothing that it already holds answers for the seed
+                added += shard.state.add_seed(seed._replace(since=shard.archive.last_id()))
     return added
 
 

@@ -3,12 +3,13 @@
 import os
 import tomllib
 from dataclasses import dataclass
+from datetime import date
 from pathlib import Path
 from typing import Any
 
 from flux.corpus.folder import Corpus
 from flux.errors import UsageError
-from flux.export.formats import FORMATS, export
+from flux.export.formats import FORMATS, export_corpus
 from flux.progress import Progress, silent
 from flux.rules import read_toml_text
 from flux.selection import Selection
@@ -20,15 +21,9 @@ _ALIASES = {"from": "origins", "exports": "export"}
 _OWN_KEYS = {"sources": _TEXTS, "output": str, "shards": int}
 _EXPORT_KEYS = {
     "format": str, "output": str, "split_comments": bool, "dropped": bool, "pseudonymise": bool,
-    "tokeniser": str, "since": int, "until": int, "blog": _TEXTS, "lang": _TEXTS, "kind": str,
+    "tokeniser": str,
 }  # fmt: skip
-_SELECTING = {
-    "since": "since",
-    "until": "until",
-    "blog": "blogs",
-    "lang": "languages",
-    "kind": "kind",
-}
+_SELECTING = {"since": int | str, "until": int | str, "blog": _TEXTS, "lang": _TEXTS, "kind": str}
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +38,7 @@ class Recipe:
 
     def write_exports(self, corpus: Corpus, progress: Progress = silent) -> None:
         for options in self.exports:
-            export(corpus, **options, progress=progress)
+            export_corpus(corpus, **options, progress=progress)
 
 
 def read_recipe(path: str | os.PathLike[str]) -> Recipe:
@@ -81,15 +76,18 @@ def _recipe(document: dict[str, Any], folder: Path) -> Recipe:
 def _export(table: object, folder: Path) -> dict[str, Any]:
     if not isinstance(table, dict):
         raise UsageError("each export must be an [[export]] table with a format and an output.")
-    values = _known(table, list(_EXPORT_KEYS))
-    options = {key: coerce(key, value, _EXPORT_KEYS[key]) for key, value in values.items()}
+    kinds = _EXPORT_KEYS | _SELECTING
+    options = {
+        key: coerce(key, value.isoformat() if type(value) is date else value, kinds[key])
+        for key, value in _known(table, list(kinds)).items()
+    }
     if not options.keys() >= {"format", "output"}:
         raise UsageError("each [[export]] needs a format and an output.")
     if options["format"] not in FORMATS:
         raise UsageError(
             f"there is no format {options['format']!r}.{hint(options['format'], FORMATS)}"
         )
-    selecting = {name: options.pop(key) for key, name in _SELECTING.items() if key in options}
+    selecting = {key: options.pop(key) for key in _SELECTING if key in options}
     return options | {"output": folder / options["output"], "selection": Selection(**selecting)}
 
 

@@ -49,13 +49,13 @@ def archive(tmp_path_factory, site, blog):
         headers = ["Content-Type: text/html", f"Link: {API_LINK.format(blog)}"]
         return Archived(blog + path, response(text, headers, status), f"{year}-03-04T05:06:07Z")
 
-    others = ["category/x/", "2014/05/", "feed/", "a/amp/", "a/?replytocom=1"]
+    others = ["category/x/", "2014/05/", "feed/", "a/amp/", "a/?replytocom=1", "c/embed/"]
     old = [
         *(
             archived(path, f"old {path}")
             for path in ("", "a/", "a/2/", "a/comment-page-1/", "?p=7")
         ),
-        *(archived(path, f"old {path}") for path in ("deleted/", "parked/", *others)),
+        *(archived(path, f"old {path}") for path in ("b/amp/", "deleted/", "parked/", *others)),
     ]
     new = [
         Archived(f"{site.url}blog2/a/"),
@@ -77,6 +77,7 @@ def test_one_good_capture_of_each_page_with_its_provenance(archive, blog, origin
         ("a/", "new a/", 2025),
         ("a/2/", "old a/2/", 2014),
         ("a/comment-page-1/", "old a/comment-page-1/", 2014),
+        ("b/amp/", "old b/amp/", 2014),
         ("deleted/", "old deleted/", 2014),
         ("parked/", "old parked/", 2014),
     ]
@@ -110,7 +111,7 @@ def test_unreadable_record_gives_way_to_an_older_one(archive, blog, monkeypatch,
 def test_failing_crawl_is_reported_and_the_others_are_read(archive, blog, monkeypatch):
     monkeypatch.setitem(archive.routes, f"/{NEW}-index", page("<h1>Timeout</h1>", 504))
     failure, *captures = collect("commoncrawl", blog, archive.url)
-    assert (failure.url, failure.transient, len(captures)) == (blog, True, 7)
+    assert (failure.url, failure.transient, len(captures)) == (blog, True, 8)
 
 
 @pytest.mark.parametrize("origin", ORIGINS)

@@ -70,6 +70,26 @@ def test_single_pages_can_opt_out(tmp_path):
     assert [r["text"] for r in records(tmp_path, dropped=True) if r["drop"]] == ["", ""]
 
 
+def test_the_parts_of_a_page_that_says_nofollow_are_left_alone(tmp_path):
+    first = toy.post(1, more='<a href="/a/2/">2</a>')
+    with serve(toy.blog(1, a=page(first, headers={"X-Robots-Tag": "nofollow"}))) as site:
+        assert build(site.url, tmp_path).dropped == {"opted_out": 1}
+        assert "/a/2/" not in site.paths
+
+
+def test_a_search_for_parts_that_is_forbidden_is_counted(tmp_path):
+    routes = toy.blog(1) | {"/": page(toy.home("a", more='<div class="wp-site-blocks"></div>'))}
+    with serve(routes | {"/robots.txt": page("User-agent: *\nDisallow: /?s=")}) as site:
+        assert build(site.url, tmp_path).skipped == {"robots": 1}
+
+
+def test_links_in_the_api_lead_the_crawl_to_no_other_host(tmp_path):
+    with serve(toy.blog(0)) as site, serve(host="127.0.0.2") as other:
+        site.routes["/wp-json/wp/v2/posts"] = toy.api_posts(other.url, 1)
+        census = build(site.url, tmp_path)
+    assert (census.kept, census.skipped, other.paths) == (1, {"off_site": 1}, [])
+
+
 def test_what_a_site_says_of_a_page_holds_for_its_record_in_the_api(tmp_path):
     routes = toy.blog(0) | tdmrep("/post-2/")
     with serve(routes | {"/robots.txt": page("User-agent: *\nDisallow: /post-3")}) as site:

@@ -18,6 +18,12 @@ def test_paths_count_from_the_recipe_and_urls_stay(tmp_path):
     assert read.settings.rules == (str(tmp_path / "theme.toml"),)
 
 
+def test_an_export_takes_years_and_dates_with_or_without_quotes(tmp_path):
+    export = '[[export]]\nformat = "csv"\noutput = "x"\nsince = 2014\nuntil = 2015-05-31'
+    selection = recipe(tmp_path, SOURCES + export).exports[0]["selection"]
+    assert (selection.since, selection.until) == ("2014", "2015-05-31")
+
+
 @pytest.mark.parametrize(
     ("text", "complaint"),
     [

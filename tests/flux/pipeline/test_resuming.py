@@ -109,15 +109,25 @@ def test_a_second_run_is_told_who_holds_the_corpus(sites, tmp_path):
     assert sites[0].paths == []
 
 
-def test_a_damaged_record_costs_only_its_post(sites, tmp_path, caplog):
-    build(sites[0].url, tmp_path)
-    victim = list(Corpus(tmp_path).posts())[3].provenance
-    with (tmp_path / victim.file).open("r+b") as stream:
-        stream.seek(victim.offset + 100)
-        stream.write(bytes(40))
-    census = build([], tmp_path, keep_template=True)
-    assert (census.kept, census.skipped) == (7, {"damaged": 1})
-    assert f"damaged at offset {victim.offset}" in caplog.text
+@pytest.mark.parametrize(("route", "spared"), [("pages", 7), ("api", 0)])
+def test_a_damaged_record_costs_only_its_posts_until_a_retry(tmp_path, caplog, route, spared):
+    with serve(toy.blog(8)) as site:
+        if route == "api":
+            site.routes["/wp-json/wp/v2/posts"] = toy.api_posts(site.url, *range(1, 9))
+        build(site.url, tmp_path)
+        victim = list(Corpus(tmp_path).posts())[3].provenance
+        with (tmp_path / victim.file).open("r+b") as stream:
+            stream.seek(victim.offset + 100)
+            stream.write(bytes(40))
+        census = build([], tmp_path, keep_template=True)
+        assert (census.kept, census.skipped["damaged"]) == (spared, 1)
+        assert f"damaged at offset {victim.offset}" in caplog.text
+
+        site.requests.clear()
+        census = build([], tmp_path, retry=True)
+        assert sum(len(path) == len("/a/") for path in site.paths) <= 1
+    assert (census.kept, census.skipped["damaged"]) == (8, 0)
+    assert_sound_archives(tmp_path)
 
 
 def test_the_same_archives_give_the_same_tei_whatever_the_jobs(sites, tmp_path):

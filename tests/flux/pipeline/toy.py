@@ -18,9 +18,10 @@ def home(*slugs, head="", more=""):
     )
 
 
-def post(number, *, head="", more="", title=None):
+def post(number, *, head="", more="", title=None, part=None):
+    classes = f"single single-post postid-{number}" + (f" single-paged-{part}" if part else "")
     return (
-        f'<html><head>{GENERATOR}{head}</head><body class="single single-post postid-{number}">'
+        f'<html><head>{GENERATOR}{head}</head><body class="{classes}">'
         f'<article id="post-{number}" class="post type-post hentry">'
         f'<h1 class="entry-title">{title or f"Post {number}"}</h1>'
         '<time class="entry-date published" datetime="2014-05-03T10:00:00+02:00">May 3</time>'
@@ -34,6 +35,14 @@ def blog(count=2, **answers):
     slugs = "abcdefghijklmnopqrstuvwxyz"[:count]
     routes = {f"/{slug}/": page(post(number)) for number, slug in enumerate(slugs, 1)}
     return routes | {"/": page(home(*slugs))} | {f"/{slug}/": a for slug, a in answers.items()}
+
+
+def sitemap(base, **lastmods):
+    entries = "".join(
+        f"<url><loc>{base}{slug}/</loc><lastmod>{time}</lastmod></url>"
+        for slug, time in lastmods.items()
+    )
+    return page(f"<urlset>{entries}</urlset>", headers={"Content-Type": "text/xml"})
 
 
 def api_posts(base, *numbers):
