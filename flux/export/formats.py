@@ -64,7 +64,7 @@ def export_corpus(
     progress: Progress = silent,
 ) -> int:
     """Write the selected texts to a path, a stream or standard output; return their number."""
-    corpus = corpus if isinstance(corpus, Corpus) else Corpus(corpus)
+    corpus = Corpus(corpus)
     split_comments = split_comments or selection.kind == "comment"
     writer = _format(format, output, split_comments=split_comments, dropped=dropped)
     if tokeniser not in TOKENISERS:
@@ -110,9 +110,6 @@ def export_corpus(
         _write_path(writer, job, path)
         about["texts"] = count
     return count
-
-
-export = export_corpus
 
 
 def _format(name: str, output: object, *, split_comments: bool, dropped: bool) -> Format:

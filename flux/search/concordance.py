@@ -50,7 +50,7 @@ def search_corpus(
     if context < 0:
         raise UsageError(f"The context cannot be {context} characters.")
     phrase = Query(query)
-    corpus = corpus if isinstance(corpus, Corpus) else Corpus(corpus)
+    corpus = Corpus(corpus)
     update_index(corpus, progress=progress)
     return (
         hit

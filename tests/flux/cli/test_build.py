@@ -109,3 +109,10 @@ def test_a_closed_pipe_is_no_error(site, tmp_path):
     ) as run:
         run.stdout.close()
         assert (run.stderr.read(), run.wait()) == (b"", 0)
+
+
+def test_list_options_reach_the_settings(run, site, tmp_path):
+    build(site.url, tmp_path)
+    run("build", "-o", tmp_path, "--drop-marked", "none", "--licence", "by,cc0", "--licence", "pdm")
+    settings = Corpus(tmp_path).settings
+    assert (settings.drop_marked, settings.licence) == ((), ("by", "cc0", "pdm"))
