@@ -43,8 +43,14 @@ QUERIES = {
     "prefix of one letter": ["t*"],
     "prefix of two letters": ["ta*"],
     "frequent word, one blog": ["the", "--blog", "blog7.example"],
-    "frequent word, year, language, kind": ["the", "--year=2014", "--lang=de", "--kind=comment"],
-    "frequent word, filter that nothing meets": ["the", "--year=1999"],
+    "frequent word, year, language, kind": [
+        "the",
+        "--since=2014",
+        "--until=2014",
+        "--lang=de",
+        "--kind=comment",
+    ],
+    "frequent word, filter that nothing meets": ["the", "--until=1999"],
     "prefix, filter that nothing meets": ["ta*", "--lang=fi"],
 }
 # Half of all words begin with "ta", and FTS5 gathers them all. No target applies.

@@ -8,15 +8,13 @@ from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
 from datetime import UTC
 from email.utils import parsedate_to_datetime
-from functools import cache
 from random import random
 from time import monotonic
 from weakref import WeakValueDictionary
 
-from publicsuffixlist import PublicSuffixList
-
 from flux.net.addresses import literal
 from flux.warc.capture import Capture
+from seeds.urls import registered_domain
 
 MAX_RETRY_AFTER = 300.0  # a host that asks for a longer pause is left for a later visit
 MAX_STRAIN = 16.0
@@ -89,14 +87,7 @@ class Pacer:
 
 def platform_of(host: str) -> str | None:
     """The registered domain: whoever owns it serves all its blogs, as wordpress.com does."""
-    domain: str | None = None if literal(host) else _suffixes().privatesuffix(host)
-    return domain
-
-
-@cache
-def _suffixes() -> PublicSuffixList:
-    # The list's private section exists to tell a platform's customers apart: the opposite aim.
-    return PublicSuffixList(only_icann=True)
+    return None if literal(host) else registered_domain(host)
 
 
 def retry_after(capture: Capture) -> float | None:
