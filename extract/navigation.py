@@ -8,6 +8,7 @@ from typing import Literal
 
 from lxml import etree
 
+from detect.address import split
 from detect.urls import Place, UrlKind, classify, url_key
 from extract.body import absolute
 from extract.tree import Element
@@ -33,6 +34,10 @@ _PERMALINKS = etree.XPath(
     ".//a[contains(@rel, 'bookmark') or contains(@class, 'more-link') or .//time or parent::time"
     " or parent::h1 or parent::h2 or parent::h3 or h2 or h3 or contains(../@class, 'title')]/@href"
 )
+_TITLE = etree.XPath(
+    ".//*[contains(@class, 'entry-title') or contains(@class, 'post-title')]/a/@href"
+)
+_LOOKALIKES = (UrlKind.ATTACHMENT, UrlKind.ARCHIVE, UrlKind.TERM, UrlKind.TRAP)
 _LINKS = etree.XPath(".//a/@href | .//option/@value | .//link[@rel='next']/@href")
 _LINKS_OUTSIDE_MENUS = etree.XPath(
     "//a[not(ancestor::nav or contains(../@class, 'menu-item')"
@@ -131,7 +136,7 @@ def read_listing(page: Element, url: str, blog: str) -> Listing:
     for entry in ENTRIES(page):
         titled = [p.url for p in places(_PERMALINKS, entry) if p.kind == UrlKind.POST_PART]
         titled += _posts(places(_PERMALINKS, entry))  # /category/12/ only looks like a part
-        posts += titled or _posts(places(_LINKS, entry))
+        posts += _misleading_title(entry, url, blog) or titled or _posts(places(_LINKS, entry))
     everything = list(places(_LINKS, page))
     return Listing(
         posts=list(dict.fromkeys(posts or _posts(places(_LINKS_OUTSIDE_MENUS, page)))),
@@ -139,6 +144,17 @@ def read_listing(page: Element, url: str, blog: str) -> Listing:
         pages=[p for p in everything if p.number and p.kind in (UrlKind.LISTING, UrlKind.ARCHIVE)],
         months=[p.url for p in everything if p.kind == UrlKind.ARCHIVE and not p.number],
     )
+
+
+def _misleading_title(entry: Element, url: str, blog: str) -> list[str]:
+    """A post's permalink that looks like something else, as /art/print/ or /events/today/ do."""
+    for href in _TITLE(entry)[:1] if "type-post" in entry.get("class", "").split() else ():
+        target = (absolute(href, url) or "").partition("#")[0]
+        place = classify(target, blog)
+        cut = place.kind == UrlKind.POST and split(target).segments != split(place.url).segments
+        if cut or place.kind in _LOOKALIKES:
+            return [target]
+    return []
 
 
 def entry_links(entry: Element, url: str) -> list[str]:

@@ -79,7 +79,7 @@ def _redact_page(url: str, content: bytes, content_type: str, removed: Removed) 
     except Unreadable:
         return content
     entries = ENTRIES(page)
-    unwanted = [e for e in entries if any(map(removed.has_url, entry_links(e, url)))]
+    unwanted = [entry for entry in entries if _is_removed(entry, url, removed)]
     if classify(url, split(url).folder(0)).post_url and not classes & {"blog", "home", "archive"}:
         # Another post's page: it may quote the removed one in a nested entry, but is not it.
         unwanted = [e for e in unwanted if "wp-block-post" in e.get("class", "").split()]
@@ -88,6 +88,12 @@ def _redact_page(url: str, content: bytes, content_type: str, removed: Removed) 
         if any(removed.has_url(target) for target in targets if target):
             unwanted = page.findall("body/*")
     return codecs.BOM_UTF8 + _without(page, unwanted, "html") if unwanted else content
+
+
+def _is_removed(entry: Element, url: str, removed: Removed) -> bool:
+    names = {entry.get("id"), *entry.get("class", "").split()}
+    by_id = any(f"post-{identifier}" in names for identifier in removed.ids)
+    return by_id or any(map(removed.has_url, entry_links(entry, url)))
 
 
 def _without(root: Element, unwanted: list[Element], method: str) -> bytes:

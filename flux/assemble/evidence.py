@@ -51,8 +51,8 @@ class Evidence:
         front = self._site_file(base)
         self._front_key = url_key(front.url if front else base)  # the base may redirect
         self.home, self.wishes = Post(), OptOut()
-        # The last status of each page that visits have asked for since the API last answered.
-        self.after_api: dict[str, int] = {}
+        # The statuses of each page that visits have asked for since the API last answered.
+        self.after_api: dict[str, list[int]] = {}
 
         pages = self._take_all_data()
         learnt = learn_rules(islice(self._examples(pages), _EXAMPLES))
@@ -96,7 +96,8 @@ class Evidence:
                 before = len(pages)
         if self.records.listings:  # each visit begins with the home page
             later = dropwhile(lambda e: url_key(e.url) != url_key(self._base), pages[before:])
-            self.after_api = {url_key(e.url): e.status for e in later if e.status in (200, *GONE)}
+            for entry in (entry for entry in later if entry.status in (200, *GONE)):
+                self.after_api.setdefault(url_key(entry.url), []).append(entry.status)
         return pages
 
     def _take_data(self, entry: Entry) -> bool:

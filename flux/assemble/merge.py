@@ -125,14 +125,14 @@ def _learn_authors(evidence: Evidence, blog: str, pages: Spool[Post]) -> None:
                 users.setdefault(author, name)
 
 
-def _with_page(post: Post, page: Post | None, after_api: dict[str, int]) -> Post:
+def _with_page(post: Post, page: Post | None, after_api: dict[str, list[int]]) -> Post:
     """The API's record is the better one, for as long as the API is there to correct it."""
-    if after_api.get(url_key(post.url or "")) in GONE:
+    if after_api.get(url_key(post.url or ""), [200])[-1] in GONE:
         post = replace(post, gone=True)
     if page is None:
         return post
-    newer = url_key(page.url or "") in after_api and page.drop in (None, Drop.PROTECTED)
-    if newer or (page.drop == Drop.OPTED_OUT and page.drop_detail == NOINDEX):
+    is_newer = 200 in after_api.get(url_key(page.url or ""), ())
+    if (is_newer and page.drop in (None, Drop.PROTECTED)) or page.drop_detail == NOINDEX:
         return _filled(page, post, _FROM_THE_PAGE)
     if page.drop:
         return replace(post, comments=page.comments)

@@ -65,7 +65,8 @@ class Pages:
         if post.drop and place.kind not in _OF_A_POST:
             self.listings.append(capture.url)
             return
-        url = place.url if place.kind in _OF_A_POST else capture.url
+        is_canonical = url_key(post.canonical_url or "") == url_key(capture.url)  # as /art/print/
+        url = place.url if place.kind in _OF_A_POST and not is_canonical else capture.url
         key = url_key(url)
         older = self._pages.get(key)
         if older and not older.post.drop:

@@ -25,6 +25,7 @@ class Shard:
             stack.enter_context(exclusive(path.with_suffix(".lock"), what, patience=_PATIENCE))
             self._database = connect(path, f"{state.SCHEMA}; {archive.SCHEMA}")
             stack.callback(self._database.close)
+            self._database.execute("PRAGMA cache_size = -256")  # KiB; many shards are open at once
             self.state = state.State(self._database)
             self.archive = archive.Archive(self._database, corpus.path, f"warc/{number:03}")
             stack.enter_context(closing(self.archive))

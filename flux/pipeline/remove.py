@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from detect.urls import belongs_to, host_key, url_key
 from extract.model import Post
+from flux.assemble.merge import post_identifier
 from flux.corpus.census import Census, take_census
 from flux.corpus.folder import Corpus
 from flux.corpus.posts import PostStore
@@ -81,4 +82,14 @@ def _url_of_id(corpus: Corpus, identifier: str) -> str | None:
         with PostStore(corpus.posts_path(shard)) as store:
             if post := store.get(identifier):
                 return post.url
+    for blog, url, post_id in _removals(corpus):  # an interrupted run may have got this far
+        if identifier in (post_identifier(blog, post_id, url), post_identifier(blog, None, url)):
+            return url
     return None
+
+
+def _removals(corpus: Corpus) -> Iterator[tuple[str, str, int | None]]:
+    for shard in corpus.state_shards():
+        with read_state(corpus, shard) as state:
+            for blog in state.blogs():
+                yield from ((blog.url, *post) for post in state.removals(blog.key).items())

@@ -90,6 +90,15 @@ def test_a_post_whose_part_is_missing_is_not_passed_off_as_whole(tmp_path):
     assert (record["drop"], record["drop_detail"]) == ("truncated", "part 2 is missing")
 
 
+def test_a_permalink_may_look_like_anything(tmp_path):
+    slugs = ["art", "art/print", "art/img-1234", "events/today", "autor/kafka", "2014"]
+    with serve({"/": page(toy.home(*slugs))}) as site:
+        for number, slug in enumerate(slugs, 1):
+            canonical = f'<link rel="canonical" href="{site.url}{slug}/">'
+            site.routes[f"/{slug}/"] = page(toy.post(number, head=canonical))
+        assert build(site.url, tmp_path).kept == len(slugs)
+
+
 def test_a_theme_that_gives_all_posts_one_id_loses_none(tmp_path):
     second = toy.post(1, title="Another", more="<p>More.</p>").replace("T10:", "T11:")
     with serve(toy.blog(b=page(second))) as site:

@@ -36,20 +36,23 @@ def test_an_unchanged_blog_costs_six_requests_however_large(lab, tmp_path):
     assert by_title(tmp_path)["Post 2"]["text"] == "Rewritten from start to end."
 
 
-@pytest.mark.parametrize(
-    ("closed", "most_pages"),
-    [
-        ([], 0),
-        (["rest-comments"], 3),
-        (["rest"], 4),
-        (["rest", "sitemap"], 4),
-        (["rest", "sitemap", "feed"], 13),
-    ],
-    ids=["api", "comments hidden", "sitemap", "feed", "listing"],
-)
-def test_new_changed_and_deleted_posts_are_found(lab, tmp_path, closed, most_pages):
-    site = lab.site(many_posts(12, 6))
-    with site.serve(Guise(closed=closed)) as blog:
+LASTMOD = """add_filter('wp_sitemaps_posts_entry',
+    fn($entry, $post) => $entry + ['lastmod' => $post->post_modified_gmt], 10, 2);"""
+ROUTES = {  # with the most post pages that an update may ask for
+    "api": (Guise(), 0),
+    "comments hidden": (Guise(closed=["rest-comments"]), 3),
+    "sitemap": (Guise(closed=["rest"]), 4),
+    "sitemap with lastmod": (Guise(closed=["rest"], plugin=LASTMOD), 4),
+    "feed": (Guise(closed=["rest", "sitemap"]), 4),
+    "listing": (Guise(closed=["rest", "sitemap", "feed"]), 6),
+}
+
+
+@pytest.mark.parametrize("route", ROUTES)
+def test_new_changed_and_deleted_posts_are_found(lab, tmp_path, route):
+    guise, most_pages = ROUTES[route]
+    site = lab.site(many_posts(5, 3), posts_per_page=3, posts_per_rss=3)
+    with site.serve(guise) as blog:
         build(blog.url, tmp_path)
         edited, commented, deleted, *_ = (post["id"] for post in blog.truth())
         site.add_posts([Post("Fresh", "A new post.", author="Cem", tags=["new"])])

@@ -10,7 +10,8 @@ JSON = {"Content-Type": "application/json"}
 
 def home(*slugs, head="", more=""):
     entries = "".join(
-        f'<article class="post type-post hentry"><h2><a href="/{slug}/">{slug}</a></h2></article>'
+        f'<article class="post type-post hentry"><h2 class="entry-title">'
+        f'<a href="/{slug}/">{slug}</a></h2></article>'
         for slug in slugs
     )
     return (
