@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Callable
+from itertools import islice
 from typing import TypeVar
 
 from extract.body import line_of
+from extract.dates import Order, order_of
 from extract.dating import date_of
 from extract.evidence import is_small
-from extract.model import Comment
+from extract.model import Body, Comment, inline_text
 from extract.source import Source
 from extract.thread import Thread
 from extract.tree import Element
@@ -27,7 +29,11 @@ _LEAD_IN = re.compile(
     r"|trackback:|[|·–-])\s+",
     re.I,
 )
+_LAST_SCRAP = re.compile(r"[|·•#]|\d?\d:\d\d(?: ?[ap]m)?")
+_FIRST_SCRAP = re.compile(rf"{_LAST_SCRAP.pattern}|#?\d{{1,4}}")
 _LONGEST_NAME = 245  # as in WordPress's database
+_MOST_PARAGRAPHS = 200
+_OF_A_TEXT = ("p", "blockquote", "li", "em", "i")
 
 
 def read_comments(source: Source, thread: Thread) -> tuple[Comment, ...]:
@@ -35,15 +41,8 @@ def read_comments(source: Source, thread: Thread) -> tuple[Comment, ...]:
         return ()
     texts = _parts(source, thread, "comment_body", lambda _: True)
     authors = _parts(source, thread, "comment_author", _name)
-    dates = _parts(source, thread, "comment_date", lambda line: _date(line, source.language))
-    walk = Walk(source.rules, thread.everything)
-    # Where a theme has no box for the text alone, the text is whatever is no byline.
-    furniture = set(thread.everything)
-    if len(texts) < len(thread.ids):
-        furniture.update(element for element, _ in (*authors.values(), *dates.values()))
-    for rule in source.rules["comment_clutter"] if len(texts) < len(thread.ids) else ():
-        furniture.update(source.index.elements(rule))
-    wide_walk = Walk(source.rules, furniture)
+    dates = _dates(source, thread)
+    walk = Walk(source.rules, _furniture(source, thread, texts, [*authors.items(), *dates.items()]))
 
     comments = []
     for element, parent in thread.with_parents():
@@ -53,8 +52,11 @@ def read_comments(source: Source, thread: Thread) -> tuple[Comment, ...]:
             body = walk.body(texts[element][0])
         elif is_ping and not author:  # core's short form: a label and a link
             body, author = (), next(filter(None, map(line_of, element.iter("a"))), None)
-        else:
-            body = wide_walk.body(_text_box(element))
+        else:  # with no box for the text alone, the text is whatever is no byline
+            body = _without_scraps(walk.body(_text_box(element)))
+        if not body and not is_ping:
+            byline = [part[element][0] for part in (authors, dates) if element in part]
+            body = walk.body(*_plain_paragraphs(element, thread, byline))
         if body or author:
             comment = Comment(
                 id=thread.ids[element],
@@ -66,6 +68,49 @@ def read_comments(source: Source, thread: Thread) -> tuple[Comment, ...]:
             )
             comments.append(comment)
     return tuple(comments)
+
+
+def _dates(source: Source, thread: Thread) -> Parts[str]:
+    """A comment of `03/25/2014` tells how to read one of `03/05/2014`."""
+    language = source.language
+    dates = _parts(source, thread, "comment_date", lambda line: _date(line, language))
+    lines = (line_of(line) for line, _ in dates.values())
+    if len(dates) < len(thread.ids) and (order := order_of(lines)):
+        return _parts(source, thread, "comment_date", lambda line: _date(line, language, order))
+    return dates
+
+
+def _furniture(
+    source: Source,
+    thread: Thread,
+    texts: Parts[bool],
+    bylines: list[tuple[Element, tuple[Element, str]]],
+) -> set[Element]:
+    """What is no comment's text. Themes put bylines and buttons even in the box for the text."""
+    furniture = set(thread.everything)
+    for rule in source.rules["comment_clutter"]:
+        furniture.update(source.index.elements(rule))
+    for comment, (element, _) in bylines:
+        parent = element.getparent()
+        if comment not in texts or parent is None or parent.tag not in _OF_A_TEXT:
+            furniture.add(element)
+    return furniture
+
+
+def _plain_paragraphs(comment: Element, thread: Thread, byline: list[Element]) -> list[Element]:
+    """For a text that stands in a box with the name of a byline, or beside an empty text box."""
+    lines = {line for element in byline for line in (element, *islice(element.iterancestors(), 3))}
+    bare = (p for p in islice(comment.iter("p"), _MOST_PARAGRAPHS) if not (p.attrib or p in lines))
+    return [p for p in bare if (p.text or "").strip() and thread.owner(p) is comment]
+
+
+def _without_scraps(body: Body) -> Body:
+    """What a byline leaves behind at either end: a separator, a serial number, the time of day."""
+    if len(body) > 1 and body[0].kind == "p" and _FIRST_SCRAP.fullmatch(inline_text(body[0])):
+        body = body[1:]
+    if len(body) > 1 and body[-1].kind == "p" and _LAST_SCRAP.fullmatch(inline_text(body[-1])):
+        body = body[:-1]
+    return body
 
 
 def _parts(
@@ -104,7 +149,7 @@ def _name(element: Element) -> str | None:
     return name if len(name) <= _LONGEST_NAME else None
 
 
-def _date(element: Element, language: str | None) -> str | None:
+def _date(element: Element, language: str | None, order: Order = "") -> str | None:
     """A date that the comment's text mentions is not its date."""
     holds_text = len(element) and element.find("p") is not None
-    return None if holds_text else date_of(element, language)
+    return None if holds_text else date_of(element, language, order=order)

@@ -1,9 +1,10 @@
 """Dates as people and machines write them, read into ISO 8601. What is ambiguous is not read."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import date
 from functools import cache, lru_cache
+from typing import Literal
 from unicodedata import normalize
 
 from babel import Locale, UnknownLocaleError
@@ -13,6 +14,8 @@ _COMMON = (
     "en", "de", "fr", "es", "it", "pt", "nl", "pl", "ru", "uk", "cs", "sk", "sv", "da", "nb", "fi",
     "tr", "el", "hu", "ro", "id", "ca", "bg",
 )  # fmt: skip
+
+Order = Literal["", "day-first", "month-first"]
 
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
 _DAY = r"(?P<day>[0-3]?\d)(?:st|nd|rd|th|er|[º°.]|-?(?:го|е|a|an))?"
@@ -42,14 +45,18 @@ _TIME = re.compile(
     r"(?: г\.)?[\s,@|–·-]*(?:(?:at|um|à|om|alle|a las|às|kl\.?|klo|o|v|в|о) )?"
     r"([01]?\d|2[0-3]):([0-5]\d)(:[0-5]\d)? ?(?:([ap])\.? ?m\b|uhr\b|h\b|(?! ?\w))"
 )
+_NUMERIC = re.compile(r"(?<![\d./-])([0-3]?\d)([-/.])([0-3]?\d)\2\d\d")
 _HAS_YEAR = re.compile(r"(?:19|20)\d\d|\d\d[./]\d\d[./]\d\d")
 
 
-def read_date(text: str, language: str | None = None, within: str = "") -> str | None:
+def read_date(
+    text: str, language: str | None = None, within: str = "", order: Order = ""
+) -> str | None:
     """The first date in `text`, no more precise than it is there.
 
     `language` is the page's language tag. `within` is a year and month that the date is known to
-    lie in, such as `2014-05`, which settles whether `03/05/2014` is in March or May.
+    lie in, such as `2014-05`, which settles whether `03/05/2014` is in March or May, as does
+    `order`.
     """
     text = text.strip()[:400]
     if (machine := _MACHINE.match(text)) and _day(*map(int, machine[1].split("-"))):
@@ -57,14 +64,23 @@ def read_date(text: str, language: str | None = None, within: str = "") -> str |
     if not _HAS_YEAR.search(text):
         return None
     text = normalize("NFKC", text).lower()
-    found = sorted(_written(text, _language(language), within))
+    found = sorted(_written(text, _language(language), within, order))
     return found[0][1] if found else None
 
 
-def _written(text: str, language: str, within: str) -> Iterator[tuple[int, str]]:
+def order_of(texts: Iterable[str]) -> Order:
+    """How a page writes dates in numbers, if those that can be read in one way only all agree."""
+    pairs = [(int(found[1]), int(found[3])) for found in map(_NUMERIC.search, texts) if found]
+    orders: set[Order] = {
+        "day-first" if one > 12 else "month-first" for one, two in pairs if max(one, two) > 12
+    }
+    return orders.pop() if len(orders) == 1 else ""
+
+
+def _written(text: str, language: str, within: str, order: Order) -> Iterator[tuple[int, str]]:
     for pattern in _WRITTEN:
         for match in pattern.finditer(text):
-            if day := _resolve(match.groupdict(), language, within):
+            if day := _resolve(match.groupdict(), language, within, order):
                 yield match.start(), day + _time(text, match.end())
                 if match.start() < 8:  # no room for another date before it
                     return
@@ -99,7 +115,7 @@ def _day(year: int, month: int | None, day: int) -> str | None:
         return None
 
 
-def _resolve(parts: dict[str, str], language: str, within: str) -> str | None:
+def _resolve(parts: dict[str, str], language: str, within: str, order: Order) -> str | None:
     year = int(parts["year"])
     if "mark" not in parts:
         month = int(parts["month"]) if "month" in parts else _month(parts["name"], language)
@@ -111,6 +127,8 @@ def _resolve(parts: dict[str, str], language: str, within: str) -> str | None:
     readings = {reading for reading in readings if reading.startswith(within)} or readings
     if len(readings) == 1:
         return readings.pop()
+    if order:
+        return day_first if order == "day-first" else month_first
     if language in ("en", "en_US", ""):  # the default of WordPress, so no evidence
         return day_first if parts["mark"] == "." and len(parts["year"]) == 4 else None
     locale = _locale(language)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from datetime import date
 
-from extract.dates import read_date
+from extract.dates import Order, read_date
 from extract.evidence import Evidence, Value, is_small, text_of
 from extract.rules import Rule
 from extract.tree import Element
@@ -19,19 +19,27 @@ _DIGITS = re.compile(r"\d+")
 _PUBLISHED = re.compile(r"publi|entry-date|post-date|(?<!\S)date(?!\S)|created", re.I)
 
 
-def find_date(evidence: Evidence, permalink: str | None) -> tuple[str, str] | None:
+def find_date(
+    evidence: Evidence, permalink: str | None, modified: str | None
+) -> tuple[str, str] | None:
     """The first date of publication that the permalink does not contradict."""
     period = _period(permalink or "")
     first = None
-    for found in _published(evidence, period, evidence.source.rules["date"]):
+    rules = evidence.source.rules["date"]
+    for found in _published(evidence, period, rules):
         first = first or found
         if found[0].startswith(period):
+            is_doubted = not period and not any(r.trusted and r.name == found[1] for r in rules)
+            if modified and found[0][:10] == modified[:10] and is_doubted:
+                found = _stated_before(found[0], evidence) or found
             if found[0].endswith("+00:00") and len(period) < 10:
-                plain = [r for r in evidence.source.rules["date"] if r.anchors and not r.xpath]
-                return _in_local_time(found, _published(evidence, period, plain[:2]))
+                shown = [rule for rule in rules if rule.name in ("time", "written-date")]
+                return _in_local_time(found, _published(evidence, period, shown))
             return found
-    if len(period) == 10 or (period and not first):
+    if len(period) == 10:
         return period, "permalink"
+    if period and not first:
+        return _beside_permalink(evidence, permalink or "", period) or (period, "permalink")
     return first
 
 
@@ -43,14 +51,14 @@ def find_modified(evidence: Evidence) -> tuple[str, str] | None:
     return None
 
 
-def date_of(value: Value, language: str | None, period: str = "") -> str | None:
+def date_of(value: Value, language: str | None, period: str = "", order: Order = "") -> str | None:
     """The date that an element states in an attribute, or else shows."""
     if isinstance(value, str):
-        return read_date(value, language, period)
+        return read_date(value, language, period, order)
     for name in ("datetime", "content", "title"):
-        if (text := value.get(name)) and (found := read_date(text, language, period)):
+        if (text := value.get(name)) and (found := read_date(text, language, period, order)):
             return found
-    return read_date(text_of(value), language, period) if is_small(value) else None
+    return read_date(text_of(value), language, period, order) if is_small(value) else None
 
 
 def _period(permalink: str) -> str:
@@ -68,6 +76,30 @@ def _published(evidence: Evidence, period: str, rules: Sequence[Rule]) -> Iterat
             found = date_of(value, language, period[:7])
             if found and (isinstance(value, str) or rule.trusted or not _is_of_a_change(value)):
                 yield found, rule.name
+
+
+def _stated_before(shown: str, evidence: Evidence) -> tuple[str, str] | None:
+    """Themes print the last change in the markup of publication, to look fresh."""
+    rules = [rule for rule in evidence.source.rules["date"] if rule.meta or rule.jsonld]
+    stated = next(_published(evidence, "", rules), None)
+    return stated if stated and _days_between(stated[0], shown) > 1 else None
+
+
+def _beside_permalink(evidence: Evidence, permalink: str, month: str) -> tuple[str, str] | None:
+    """A day of the permalink's month next to a link to the post, even in a sidebar."""
+    slug = permalink.rstrip("/").rpartition("/")[2]
+    links = [] if "*" in slug else evidence.source.index.find(f"[href=*/{slug}/]")
+    for link in links[:5]:
+        line = link.getparent()
+        if line is not None and line.tag in ("p", "li"):
+            found = date_of(line, evidence.source.language, month)
+            if found and found.startswith(month) and not _is_of_a_change(line):
+                return found, "beside-permalink"
+    return None
+
+
+def _days_between(earlier: str, later: str) -> int:
+    return (date.fromisoformat(later[:10]) - date.fromisoformat(earlier[:10])).days
 
 
 def _is_of_a_change(element: Element) -> bool:
@@ -90,7 +122,7 @@ def _in_local_time(utc: tuple[str, str], others: Iterator[tuple[str, str]]) -> t
     """SEO plugins state UTC, where the blog's own calendar may be a day ahead or behind."""
     for found in others:
         if not found[0].endswith("+00:00"):
-            days = (date.fromisoformat(found[0][:10]) - date.fromisoformat(utc[0][:10])).days
+            days = _days_between(utc[0], found[0])
             hour = int(utc[0][11:13])
             is_local = days == 0 and len(found[0]) == len(utc[0])
             return (

@@ -13,7 +13,7 @@ _SHORTEST = 30  # characters; shorter pieces are labels and buttons
 # and if the other children are paragraphs or of the child's own kind.
 _MAJORITY, _NEARLY_ALL = 0.65, 0.95
 _ASIDES = frozenset({"aside", "footer", "figure", "form", "script", "style", "select", "textarea"})
-_NOT_A_BODY = frozenset({"span", "p", "ul", "ol", "li", "blockquote", "pre", "dl", "tbody", "tr"})
+_NOT_A_BODY = frozenset({"span", "p", "ul", "ol", "li", "blockquote", "pre", "dl"})
 
 
 def text_length(element: Element) -> int:
@@ -34,6 +34,7 @@ class Density:
     ) -> None:
         self.mass: dict[Element, float] = defaultdict(float)
         self._children: dict[Element, list[Element]] = defaultdict(list)
+        self._asides: set[Element] = set()
         order: list[Element] = []
         for element, length in _pieces(root).items():
             self._enter(element, order)
@@ -42,10 +43,9 @@ class Density:
             if (parent := element.getparent()) is not None:
                 if element in comments:
                     self.mass[element] = 0
-                elif element not in keep and (
-                    element.tag in _ASIDES or is_foreign(element, post_id)
-                ):
+                elif element not in keep and _is_aside(element, post_id):
                     self.mass[element] *= 0.1  # not zero: themes misname their wrappers
+                    self._asides.add(element)
                 self.mass[parent] += self.mass[element]
                 self._children[parent].append(element)
 
@@ -63,16 +63,29 @@ class Density:
         while children := self._children.get(element):
             child, *others = sorted(children, key=self.mass.__getitem__, reverse=True)
             share = self.mass[child] / (self.mass[element] or 1)
-            if child.tag in _NOT_A_BODY and not (
-                child.tag in ("tbody", "tr") and element.tag in ("table", "tbody")
-            ):
+            if not _can_be_body(child):
                 break
+            if child not in self._asides:
+                others = [other for other in others if other not in self._asides]
             has_text = any(other.tag == "p" for other in others)
             alike = any(_kind(other) == _kind(child) for other in others)
             if share < (_NEARLY_ALL if has_text or alike else _MAJORITY):
                 break
             element = child
         return element
+
+
+def _is_aside(element: Element, post_id: int | None) -> bool:
+    if element.tag in _ASIDES or is_foreign(element, post_id):
+        return True
+    return element.tag != "p" and element.get("id", "").startswith(("comment", "disqus"))
+
+
+def _can_be_body(element: Element) -> bool:
+    """Oxygen and other builders print the whole post in a `span`."""
+    return element.tag not in _NOT_A_BODY or (
+        element.tag == "span" and element.find("p") is not None
+    )
 
 
 def _kind(element: Element) -> tuple[object, ...]:

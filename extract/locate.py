@@ -1,9 +1,11 @@
 """Where on a page the post's body is."""
 
 import math
-from collections.abc import Container
+from collections.abc import Container, Set
 from itertools import accumulate, takewhile
-from typing import NamedTuple
+from typing import NamedTuple, cast
+
+from lxml import etree
 
 from extract.density import Density, text_length
 from extract.scope import is_foreign, post_number
@@ -15,6 +17,7 @@ _TEXT_TAGS = ("p", "h2", "h3", "h4", "ul", "ol", "blockquote", "pre", "table", "
 _LEAST = 100  # characters, to tell a body from a slogan by density alone
 _SHORTEST_SPILL = 80
 _SUBSTANTIAL = 1000  # characters of running text, with which a match is not doubted
+_COUNT_PARAGRAPHS = etree.XPath("count(descendant::p)")
 
 
 class Located(NamedTuple):
@@ -24,7 +27,7 @@ class Located(NamedTuple):
     is_guess: bool = False  # so it may hold more than the text
 
 
-def locate_body(source: Source, comments: Container[Element]) -> Located | None:
+def locate_body(source: Source, comments: Set[Element]) -> Located | None:
     """The match of the first rule that holds up, or else the densest text."""
     doubted: list[Located] = []
     for rule in source.rules["body"]:
@@ -36,7 +39,7 @@ def locate_body(source: Source, comments: Container[Element]) -> Located | None:
             located = Located(rule.name, _parts(matches))
             if _holds_wrapper(located.parts[0], source):
                 continue
-            if _is_substantial(located.parts) and not _is_fraction(located.parts, comments):
+            if _is_substantial(located.parts) and not _is_fraction(located.parts, source, comments):
                 return located
             doubted.append(located)
     return _by_density(source, comments, doubted)
@@ -73,7 +76,7 @@ def _benefit(match: Element, rival: Element, source: Source) -> float:
     if "wp-block-post-content" in match.get("class", ""):
         return math.inf
     if _is_wrapped(match, source) and not _is_wrapped(rival, source):
-        return 3000
+        return math.inf if _is_substantial([match]) else 3000
     return 200
 
 
@@ -139,11 +142,13 @@ def _is_substantial(parts: list[Element]) -> bool:
     return any(total > _SUBSTANTIAL for total in accumulate(map(text_length, paragraphs)))
 
 
-def _is_fraction(parts: list[Element], comments: Container[Element]) -> bool:
-    """Whether the article around the match has several times as many paragraphs."""
-    if comments or (article := next(parts[0].iterancestors("article"), None)) is None:
-        return False
-    return len(article.findall(".//p")) > 4 * sum(len(part.findall(".//p")) for part in parts)
+def _is_fraction(parts: list[Element], source: Source, comments: Set[Element]) -> bool:
+    """Whether the page has several times as many paragraphs, besides those of its comments."""
+    return _paragraphs(source.root) - 2 * len(comments) > 4 * sum(map(_paragraphs, parts))
+
+
+def _paragraphs(element: Element) -> float:
+    return cast(float, _COUNT_PARAGRAPHS(element))
 
 
 def _holds_wrapper(match: Element, source: Source) -> bool:

@@ -16,11 +16,11 @@ _FOREIGN_PARTS = re.compile(
     r"|next[-_]?(?:post|article|stor)|prev(?:ious)?[-_]?(?:post|article|stor)"
     r"|more[-_]?(?:post|article|stor)|other[-_]?(?:post|article|stor)|loop-item|__sidebar"
     r"|posts?[-_](?:nav|next|prev|list|grid|loop|slider)|blog[-_](?:nav|list|grid|loop|slider)"
-    r"|footer[-_]widget"
+    r"|footer[-_]widget|^(?:page|site|main)?[-_]?(?:footer|sidebar)[-_]?\d?$|^widget_"
+    r"|^swiper-wrapper|^slide-entry"
 )
 _FOREIGN_WORDS = frozenset({
-    "sidebar", "site-sidebar", "main-sidebar", "page-sidebar", "footer", "site-footer",
-    "site_footer", "main-footer", "page-footer", "global-footer", "colophon", "secondary", "widget",
+    "global-footer", "colophon", "secondary", "widget",
     "widget-area", "menu", "main-menu", "menu-item", "navigation", "main-navigation",
     "site-navigation", "commentlist", "comment-list", "respond", "comment-respond",
     "elementor-post", "elementor-location-footer", "td_module_wrap", "wp-block-post-template",

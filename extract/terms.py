@@ -37,7 +37,7 @@ def find_terms(evidence: Evidence, field: str) -> tuple[tuple[str, ...], str] | 
             names = _names(values)
         elif links:
             names = _names([a for a in links if _is_term(a, evidence, field, own, other)])
-        elif own or not other:  # keywords are tags only if the post has tags
+        elif own or not other or field == "categories":  # keywords are tags only if it has tags
             names = _names(values)
             if own and len(names) > len(own):
                 names = [name for name in names if _spellings(name) & _bare(own)]
@@ -82,7 +82,8 @@ def _completed(names: list[str], slugs: list[str], evidence: Evidence, field: st
     for slug in slugs:
         if (letters := _NOT_OF_A_SLUG.sub("", slug)) not in known:
             found = (n for n in _named_elsewhere(slug, evidence, field) if letters in _spellings(n))
-            added += [name] if (name := next(found, None)) else []
+            name = next(found, None) or _name_of_archive(slug, evidence, field)
+            added += [name] if name and known.isdisjoint(_spellings(name)) else []
     return names + added if len(names) + len(added) <= len(slugs) else names
 
 
@@ -94,9 +95,19 @@ def _named_elsewhere(slug: str, evidence: Evidence, field: str) -> Iterator[str]
             *map(source.head.meta.get, rule.meta),
         ):
             yield from _names(list[Value](stated or ()))
-    if "*" not in slug:
-        for end in ("/", ""):
-            yield from _names(source.index.find(f"[href=*/{slug.lower()}{end}]")[:5])
+    yield from _names(_links_to(slug, evidence))
+
+
+def _name_of_archive(slug: str, evidence: Evidence, field: str) -> str | None:
+    """A renamed term keeps its slug. Menus may call it what they like, so they do not count."""
+    links = [a for a in _links_to(slug, evidence) if _ARCHIVES[field].search(a.get("href", ""))]
+    links = [a for a in links if "tag" in a.get("rel", "") or evidence.scope.level(a)]
+    return next(iter(_names(links)), None)
+
+
+def _links_to(slug: str, evidence: Evidence) -> list[Element]:
+    anchors = [] if "*" in slug else [f"[href=*/{slug.lower()}{end}]" for end in ("/", "")]
+    return [link for anchor in anchors for link in evidence.source.index.find(anchor)[:5]]
 
 
 def _is_term(

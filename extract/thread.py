@@ -14,6 +14,7 @@ _ID = re.compile(
     r"|w(?:c|pd)-comm-(\d{1,18})_(\d{1,18})",
     re.A,
 )
+_LINKED_ID = re.compile(r"replytocom=(\d{1,18})|#comment-(\d{1,18})$", re.A)
 _DEPTH = re.compile(r"(?<!\S)depth-(\d{1,4})(?!\S)", re.A)
 _WIDGET = re.compile(r"(?:recent|latest|last)[-_]?comments")
 
@@ -23,7 +24,7 @@ class Thread:
         self._post_id = source.post_id
         self._stated_parents: dict[Element, int] = {}
         self._owners: dict[Element, Element | None] = {}
-        self._foreign: dict[Element | None, bool] = {None: False}
+        self._foreign: dict[Element | None, str] = {None: ""}  # why, if so
         #: The post's comments in the order of the page, with WordPress's numbers.
         self.ids: dict[Element, int | None] = {}
         #: These, their copies, and comments on other posts.
@@ -32,10 +33,28 @@ class Thread:
         for rule in source.rules["comment"]:
             if self.ids and not rule.trusted:
                 break
-            for element in source.index.elements(rule):
-                self.everything.add(element)
-                if not self._is_foreign(element):
-                    self.ids.setdefault(element)
+            if matches := set(source.index.elements(rule)):
+                self._add([element for element in source.root.iter() if element in matches])
+
+    def _add(self, matches: list[Element]) -> None:
+        """Comments that a rule found. Their links may still give their numbers."""
+        self.everything.update(matches)
+        new = [match for match in matches if match not in self.ids and not self._is_foreign(match)]
+        self.ids.update(dict.fromkeys(new))
+        self._owners.clear()
+        seen = set(self.ids.values())
+        for comment in new:
+            if (number := self._linked_number(comment)) not in seen:
+                seen.add(number)
+                self.ids[comment] = number
+
+    def _linked_number(self, comment: Element) -> int | None:
+        for link in islice(comment.iter("a"), 20):
+            if (found := _LINKED_ID.search(link.get("href", ""))) and self.owner(link) is comment:
+                is_in_text = next(link.iterancestors("p"), None) is not None
+                if found[1] or not is_in_text:
+                    return int(found[1] or found[2])
+        return None
 
     def _find_by_id(self, source: Source) -> None:
         seen: set[int] = set()
@@ -43,9 +62,10 @@ class Thread:
             if "comm" not in name or not (found := _ID.fullmatch(name)):
                 continue
             number = int(found[1] or found[2])
-            for element in map(_container, elements):
-                if number in seen and self._is_within(element, number):
+            for marked in elements:
+                if number in seen and self._is_within(marked, number):
                     continue
+                element = box if (box := _container(marked)) not in self.ids else marked
                 self.everything.add(element)
                 if number and number not in seen and not self._is_foreign(element):
                     seen.add(number)
@@ -68,11 +88,14 @@ class Thread:
         for step in reversed(path):
             names = f"{step.get('class', '')} {step.get('id', '')}"
             if step.tag != "body" and _WIDGET.search(names):
-                foreign = True
-            elif "wp-block-post " in names:
-                foreign = foreign or post_number(step) != self._post_id
+                is_widget = step.tag == "aside" or "widget" in names
+                foreign = "elsewhere" if is_widget else foreign or "latest"
+            elif "wp-block-post " in names and post_number(step) != self._post_id:
+                foreign = "elsewhere"
+            elif foreign == "latest" and step.get("id") == "comments":  # the post's own, after all
+                foreign = ""
             self._foreign[step] = foreign
-        return foreign
+        return bool(foreign)
 
     def owner(self, element: Element) -> Element | None:
         """The innermost comment around `element`."""
@@ -110,6 +133,16 @@ def _container(element: Element) -> Element:
         return element
     names = parent.get("class", "")
     if not len(element) and not (element.text or "").strip():
-        return parent if parent.tag in ("li", "article") or "comment" in names.split() else element
-    is_item = parent.tag == "li" or _DEPTH.search(names)
-    return parent if is_item and not parent.get("id") and element.getprevious() is None else element
+        if parent.tag in ("li", "article") or "comment" in names.split():
+            return parent
+        following = element.getnext()
+        is_box = following is not None and "comment" in following.get("class", "").split()
+        return following if following is not None and is_box else element
+    if not _DEPTH.search(element.get("class", "")):
+        for above in islice(element.iterancestors(), 3):
+            if _ID.fullmatch(above.get("id", "")):
+                return element
+            if _DEPTH.search(above.get("class", "")):
+                return above
+    is_item = parent.tag == "li" and not parent.get("id") and element.getprevious() is None
+    return parent if is_item else element

@@ -132,7 +132,7 @@ def _confirmed(title: Title, claims: list[str], share: float) -> Title | None:
     name = key(title.text)
     if any(name in claim and len(name) >= share * len(claim) for claim in claims):
         return title
-    if any(child.tag in ("span", "small", "div", "h1", "h2") for child in title.element):
+    if any(child.tag in ("span", "small", "strong", "div", "h1", "h2") for child in title.element):
         for piece in map(one_line, title.element.itertext()):
             if key(piece) in claims and 2 * len(piece) > len(title.text):
                 return title._replace(text=piece)

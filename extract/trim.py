@@ -75,7 +75,7 @@ def _lead(evidence: Evidence, body: Body) -> Body:
     source = evidence.source
     for rule in source.rules["lead"]:
         for element in source.index.elements(rule)[:10]:
-            is_near = evidence.scope.level(element) in (1, 2, 3) and is_small(element, 10)
+            is_near = _level(element, evidence) in (1, 2, 3) and is_small(element, 10)
             if rule.trusted or is_near:
                 lead = convert([element], None, source.rules, None).body
                 letters = key("".join(paragraphs(lead)))
@@ -83,3 +83,11 @@ def _lead(evidence: Evidence, body: Body) -> Body:
                 if is_long and letters[:40] not in key("".join(paragraphs(body[:6]))[:1500]):
                     return lead
     return ()
+
+
+def _level(element: Element, evidence: Evidence) -> int | None:
+    """A sibling of the title is as near as the title, whatever its name."""
+    for heading in evidence.source.index.find(TITLE):
+        if heading.getparent() is element.getparent():
+            return evidence.scope.level(heading)
+    return evidence.scope.level(element)

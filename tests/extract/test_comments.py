@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from extract.model import Comment, Node
@@ -74,9 +76,74 @@ def test_pingbacks_are_marked():
     ]  # fmt: skip
 
 
-def test_comments_without_ids():
-    markup = comment(4).replace('id="comment-4"', "")
-    assert [(c.id, c.author) for c in comments(markup)] == [(None, "Reader 4")]
+def test_comments_without_ids_are_numbered_by_their_reply_links():
+    markup = re.sub(r'id="comment-\d"|\?replytocom=6', "", comment(4, comment(5)) + comment(6))
+    assert [(c.id, c.parent, c.author) for c in comments(markup)] == [
+        (4, None, "Reader 4"), (5, 4, "Reader 5"), (None, None, "Reader 6"),
+    ]  # fmt: skip
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        '<div class="comment {parity} depth-1">{byline}{text}</div>',
+        '<div class="comment">{byline}{text}</div>',
+        '<a id="comment-{n}"></a><div class="comment">{byline}{text}</div>',
+        '<div class="comment depth-1"><i></i><div id="comment-{n}">{byline}</div>{text}</div>',
+        '<li id="comment-{n}"><div class="comment-content">{byline}{text}{reply}</div></li>',
+        '<li id="comment-{n}"><div class="comment-meta">{byline}{text}</div></li>',
+        '<li id="comment-{n}"><div class="comment-text"></div>{byline}{text}</li>',
+        '<li id="comment-{n}"><div>#{n}</div>{byline}{text}<div>|</div></li>',
+    ],
+    ids=[
+        "depth-class", "bare-class", "empty-anchor", "id-on-byline", "byline-in-text-box",
+        "text-in-byline-box", "empty-text-box", "scraps",
+    ],
+)  # fmt: skip
+def test_markup_that_themes_make_up(markup):
+    markup = "".join(
+        markup.format(
+            n=n,
+            parity=("even", "odd")[n % 2],
+            byline=f'<cite>Bo</cite> <a href="#comment-{n}">June 7, 2015</a>',
+            text=f"<p>Yes, {n} times.</p>",
+            reply='<a class="comment-reply-link" href="#respond">Reply</a>',
+        )
+        for n in (1, 2, 3)
+    )
+    post = read(page(comments=markup).replace(' class="comment-list"', ""))
+    assert [(c.id, c.author, c.date, c.text) for c in post.comments] == [
+        (n, "Bo", "2015-06-07", f"Yes, {n} times.") for n in (1, 2, 3)
+    ]
+
+
+def test_a_bold_word_stays_in_a_comment_without_a_name():
+    markup = '<li id="comment-4"><div class="comment-text"><p>It is <b>so</b> good.</p></div></li>'
+    assert comments(markup)[0].text == "It is so good."
+
+
+@pytest.mark.parametrize(
+    ("others", "date"),
+    [
+        (["03/25/2014"], "2014-03-05"),
+        (["25/03/2014"], "2014-05-03"),
+        (["25/03/2014", "03/25/2014"], None),
+        (["04/04/2014"], None),
+    ],
+)
+def test_other_comments_settle_the_order_of_day_and_month(others, date):
+    markup = "".join(
+        f'<li id="comment-{n}"><cite>Bo</cite><small>{day}</small><p>Yes.</p></li>'
+        for n, day in enumerate(["03/05/2014", *others], 1)
+    )
+    assert comments(markup)[0].date == date
+
+
+def test_the_comments_area_may_be_called_the_latest_comments():
+    widget = f'<div class="widget_recentcomments"><ol id="comments">{comment(9)}</ol></div>'
+    area = '<div id="comments">'
+    markup = page(after=widget).replace(area, f'<div class="last-comments">{area}')
+    assert [c.id for c in read(markup).comments] == [1, 2, 3]
 
 
 def test_copies_and_comments_on_other_posts_are_neither_comments_nor_text():
