@@ -1,7 +1,7 @@
 """From the bytes of a page to a post."""
 
 import logging
-from collections.abc import Set
+from collections.abc import Callable, Set
 from typing import Any
 
 from extract import addresses, kinds
@@ -9,6 +9,7 @@ from extract.authors import find_author
 from extract.comments import read_comments
 from extract.dating import find_date, find_modified
 from extract.evidence import Evidence
+from extract.head import Head
 from extract.last_resort import LAST_RESORT, last_resort
 from extract.locate import Located, locate_body
 from extract.model import Drop, Post
@@ -34,14 +35,20 @@ def extract_page(
     status: int = 200,
     truncated: bool = False,
     rules: RuleSet | None = None,
+    on_head: Callable[[Head], None] | None = None,
 ) -> Post:
-    """The post on a page, or a record whose `drop` says why there is none. Never raises."""
+    """The post on a page, or a record whose `drop` says why there is none. Never raises.
+
+    `on_head` is shown the head of the page, if it can be parsed.
+    """
     try:
         if len(content) > MAX_BYTES:
             raise Oversized(f"larger than {MAX_BYTES >> 20} MiB")
         if content.startswith(_NOT_MARKUP):
             return Post(url=url, drop=Drop.NOT_A_POST, drop_detail="not HTML")
         source = Source(content, content_type, url, rules or load_rules())
+        if on_head:
+            on_head(source.head)
         return _read(source, status, truncated)
     except Oversized as error:
         return Post(url=url, drop=Drop.OVERSIZED, drop_detail=str(error))
