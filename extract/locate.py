@@ -17,6 +17,7 @@ _TEXT_TAGS = ("p", "h2", "h3", "h4", "ul", "ol", "blockquote", "pre", "table", "
 _LEAST = 100  # characters, to tell a body from a slogan by density alone
 _SHORTEST_SPILL = 80
 _SUBSTANTIAL = 1000  # characters of running text, with which a match is not doubted
+_OTHER_POST = 10  # faults, for standing in the wrapper of another post
 _COUNT_PARAGRAPHS = etree.XPath("count(descendant::p)")
 
 
@@ -39,10 +40,18 @@ def locate_body(source: Source, comments: Set[Element]) -> Located | None:
             located = Located(rule.name, _parts(matches))
             if _holds_wrapper(located.parts[0], source):
                 continue
-            if _is_substantial(located.parts) and not _is_fraction(located.parts, source, comments):
+            if _is_beyond_doubt(located.parts, source, comments):
                 return located
             doubted.append(located)
     return _by_density(source, comments, doubted)
+
+
+def _is_beyond_doubt(parts: list[Element], source: Source, comments: Set[Element]) -> bool:
+    return (
+        _is_substantial(parts)
+        and not _is_fraction(parts, source, comments)
+        and _faults(parts[0], source, comments) < _OTHER_POST
+    )
 
 
 def _by_density(
@@ -60,6 +69,9 @@ def _by_density(
     most = density.mass[densest]
     for located in doubted:
         mass = sum(density.mass[part] for part in located.parts)
+        is_rival = most > _SUBSTANTIAL and _are_apart(located.parts[0], densest)
+        if _faults(located.parts[0], source, comments) >= _OTHER_POST and is_rival:
+            continue
         if most < 3 * mass + _benefit(located.parts[0], densest, source):
             return located
     if most < _SUBSTANTIAL and source.index.find(".wp-site-blocks"):
@@ -69,6 +81,10 @@ def _by_density(
     if most > (0 if _is_wrapped(densest, source) else _LEAST):
         return Located(GENERIC, [densest], is_guess=True)
     return None
+
+
+def _are_apart(one: Element, two: Element) -> bool:
+    return one is not two and one not in two.iterancestors() and two not in one.iterancestors()
 
 
 def _benefit(match: Element, rival: Element, source: Source) -> float:
@@ -100,7 +116,7 @@ def _faults(element: Element, source: Source, comments: Container[Element]) -> i
         if step in comments or step.tag in ("noscript", "template"):
             return 100
         if source.post_id and (number := post_number(step)) and step.tag != "body":
-            return count - 10 if number == source.post_id else count + 10
+            return count + (-_OTHER_POST if number == source.post_id else _OTHER_POST)
         count += step.tag in ("aside", "footer") or is_foreign(step, None)
     return count
 
@@ -119,7 +135,10 @@ def _are_alike(one: Element, two: Element) -> bool:
     articles = [next(element.iterancestors("article"), None) for element in (one, two)]
     names = one.get("class", "")
     is_telling = articles[0] is not None or len(names.split()) > 2
-    return names == two.get("class") and articles[0] is articles[1] and is_telling
+    if articles[0] is not articles[1] or not is_telling:
+        return False
+    others = two.get("class", "")
+    return names == others or (names.split()[:1] == others.split()[:1] and _is_substantial([one]))
 
 
 def _spilt(body: Element) -> list[Element]:

@@ -115,6 +115,22 @@ def test_a_long_body_in_the_posts_wrapper_outranks_any_text_outside():
     assert (post.rules["body"], "OTHER" in post.text) == ("classic-theme", False)
 
 
+@pytest.mark.parametrize("name", ["entry-content", "wp-block-post-content"])
+def test_the_full_text_of_another_post_is_not_the_body(name):
+    other = f'<article class="post-9"><div class="{name}">{OTHER}</div></article>'
+    text = read(bare(f"<h1>A walk</h1><div>{PROSE}</div>{other}", classes="postid-7")).text
+    assert ("Paragraph 7." in text, "OTHER" in text) == (True, False)
+
+
+def test_the_sections_of_a_body_may_differ_in_their_classes():
+    sections = (
+        f'<section><div class="post-content wide {name}"><p>{name}.</p>{PROSE}</div></section>'
+        for name in ("opening", "closing")
+    )
+    text = read(bare("".join(sections))).text
+    assert ("opening." in text, "closing." in text) == (True, True)
+
+
 def test_a_standfirst_may_be_called_a_teaser():
     header = f'<h1>A walk</h1><div class="teaser"><p>LEAD. {ENGLISH}</p></div>'
     post = read(bare(f'<header>{header}</header><div class="entry-content">{PROSE}</div>'))
