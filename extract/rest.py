@@ -7,16 +7,21 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta, timezone
 from typing import Any
+from unicodedata import normalize
+from urllib.parse import unquote
 
 from extract.body import convert_markup, plain_text
 from extract.decode import decode
 from extract.model import Comment, Drop, Post
 from extract.rules import RuleSet
+from extract.titles import is_placeholder, key
 from extract.tree import Oversized, Unreadable
 
 Item = dict[str, Any]
 
-POST_FIELDS = "id,date,date_gmt,modified,modified_gmt,link,title,content,author,categories,tags"
+POST_FIELDS = (
+    "id,date,date_gmt,modified,modified_gmt,link,slug,title,content,author,categories,tags"
+)
 COMMENT_FIELDS = "id,post,parent,author_name,date,date_gmt,content,type"
 # A field of a post that holds ids, and the collection that has their names.
 NAMED = {"author": "users", "categories": "categories", "tags": "tags"}
@@ -91,8 +96,7 @@ def read_post(item: Item, rules: RuleSet | None = None) -> ApiPost:
     )
     try:
         converted = convert_markup(markup, link, rules)
-        title = plain_text(rendered(item, "title")) or None
-        post = replace(post, title=title, body=converted.body, links=converted.links)
+        post = replace(post, title=_title(item), body=converted.body, links=converted.links)
     except Unreadable as error:
         drop = Drop.OVERSIZED if isinstance(error, Oversized) else Drop.UNREADABLE
         post = replace(post, drop=drop, drop_detail=str(error))
@@ -133,6 +137,19 @@ def embedded_names(item: Item) -> Iterator[tuple[str, int, str]]:
                 collection = _TAXONOMIES.get(str(entry.get("taxonomy"))) if position else "users"
                 if collection:
                     yield collection, identifier, read_name(entry)
+
+
+def _title(item: Item) -> str | None:
+    """A theme's "Untitled" gets into the API too, but only an author's gets into the slug."""
+    title, slug = plain_text(rendered(item, "title")), unquote(rendered(item, "slug"))
+    if slug and is_placeholder(title) and _letters(title) not in _letters(slug):
+        return None
+    return title or None
+
+
+def _letters(text: str) -> str:
+    """Without accents, as in a slug."""
+    return key(normalize("NFD", text.replace("ł", "l").replace("ı", "i")))
 
 
 def _local_time(item: Item, field: str) -> str | None:

@@ -16,8 +16,9 @@ _KUBRICK = re.compile(r"^[^»]*» Blog.Archive? » ")
 _NOT_A_LETTER = re.compile(r"[\W_]+")
 # What themes print for a post without a title.
 _PLACEHOLDER = re.compile(
-    r"untitled.*|unbenannt|(?:no|ohne|kein|sans|sin|senza|sem|sense|geen|zonder|bez|без|utan|uden"
-    r"|uten|fără|tanpa|χωρίς|بدون|ללא)[a-z]*(?:title|titel|titre|título|titolo|títol|tytułu|názvu"
+    r"untitled(?:post|entry|article)?|unbenannt"
+    r"|(?:no|ohne|kein|sans|sin|senza|sem|sense|geen|zonder|bez|без|utan|uden|uten|fără|tanpa|χωρίς"
+    r"|بدون|ללא)[a-z]*(?:title|titel|titre|título|titolo|títol|tytułu|názvu"
     r"|naslova|названия|заголовка|назви|заглавие|rubrik|tittel|titlu|judul|τίτλο|عنوان|כותרת)"
     r"|naamloos|namnlös|nimetön|başlıksız|címnélkül|無題|无标题|無標題|タイトルなし|제목없음"
 )
@@ -27,6 +28,11 @@ _PLACEHOLDER = re.compile(
 def key(text: str) -> str:
     """Letters and digits alone: typography differs between a heading and the `title` tag."""
     return _NOT_A_LETTER.sub("", text.casefold())
+
+
+def is_placeholder(title: str) -> bool:
+    """Whether a theme might print this for a post without a title. An author might, too."""
+    return bool(_PLACEHOLDER.fullmatch(key(title)))
 
 
 def find_blog_title(source: Source) -> tuple[str, str] | None:
@@ -53,8 +59,7 @@ def find_title(evidence: Evidence, blog_title: str | None) -> Title | None:
     claims = [key(_without_blog(text_of(text), blog)) for text in dict.fromkeys(stated) if text]
     likeliest: Title | None = None
     for title in _candidates(evidence, blog):
-        name = key(title.text)
-        if _PLACEHOLDER.fullmatch(name) and not any(name in claim for claim in claims):
+        if is_placeholder(title.text) and not any(key(title.text) in claim for claim in claims):
             return None
         if title.element is None:
             is_stray = (

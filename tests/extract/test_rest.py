@@ -40,3 +40,21 @@ def test_embedded_names_are_read_and_embedded_errors_are_not():
     terms = [[{"id": 2, "name": "Q&amp;A", "taxonomy": "category"}], {"code": "rest_forbidden"}]
     item = {"_embedded": {"author": [{"code": "rest_user_cannot_view"}], "wp:term": terms}}
     assert list(embedded_names(item)) == [("categories", 2, "Q&A")]
+
+
+@pytest.mark.parametrize(
+    ("title", "slug", "is_real"),
+    [
+        ("Untitled", "17", False),
+        ("Ohne Titel", "17-2", False),
+        ("Untitled", "untitled-2", True),
+        ("Sin título", "sin-titulo", True),
+        ("Bez tytułu", "bez-tytulu", True),
+        ("無題", "%e7%84%a1%e9%a1%8c", True),
+        ("Untitled Goose Game", "17", True),
+        ("Untitled", None, True),
+    ],
+)
+def test_a_themes_word_for_no_title_is_no_title(title, slug, is_real):
+    post = read_post({"id": 17, "slug": slug, "title": {"rendered": title}}).post
+    assert post.title == (title if is_real else None)
