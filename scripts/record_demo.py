@@ -3,11 +3,14 @@
 
 Run it with the Python of .venv. The blogs are reached through a proxy on loopback, which gives
 them their public names; no name is looked up and no request leaves the machine.
+With `--corpus FILE`, the whole corpus is packed for tests/corpora/ instead.
 """
 
+import argparse
 import os
 import socket
 import sys
+import tarfile
 import tempfile
 import threading
 import tomllib
@@ -21,7 +24,10 @@ from urllib.parse import urlsplit
 HERE = Path(__file__).resolve().parent
 sys.path.insert(0, str(HERE.parent))
 
+from extract.record import to_record  # noqa: E402
+from flux.corpus.folder import Corpus  # noqa: E402
 from flux.demo import ARCHIVE  # noqa: E402
+from flux.export.jsonl import json_line  # noqa: E402
 from flux.files import atomic_write  # noqa: E402
 from flux.pipeline.build import build_corpus  # noqa: E402
 from flux.settings import Settings  # noqa: E402
@@ -82,7 +88,28 @@ def reachable(blogs):
         proxy.shutdown()
 
 
+def save_archive(corpus):
+    with atomic_write(ARCHIVE) as archive:
+        for path in sorted(corpus.glob("warc/**/*.warc.gz")):
+            archive.write(path.read_bytes())
+    responses = sum(1 for _ in read_captures(ARCHIVE))
+    print(f"{ARCHIVE}: {responses} responses, {ARCHIVE.stat().st_size:,} bytes")
+
+
+def save_corpus(corpus, target):
+    """With the records that it gives today, which later versions are held to."""
+    records = corpus.with_name("records.jsonl")
+    lines = (json_line(to_record(post)) for post in Corpus(corpus).posts(dropped=True))
+    records.write_text("".join(lines), encoding="utf-8")
+    with tarfile.open(target, "w:gz") as packed:
+        for path in (corpus, records):
+            packed.add(path, path.name)
+
+
 def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--corpus", type=Path, metavar="FILE")
+    target = parser.parse_args().corpus
     with ExitStack() as stack:
         lab = stack.enter_context(start_lab())
         corpus = Path(stack.enter_context(tempfile.TemporaryDirectory()), "corpus")
@@ -93,11 +120,10 @@ def main():
             build_corpus(
                 [blog.url for blog in blogs], corpus, Settings(delay=0, allow_private=True)
             )
-        with atomic_write(ARCHIVE) as archive:
-            for path in sorted(corpus.glob("warc/**/*.warc.gz")):
-                archive.write(path.read_bytes())
-    responses = sum(1 for _ in read_captures(ARCHIVE))
-    print(f"{ARCHIVE}: {responses} responses, {ARCHIVE.stat().st_size:,} bytes")
+        if target:
+            save_corpus(corpus, target)
+        else:
+            save_archive(corpus)
 
 
 if __name__ == "__main__":
