@@ -13,7 +13,7 @@ FRAMES: dict[str, Kind] = {
 }  # fmt: skip
 
 _PARTS: dict[Kind, Kind] = {"list": "item", "numbered": "item", "table": "row", "row": "cell"}
-_WHOLE: dict[str, tuple[Kind, Kind | None]] = {
+WHOLE: dict[str, tuple[Kind, Kind | None]] = {
     "p": ("p", None), "h2": ("heading", None), "h3": ("heading", None), "li": ("p", "item"),
     "td": ("p", "cell"),
 }  # fmt: skip
@@ -79,10 +79,10 @@ class Blocks:
                 blocks.append(new_node((self.line, line)))
 
     def add_whole(self, tag: str, raw: str | None) -> bool:
-        """A short cut for the commonest elements, if they hold only text. False if it is none."""
-        if tag not in _WHOLE or not raw or self._style or self.line != "p":
+        """A short cut for an element of `WHOLE` that holds only text. False if it is none."""
+        if not raw or self._style or self.line != "p":
             return False
-        line, part = _WHOLE[tag]
+        line, part = WHOLE[tag]
         frame, blocks = self._frames[-1]
         if part and _PARTS.get(frame) != part:
             return False
@@ -165,7 +165,7 @@ class Blocks:
 
 def _parts(part: Kind, children: list[Node]) -> list[Node]:
     """Give stray content of a list, table or row the part that the grammar asks for."""
-    if all(child.kind == part for child in children):
+    if {child.kind for child in children} <= {part}:
         return children
     groups: list[list[Node | str]] = []
     for child in children:

@@ -56,15 +56,12 @@ class Index:
         """Without `microdata`, the page is known to have no `itemprop`."""
         self.root = root
         self._elements = list(root.iter(_TAGS))
+        self.ids = _grouped(self._elements, "id")
         self._names = {"class": _Names(_grouped(self._elements, "class"))}
         if not microdata:
             self._names["itemprop"] = _Names({})
         self._classes = set(self._names["class"].text.split())
         self._found: dict[Anchor, list[Element]] = {}
-
-    @cached_property
-    def ids(self) -> dict[str, list[Element]]:
-        return _grouped(self._elements, "id")
 
     def find(self, anchor: str) -> list[Element]:
         """The elements that `.class`, `#id`, `tag` or `[attribute=value]` names."""

@@ -51,10 +51,14 @@ def inline_text(node: Node | str) -> str:
 def paragraphs(blocks: tuple[Node | str, ...]) -> Iterator[str]:
     """The text of each paragraph, heading, list item and table cell, in reading order."""
     for block in blocks:
-        if isinstance(block, str) or block.kind in _LINES:
-            yield inline_text(block)
-        else:
+        if isinstance(block, str):
+            yield block
+        elif block.kind not in _LINES:
             yield from paragraphs(block.children)
+        elif len(children := block.children) == 1 and type(children[0]) is str:
+            yield children[0]
+        else:
+            yield inline_text(block)
 
 
 class Drop(StrEnum):

@@ -33,30 +33,34 @@ def _raw_text(name: bytes) -> bytes:
     return rb"[^<]*+(?:<(?!/(?i:%s))[^<]*+)*+(?:</%s|\Z)" % (name, _TAG_REST)
 
 
-_UNREAD = re.compile(
-    rb"""<(?<!["'=]<)(?:%s)"""  # not markup at the start of an attribute's value
-    % b"|".join(
-        (
-            rb"script(?=[\s>])(?![^<>]{0,200}?ld\+json)" + _raw_text(b"script"),
-            rb"style(?=[\s>])" + _raw_text(b"style"),
-            rb"!--(?!-?>|\s*+<rdf:)[^-]*+(?:-(?!-!?>)[^-]*+)*+(?:--!?>|\Z)",
-            rb"svg%s(?:\s*+</?(?:%s)\b%s)*+\s*+</svg>" % (_TAG_REST, _SHAPE, _TAG_REST),
-            rb'img(?:\s++(?!class="[^"]*?(?:emoji|smiley))[\w-]++(?:="[^"<]*+")?)++\s*+/?>',
-            rb"""link rel=["'](?:stylesheet|dns-prefetch|pre[a-z]++|icon|apple-)""" + _TAG_REST,
-            # An unclosed menu must not take the post with it, so it may hold no running text.
-            rb"nav(?=[\s>])[^<]*+(?:<(?:%s)[^<]*+)*+</nav>" % _IN_MENU,
-            rb"option\b%s[^<]*+</option>" % _TAG_REST,
-            rb'li(?!%s) (?:id="[^"<]*+" )?class="menu-item '
-            rb'%s\s*+<a (?!href="https?://creativecommons)%s(?:[^<]++|</?span%s)*+</a>\s*+</li>'
-            % (_OWN_CATEGORY, _TAG_REST, _TAG_REST, _TAG_REST),
-        )
-    )
-)
+def _any_tag(rests: dict[bytes, bytes]) -> re.Pattern[bytes]:
+    """One of these tags, but not at the start of an attribute's value.
+
+    Names come first, so that other tags are passed over at the cost of one comparison each.
+    """
+    tags = (rb"""%s(?<!["'=]<%s)%s""" % (name, name, rest) for name, rest in rests.items())
+    return re.compile(b"<(?:%s)" % b"|".join(tags))
+
+
+# A class that excludes one character is scanned several times as fast as any other.
+_UNREAD = _any_tag({
+    b"script": rb"(?=[\s>])(?![^>]{0,207}ld\+json)" + _raw_text(b"script"),
+    b"style": rb"(?=[\s>])" + _raw_text(b"style"),
+    b"!--": rb"(?!-?>|\s*+<rdf:)[^-]*+(?:-(?!-!?>)[^-]*+)*+(?:--!?>|\Z)",
+    b"svg": rb"[^<]*+(?:</?(?:%s)\b[^<]*+)*+</svg>" % _SHAPE,
+    b"img": rb'(?:\s++(?!class="(?:[^"]*emoji|[^"]*smiley))[\w-]++(?:="[^"]*+")?+)++\s*+/?>',
+    b"link": rb""" rel=["'](?:stylesheet|dns-prefetch|pre[a-z]++|icon|apple-)""" + _TAG_REST,
+    # An unclosed menu must not take the post with it, so it may hold no running text.
+    b"nav": rb"(?=[\s>])[^<]*+(?:<(?:%s)[^<]*+)*+</nav>" % _IN_MENU,
+    b"option": rb"\b[^<]*+</option>",
+    b"li": rb'(?!%s) (?:id="[^"<]*+" )?class="menu-item [^<]*+' % _OWN_CATEGORY
+    + rb'<a (?!href="https?://creativecommons)[^<]*+(?:</?span[^<]*+)*+</a>\s*+</li>',
+})  # fmt: skip
 
 
 def prune(markup: bytes) -> bytes:
     """`markup` is in an encoding that extends ASCII."""
-    return _UNREAD.sub(b"", _without_footer(markup)) or markup
+    return _without_footer(_UNREAD.sub(b"", markup)) or markup
 
 
 def _without_footer(markup: bytes) -> bytes:

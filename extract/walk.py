@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Callable, Container
+from functools import lru_cache
 
 from lxml import etree
 
-from extract.blocks import FRAMES, Blocks
+from extract.blocks import FRAMES, WHOLE, Blocks
 from extract.inline import BOLD, BREAK, CODE, ITALIC, WITHHELD
 from extract.model import Body, Kind
 from extract.rules import RuleSet
@@ -44,12 +45,23 @@ _AUTHORED = re.compile(
 Leave = Callable[[], None]
 
 
-def _is_hidden(element: Element, style: str) -> bool:
+@lru_cache(2**10)
+def _hiding(style: str) -> str:
+    """The part of a style that hides its element, if any."""
     style = style.lower()
-    if not (_MAYBE_HIDDEN.search(style) and (found := _HIDDEN.search(style))):
+    return found[0] if _MAYBE_HIDDEN.search(style) and (found := _HIDDEN.search(style)) else ""
+
+
+def _is_hidden(element: Element, style: str) -> bool:
+    if not (hiding := _hiding(style)):
         return False
     # A wrapper with font size 0 only closes the gaps between its columns.
-    return not (found[0].startswith("font-size") and element.find(".//div") is not None)
+    return not (hiding.startswith("font-size") and element.find(".//div") is not None)
+
+
+@lru_cache(2**12)
+def _is_generated(classes: str) -> bool:
+    return not _AUTHORED.search(classes)
 
 
 def _text(element: Element) -> str:
@@ -99,7 +111,7 @@ class Walk:
                     text.append(head)
                 element = element[0]
                 continue
-            elif "caption" in names or not blocks.add_whole(tag, element.text):
+            elif tag not in WHOLE or "caption" in names or not blocks.add_whole(tag, element.text):
                 leave = self._enter(element, tag, names)
                 if head := element.text:
                     text.append(head)
@@ -150,7 +162,7 @@ class Walk:
                 return blocks.enter_line("caption")
             if blocks.text:
                 blocks.flush()
-            if classes and tag != "p" and self._rules and not _AUTHORED.search(classes):
+            if classes and tag != "p" and self._rules and _is_generated(classes):
                 return blocks.enter_box()
             return blocks.flush
         elif tag in _STYLES:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import NamedTuple, Self
 
-from extract.model import Drop, Post
+from extract.model import Drop, Post, paragraphs
 from flux.clean.language import IDENTIFIABLE, normalise_language
 from flux.clean.licence import ANY, KINDS, is_licensed_as, parse_licence
 from flux.clean.words import count_words
@@ -12,6 +12,7 @@ from flux.settings import Settings
 
 MARKS = ("spam", "adult", "shop")
 LEAST_SIMILARITY = 0.3  # below it, unrelated texts on one subject begin to match
+_LONG_WORD = 10  # characters
 
 
 class Traits(NamedTuple):
@@ -26,9 +27,10 @@ class Traits(NamedTuple):
     gone: bool
 
     @classmethod
-    def of(cls, post: Post) -> Self:
+    def of(cls, post: Post, *, enough_words: int | None = None) -> Self:
+        """The count of words may stop anywhere from `enough_words` on."""
         return cls(
-            count_words(post.text),
+            count_words(post.text) if enough_words is None else _words_up_to(post, enough_words),
             post.date is not None,
             post.language,
             post.licence,
@@ -38,9 +40,21 @@ class Traits(NamedTuple):
         )
 
 
+def _words_up_to(post: Post, enough: int) -> int:
+    size, opening = _LONG_WORD * enough, ""
+    for paragraph in paragraphs(post.body):
+        opening += f"{paragraph}\n"
+        if len(opening) > size:
+            break
+    count = count_words(opening[:size])
+    return count if count >= enough else count_words(post.text)
+
+
 def judge(post: Post, settings: Settings) -> Post:
     """`post`, with `drop` set if a filter leaves it out. An earlier `drop` stands."""
-    if post.drop is None and (found := objection(Traits.of(post), settings)):
+    if post.drop:
+        return post
+    if found := objection(Traits.of(post, enough_words=settings.min_words), settings):
         return replace(post, drop=found[0], drop_detail=found[1])
     return post
 

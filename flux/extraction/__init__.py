@@ -1,14 +1,15 @@
 """Posts from HTML and WARC files, one for each page, without a corpus folder."""
 
 import gc
-import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import TypeVar
 
+from extract.head import Head
 from extract.model import Drop, Post
 from extract.page import extract_page
 from extract.rules import RuleSet, load_rules
@@ -26,8 +27,7 @@ __all__ = ["extract_files", "render_files"]
 T = TypeVar("T")
 
 _BATCH_PAGES, _BATCH_BYTES = 16, 4 * 2**20  # what one task takes
-_WISH_NAME = re.compile(rb"""=["']?(?i:robots|flux|tdm-reservation)""")
-_WISH = re.compile(rb"(?i)no(?:index|follow|ne)|tdm")
+_WISHES = ("noindex", "nofollow", "none")
 
 
 def extract_files(
@@ -102,24 +102,17 @@ def _finish_batch(
 ) -> list[T]:
     posts = [item if isinstance(item, Post) else _post_of(item, rules) for item in batch]
     posts = [clean_post(post) for post in posts]  # stage by stage, for the processor's caches
-    return [render(_judged(post, settings)) for post in posts]
+    return [render(judge(post, settings)) for post in posts]
 
 
-def _judged(post: Post, settings: Settings) -> Post:
-    """If a post's opening passes the filters, the words of the rest need no counting."""
-    if post.drop or not judge(replace(post, body=post.body[:3]), settings).drop:
-        return post
-    return judge(post, settings)
-
-
-def _may_opt_out(page: bytes) -> bool:
-    """Few pages have such a tag, and reading all tags a second time is slow."""
-    names = _WISH_NAME.finditer(page, 0, end if (end := page.find(b"<body")) > 0 else len(page))
-    near = (_WISH.search(page, max(0, name.start() - 80), name.end() + 200) for name in names)
-    return 0 in page[:4] or any(near)
+def _may_opt_out(head: Head) -> bool:
+    """Few pages have such a tag, and a second search of the page for tags is slow."""
+    contents = " ".join(chain.from_iterable(head.meta.values())).lower()
+    return "tdm-reservation" in " ".join(head.meta) or any(wish in contents for wish in _WISHES)
 
 
 def _post_of(capture: Capture, rules: RuleSet) -> Post:
+    heads: list[Head] = []
     post = extract_page(
         capture.body,
         capture.url or None,
@@ -127,8 +120,10 @@ def _post_of(capture: Capture, rules: RuleSet) -> Post:
         status=capture.status,
         truncated=bool(capture.truncated),
         rules=rules,
+        on_head=heads.append,
     )
-    wishes = read_opt_out(capture if _may_opt_out(capture.body) else replace(capture, body=b""))
+    is_silent = heads and not _may_opt_out(heads[0])
+    wishes = read_opt_out(replace(capture, body=b"") if is_silent else capture)
     if wishes.noindex and not post.drop:
         post = replace(post, drop=Drop.OPTED_OUT, drop_detail="the page says noindex")
     if wishes.nofollow or wishes.tdm_reserved:

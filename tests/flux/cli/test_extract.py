@@ -75,6 +75,8 @@ def test_html_files_plain_gzipped_cut_and_empty(tmp_path):
         ({"extra": PROSE}, {"min_words": 200}, None),
         ({"meta": ""}, {"keep_all": True}, None),
         ({"head": "<META CONTENT='NOINDEX' NAME='Robots'>"}, {}, "opted_out"),
+        ({"head": "<!-- <body> --><meta name=flux content=none>"}, {}, "opted_out"),
+        ({"head": "<meta name=description content='noindex, explained'>"}, {"min_words": 5}, None),
         ({"head": '<meta name="tdm-reservation" content="1">'}, {"keep_all": True}, "opted_out"),
     ],
 )
