@@ -104,6 +104,12 @@ def test_a_php_warning_before_the_page():
             [],
         ),
         ('<div class="sharedaddy"><h3>Share this:</h3>Email</div>', [], ["Share", "Email"]),
+        ('<div class="post-cta">Book a demo</div><p class="octave">low</p>', ["low"], ["demo"]),
+        (
+            '<p class="elementor-hidden-mobile">wide</p><p class="elementor-hidden-desktop">narrow',
+            ["wide"],
+            ["narrow"],
+        ),
         ('<p>Write to <a class="__cf_email__">[email&#160;protected]</a>.', ["Write to […]."], []),
         ('<div style="position:absolute; left:-9999px">cheap pills</div>', [], ["pills"]),
         (
