@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection
 
+from detect.challenge import is_challenge_page
 from detect.urls import UrlKind, classify
 from extract.model import Drop
 from extract.source import Source
@@ -10,18 +11,14 @@ from extract.tree import Element
 
 Reason = tuple[Drop, str]
 
-_CHALLENGE_TITLE = re.compile(
-    r"(?:just a moment|attention required|checking your browser|one moment, please|ddos-guard"
-    r"|sucuri website firewall|you are being redirected|bot verification|robot challenge screen"
-    r"|access denied|security check|human verification|are you a (?:robot|human)|captcha"
-    r"|making sure you.re not a bot|please wait|your access to this site has been limited"
-    r"|einen moment|nur einen moment|un instant|un momento|vercel security checkpoint)",
+# Firewalls also put these on single URLs, so they are no reason for a crawl to leave a blog.
+_BLOCK_TITLE = re.compile(
+    r"attention required|sucuri website firewall|you are being redirected|access denied|captcha"
+    r"|security check|please wait|your access to this site has been limited|(?:nur )?einen moment"
+    r"|un instant|un momento|vercel security checkpoint",
     re.I,
 )
-_CHALLENGE_MARKUP = re.compile(
-    rb"_cf_chl_opt|cf-browser-verification|sucuri_cloudproxy_js|/\.well-known/sgcaptcha"
-    rb"|_Incapsula_Resource|captcha-delivery\.com|anubis_challenge|/cdn-cgi/challenge-platform/h/"
-)
+_BLOCK_MARKUP = re.compile(rb"_Incapsula_Resource|/cdn-cgi/challenge-platform/h/")
 _NOT_FOUND_TITLE = re.compile(
     r"(?:^|[|–—-] )(?:(?:error|fehler|erreur) )?(?:404\b(?: \W|$| error| not| page)"
     r"|(?:page |nothing |file )?not found"
@@ -45,7 +42,7 @@ def by_status(status: int) -> Reason | None:
 def refusal(source: Source, status: int) -> Reason | None:
     """Why the page holds no content at all. Such pages must not reach any fallback."""
     title, is_marked = source.head.title, "single" in source.classes or bool(source.wrappers)
-    if not is_marked and _is_challenge(source):
+    if not is_marked and (is_challenge_page(source.whole, status) or _is_blocked(source)):
         return Drop.CHALLENGE, title or "a script that tests the browser"
     if reason := by_status(status):
         return reason
@@ -58,10 +55,10 @@ def refusal(source: Source, status: int) -> Reason | None:
     return None
 
 
-def _is_challenge(source: Source) -> bool:
-    if _CHALLENGE_TITLE.match(source.head.title) and b"/wp-content/themes/" not in source.whole:
+def _is_blocked(source: Source) -> bool:
+    if _BLOCK_TITLE.match(source.head.title) and b"/wp-content/themes/" not in source.whole:
         return not source.index.find(".entry-content")
-    has_script = len(source.whole) < _SMALL and _CHALLENGE_MARKUP.search(source.whole)
+    has_script = len(source.whole) < _SMALL and _BLOCK_MARKUP.search(source.whole)
     return bool(has_script) and not source.index.find("article")
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import asyncio
 import ssl
-import urllib.request
 from collections.abc import Mapping
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
@@ -14,8 +13,8 @@ from urllib.parse import quote
 
 import httpx
 
-from flux.errors import UsageError
 from flux.net.failure import Failure, Reason
+from flux.net.proxies import Proxies
 from flux.net.robots import AGENT
 from flux.net.target import Target
 from flux.settings import Settings
@@ -63,14 +62,12 @@ class Wire:
     def __init__(self, settings: Settings) -> None:
         self._timeout = settings.timeout
         self._tls = httpx.create_ssl_context()
-        self._proxies = _environment_proxies()
+        self._proxies = Proxies()
         self._large = asyncio.Semaphore(_LARGE_AT_ONCE)
         self._headers = {"User-Agent": user_agent(settings.contact), "Accept": "*/*"}
 
     def route(self, target: Target) -> Route:
-        proxy = self._proxies.get(target.parts.scheme) or self._proxies.get("all")
-        if proxy and urllib.request.proxy_bypass(target.parts.netloc.decode("ascii")):
-            proxy = None
+        proxy = self._proxies.to(target)
         return Route(httpx.AsyncHTTPTransport(verify=self._tls, proxy=proxy), proxy is not None)
 
     async def exchange(self, request: Request, route: Route) -> Capture | Failure:
@@ -158,18 +155,3 @@ class Wire:
                 return Failure(url, Reason.CERTIFICATE, cause.verify_message)
             error, cause = cause if str(cause) else error, cause.__cause__ or cause.__context__
         return Failure(url, Reason.CONNECTION, (str(error)[:200] or type(error).__name__) + way)
-
-
-def _environment_proxies() -> dict[str, httpx.Proxy]:
-    proxies = {}
-    for scheme, url in urllib.request.getproxies().items():
-        if scheme in ("http", "https", "all"):
-            try:
-                proxies[scheme] = httpx.Proxy(url if "://" in url else f"http://{url}")
-            except (httpx.InvalidURL, ValueError):
-                # The value may hold a password, so it is not repeated.
-                raise UsageError(
-                    f"{scheme.upper()}_PROXY is not an http, https or socks5 URL. "
-                    "Correct it or unset it."
-                ) from None
-    return proxies

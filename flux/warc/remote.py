@@ -4,7 +4,6 @@ import io
 import logging
 import socket
 import time
-import urllib.request
 from collections.abc import Generator, Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -16,6 +15,7 @@ from flux.errors import FluxError
 from flux.net.addresses import is_public, system_lookup
 from flux.net.failure import Failure
 from flux.net.pacing import MAX_RETRY_AFTER, retry_after
+from flux.net.proxies import Proxies
 from flux.net.target import Target, parse_target, redirect_target
 from flux.net.wire import user_agent
 from flux.warc.capture import Capture
@@ -84,7 +84,7 @@ class _Download(io.RawIOBase):
         """The file from the present position on, from one connection."""
         if isinstance(target := parse_target(url), Failure):
             raise self._error(target.detail)
-        proxy = _proxy_for(target)
+        proxy = Proxies().to(target)
         with httpx.HTTPTransport(proxy=proxy) as transport:
             response = self._send(transport, target, proxied=proxy is not None)
             head = Capture(
@@ -154,11 +154,3 @@ def _after(pieces: Iterator[bytes], skip: int) -> Iterator[bytes]:
         if len(piece) > skip:
             yield piece[skip:]
         skip = max(0, skip - len(piece))
-
-
-def _proxy_for(target: Target) -> str | None:
-    proxies = urllib.request.getproxies()
-    proxy = proxies.get(target.parts.scheme) or proxies.get("all")
-    if not proxy or urllib.request.proxy_bypass(target.parts.netloc.decode()):
-        return None
-    return proxy if "://" in proxy else f"http://{proxy}"
