@@ -11,7 +11,6 @@ Exits with 1 if a target is missed. Needs Linux, and a quiet machine.
 import argparse
 import json
 import os
-import signal
 import subprocess
 import sys
 import tempfile
@@ -72,7 +71,7 @@ def build(
         while process.poll() is None:
             usage.sample(process)
             if not interrupted and (interrupted := enough()):
-                process.send_signal(signal.SIGINT)
+                process.terminate()  # a background job ignores SIGINT
             time.sleep(0.1)
     if process.returncode and not interrupted:
         sys.exit(f"flux build ended with {process.returncode}")

@@ -8,6 +8,7 @@ An answer is a function of the request handler. Paths without one get `default`.
 """
 
 import socket
+import ssl
 import threading
 import time
 import zlib
@@ -17,6 +18,8 @@ from email.message import Message
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from ipaddress import ip_address
 from socketserver import TCPServer
+
+import trustme
 
 HTML = {"Content-Type": "text/html; charset=utf-8"}
 
@@ -94,6 +97,15 @@ def serve(routes=None, *, default=None, host="127.0.0.1", tls=None):
         finally:
             site.stopped.set()
             site.shutdown()
+
+
+def trusted_tls(name, folder, monkeypatch):
+    """A server's SSLContext, from an authority that clients trust until the test ends."""
+    authority, context = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    authority.issue_cert(name).configure_cert(context)
+    authority.cert_pem.write_to_path(folder / "ca.pem")
+    monkeypatch.setenv("SSL_CERT_FILE", str(folder / "ca.pem"))
+    return context
 
 
 @contextmanager

@@ -1,12 +1,13 @@
 """Asking a host whether its seeds lead to blogs."""
 
 from collections import Counter
+from functools import partial
 
 from detect.address import split
 from detect.urls import host_key
 from flux.corpus.state import LED_SOMEWHERE, MOST_HOPS, Blog, BlogState, Outcome, Seed, State
 from flux.crawl.journal import ShardJournal
-from flux.crawl.probe import probe
+from flux.crawl.probe import by_either_scheme, probe
 from flux.crawl.visit import describe_miss
 from flux.net.failure import Failure, Reason
 from flux.net.session import Session
@@ -45,7 +46,7 @@ class LiveSeeds:
 
     async def _detect(self, seed: Seed) -> Outcome:
         self._journal.turn_to(None, seed.since)
-        page = await self._session.fetch(seed.url, follow=self._stays)
+        page = await by_either_scheme(seed.url, partial(self._session.fetch, follow=self._stays))
         if isinstance(page, Failure):
             return Outcome(*describe_miss(page))
         verdict = await probe(self._session, seed.url, follow=self._stays, first=page)

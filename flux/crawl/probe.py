@@ -1,7 +1,8 @@
 """Ask a server whether it runs WordPress, in as few requests as will settle it."""
 
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
+from typing import TypeVar
 
 from detect.address import split
 from detect.base import feed_owner
@@ -16,6 +17,7 @@ from flux.net.target import redirect_target
 from flux.warc.capture import Capture
 
 Follow = Callable[[str], bool]
+T = TypeVar("T")
 
 # Some servers and firewalls answer HEAD in these ways, and GET as they should.
 _MAY_BE_HEADS_FAULT = {
@@ -26,6 +28,16 @@ _MAY_BE_HEADS_FAULT = {
 }
 _REFUSALS = (400, 403, 405, 501)
 _SILENT_ON_THE_BASE = {"x-redirect-by", "platform-header"}
+
+
+async def by_either_scheme(url: str, ask: Callable[[str], Awaitable[T]]) -> T:
+    """Lists often leave the scheme out or have an old one, and some hosts speak only https."""
+    answer = await ask(url)
+    refused = isinstance(answer, Failure) and answer.reason == Reason.CONNECTION
+    if not (refused and url.startswith("http://")):
+        return answer
+    secure = await ask(url.replace("http", "https", 1))
+    return answer if isinstance(secure, Failure) else secure
 
 
 async def probe(

@@ -6,12 +6,13 @@ from collections.abc import Generator, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from threading import Thread
 
 from detect.urls import host_key
 from detect.verdict import Verdict
-from flux.crawl.probe import probe
+from flux.crawl.probe import by_either_scheme, probe
 from flux.detection.sheet import Sheet
 from flux.detection.site import Site
 from flux.net.client import Client
@@ -74,7 +75,7 @@ async def _probe(session: Session, url: str) -> Verdict:
         visited.add(host_key(target))
         return True
 
-    answer = await probe(session, url, follow=follow)
+    answer = await by_either_scheme(url, partial(probe, session, follow=follow))
     if isinstance(answer, Failure):
         return Verdict(wordpress="unknown", evidence=(f"failed:{answer.reason}",))
     final = {host_key(answer.blog)} if answer.blog else visited

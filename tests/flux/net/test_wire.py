@@ -2,18 +2,28 @@ import asyncio
 import gzip
 import select
 import socket
-import ssl
 import tracemalloc
 import zlib
 
 import brotli
 import psutil
 import pytest
-import trustme
 
 from flux.errors import UsageError
 from tests.flux.net.fetching import Notebook, fetch, fetch_all, fetch_at_once, names, with_client
-from tests.servers import Handler, bomb, cut, drip, endless, page, raw, refusing, serve, silence
+from tests.servers import (
+    Handler,
+    bomb,
+    cut,
+    drip,
+    endless,
+    page,
+    raw,
+    refusing,
+    serve,
+    silence,
+    trusted_tls,
+)
 
 TEXT = b"".join(b"<p>Paragraph %d</p>" % number for number in range(9000))
 PACKED = gzip.compress(TEXT)
@@ -116,11 +126,7 @@ def test_a_refused_connection_is_transient():
 
 @pytest.fixture
 def secure_site(tmp_path, monkeypatch):
-    authority, context = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    authority.issue_cert("blog.test").configure_cert(context)
-    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
-    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
-    with serve({"/": page("secret")}, tls=context) as site:
+    with serve({"/": page("secret")}, tls=trusted_tls("blog.test", tmp_path, monkeypatch)) as site:
         yield site
 
 

@@ -2,11 +2,12 @@
 
 import pytest
 
+from flux import Settings, detect_blogs
 from flux.corpus.census import problems
 from flux.corpus.folder import Corpus
 from tests.flux.pipeline import toy
 from tests.flux.pipeline.builds import build, by_title, only_blog, records
-from tests.servers import bomb, cut, endless, in_turn, page, redirect, refusing, serve
+from tests.servers import bomb, cut, endless, in_turn, page, redirect, refusing, serve, trusted_tls
 
 CHALLENGE = page(
     "<html><head><title>Just a moment...</title></head><body>"
@@ -22,6 +23,14 @@ def test_a_bad_page_costs_only_itself(tmp_path):
         census = build(site.url, tmp_path)
     assert by_title(tmp_path).keys() == {"Post 1", "Post 7"}
     assert census.skipped == {"too_large": 2, "truncated": 1, "redirect_loop": 1, "not_found": 1}
+
+
+def test_a_host_that_speaks_only_https_is_found_without_a_scheme(tmp_path, monkeypatch):
+    with serve(toy.blog(), tls=trusted_tls("127.0.0.1", tmp_path, monkeypatch)) as site:
+        bare = site.url.removeprefix("https://")
+        [found] = detect_blogs([bare], Settings(allow_private=True, delay=0))
+        assert build(bare, tmp_path / "corpus").kept == 2
+    assert found.blog == only_blog(tmp_path / "corpus").url == site.url
 
 
 def test_a_bad_blog_does_not_stop_the_others(tmp_path):
