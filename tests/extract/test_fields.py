@@ -124,6 +124,13 @@ def test_terms_under_renamed_bases_are_told_apart_by_their_slugs():
     assert (post.categories, post.tags) == (("Art",), ("categories",))
 
 
+@pytest.mark.parametrize("box", ["taxonomy-category wp-block-post-terms", "cat-links"])
+def test_categories_under_a_renamed_base_are_no_tags(box):
+    terms = f'<div class="{box}"><a href="/rubrique/art/" rel="tag">Art</a></div>'
+    post = read(page(terms=terms, post_classes=""))
+    assert (post.categories, post.tags) == (("Art",), ())
+
+
 def test_search_keywords_are_no_tags():
     post = read(page(head=yoast(keywords="cheap, best"), terms="", post_classes="category-art"))
     assert (post.categories, post.tags) == ((), ())
