@@ -19,9 +19,13 @@ _TRAILER = re.compile(
 )
 _NOT_A_NAME = re.compile(
     r"https?:|www\.|\d{4}\b.*\d|\d\W+\d{4}|^\W*$"
-    r"|^(?:(?:about |the )*authors?|posted|written|published|autor(?:in)?)$",
+    r"|^(?:(?:about |the )*authors?|posted|written|published|autor(?:in)?)$"
+    # What the link in an author's box says.
+    r"|^(?:view|see|read|learn|show|all|more) (?:all|more|full|posts|articles|archives?|profile)\b"
+    r"| (?:anzeigen|ansehen|erfahren)\b|^(?:voir|ver|afficher) (?:tous|plus|tod[ao]s|más)\b|[→»]$",
     re.I,
 )
+_ROLE = re.compile(r"job|role|position")
 _LONGEST = 80
 
 
@@ -51,7 +55,10 @@ def _are_siblings(values: list[Value]) -> bool:
 def _name(value: Value) -> str | None:
     if not isinstance(value, str) and not is_small(value, 12):
         return None
-    name = _TRAILER.sub("", _LEAD_IN.sub("", text_of(value)[:300]))
+    text = text_of(value)[:300]
+    if not isinstance(value, str) and len(value) and _ROLE.search(value[-1].get("class", "")):
+        text = text.removesuffix(text_of(value[-1]))
+    name = _TRAILER.sub("", _LEAD_IN.sub("", text))
     if len(name) > _LONGEST or name.count(" ") > 7 or _NOT_A_NAME.search(name):
         return None
     return name

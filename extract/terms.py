@@ -21,6 +21,7 @@ _ARCHIVES = {
     "tags": re.compile(r"/(?:tags?|schlagwort|etiqueta|etiquette)/[^?#]|[?&]tag="),
 }
 _NO_TERM = re.compile(r"/author/|[?&]author=|/type/|post_format=|^#|^javascript:|/\d{4}/\d\d/")
+_URL = re.compile("https?://")
 _NOT_OF_A_SLUG = re.compile(r"[^a-z0-9]+")
 _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ß": "ss"})
 _LONGEST = 200
@@ -56,7 +57,7 @@ def _names(values: list[Value] | list[Element]) -> list[str]:
     if len(values) == 1 and isinstance(values[0], str):
         names = names[0].split(",")
     stripped = (name.strip(" ,;·|").lstrip("# ") for name in names if len(name) <= _LONGEST)
-    return list(dict.fromkeys(filter(None, stripped)))
+    return list(dict.fromkeys(name for name in stripped if name and not _URL.match(name)))
 
 
 def _slugs(evidence: Evidence, field: str) -> list[str]:

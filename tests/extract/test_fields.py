@@ -87,6 +87,10 @@ def test_titles(heading, title_tag, title):
         ('<a rel="author" href="/a">Zeige alle Beiträge von Anna</a>', "Anna"),
         ('<a href="/?author=2">Anna</a>', "Anna"),
         ("<div>By Anna Berg</div>", "Anna Berg"),
+        ("<small>Verfasst von: <b>Anna</b></small>", "Anna"),
+        ('<a rel="author" href="/a">Anna<span class="job-title">Editor</span></a>', "Anna"),
+        ('<a rel="author" href="/a">Archiv anzeigen <span>→</span></a>', None),
+        ('<h2 class="author-title">Published by Bo</h2><a rel="author">View more posts</a>', "Bo"),
     ],
 )
 def test_authors(byline, author):
@@ -129,6 +133,10 @@ def test_categories_under_a_renamed_base_are_no_tags(box):
     terms = f'<div class="{box}"><a href="/rubrique/art/" rel="tag">Art</a></div>'
     post = read(page(terms=terms, post_classes=""))
     assert (post.categories, post.tags) == (("Art",), ())
+
+
+def test_an_address_is_no_category():
+    assert read(page(head=yoast(articleSection=URL), terms="", post_classes="")).categories == ()
 
 
 def test_search_keywords_are_no_tags():

@@ -11,7 +11,7 @@ from tests.extract.test_properties import assert_sound
 from tests.support import shared
 
 FLOORS = {
-    "text": 0.96, "snippets": 0.96, "title": 0.92, "author": 0.81, "date": 0.92,
+    "text": 0.96, "snippets": 0.96, "title": 0.92, "author": 0.82, "date": 0.92,
     "categories": 0.76, "tags": 0.85, "comment_text": 0.95, "comment_records": 0.94,
 }  # fmt: skip
 
