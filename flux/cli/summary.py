@@ -23,7 +23,9 @@ def status_lines(corpus: Corpus, name: str) -> Iterator[str]:
     yield from _summary_lines(census)
     if stated := [(b.posts_stated, b.posts) for b in blog_summaries(corpus) if b.posts_stated]:
         expected, got = map(sum, zip(*stated, strict=True))
-        yield f"Expected  {expected:,} posts by the blogs' own count; got {got:,} from those blogs"
+        is_waiting = census.blogs["waiting"] or census.seeds["waiting"]
+        tally = " so far; new posts count once the download ends" if is_waiting else ""
+        yield f"Expected  {expected:,} posts by the blogs' own count; got {got:,} of them{tally}"
     yield f"Requests  {census.requests:,}, {census.size / 1e6:,.1f} MB"
     if census.seconds_left:
         left = timedelta(seconds=round(census.seconds_left))

@@ -6,6 +6,8 @@ import subprocess
 import pytest
 
 from flux.corpus.folder import Corpus
+from flux.corpus.state import Seed
+from flux.pipeline.intake import add_seeds
 from tests.flux.pipeline import toy
 from tests.flux.pipeline.builds import OPTIONS, build, records
 from tests.servers import page, refusing, serve
@@ -70,6 +72,14 @@ def test_a_list_on_standard_input_gives_a_summary_and_a_status(run, site, tmp_pa
     assert "Blogs     1 done" in run("status", tmp_path / "c").stdout
     listed = run("status", tmp_path / "c", "--skipped").stdout
     assert f"{site.url}c/\tnot_found\tstatus 404" in listed
+
+
+def test_status_holds_the_posts_against_those_that_blogs_state(run, site, tmp_path):
+    site.routes["/wp-json/wp/v2/posts"] = toy.api_posts(site.url, 1, 2, 3)
+    build(site.url, tmp_path)
+    assert "3 posts by the blogs' own count; got 3 of them\n" in run("status", tmp_path).stdout
+    add_seeds(Corpus(tmp_path), [Seed(f"{site.url}other/")])
+    assert "got 3 of them so far" in run("status", tmp_path).stdout
 
 
 def test_without_sources_options_change_the_stored_settings(run, site, tmp_path):
