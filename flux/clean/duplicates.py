@@ -13,6 +13,8 @@ from flux.clean.minhash import bands, similarities
 _BUCKET_SIZE = 8
 _EXACT = b"\xff"  # starts the key of a digest; that of a band starts with the band's number
 
+Buckets = dict[bytes, bytes]  # by key, the numbers of the members as 64-bit integers
+
 
 class Copy(NamedTuple):
     number: int
@@ -34,7 +36,7 @@ def find_copies(database: Connection, similarity: float) -> Iterator[Copy | None
     for text in database.execute("SELECT number, digest, signature FROM texts ORDER BY number"):
         signature = text["signature"]
         keys = [_EXACT + text["digest"], *[prefix + signature[part] for prefix, part in prefixed]]
-        buckets = {key: array("q", members) for key, members in database.execute(lookup, keys)}
+        buckets: Buckets = dict(database.execute(lookup, keys))
         copy = _match(database, text, buckets, similarity) if buckets else None
         if buckets and not copy:
             _enrol(database, text["number"], buckets)
@@ -54,27 +56,23 @@ def _make_buckets(database: Connection, parts: list[slice]) -> None:
         database.executemany("INSERT INTO buckets VALUES (?, x'')", keys)
 
 
-def _match(
-    database: Connection, text: Row, buckets: "dict[bytes, array[int]]", similarity: float
-) -> Copy | None:
+def _match(database: Connection, text: Row, buckets: Buckets, similarity: float) -> Copy | None:
     if same := buckets.get(_EXACT + text["digest"]):
-        return Copy(text["number"], same[0], Drop.DUPLICATE, "the same text")
-    numbers = sorted({number for members in buckets.values() for number in members})
+        return Copy(text["number"], array("q", same)[0], Drop.DUPLICATE, "the same text")
+    numbers = sorted(set(array("q", b"".join(buckets.values()))))
     if not numbers:
         return None
-    listed = ", ".join(map(str, numbers))
-    query = f"SELECT signature FROM texts WHERE number IN ({listed}) ORDER BY number"
-    shares = similarities(text["signature"], [row[0] for row in database.execute(query)])
+    query = "SELECT signature FROM json_each(?) CROSS JOIN texts ON number = value"
+    rows = database.execute(query, (str(numbers),))
+    shares = similarities(text["signature"], [row[0] for row in rows])
     if (best := max(shares)) < similarity:
         return None
     original = numbers[shares.index(best)]
     return Copy(text["number"], original, Drop.NEAR_DUPLICATE, f"similarity {best:.2f}")
 
 
-def _enrol(database: Connection, number: int, buckets: "dict[bytes, array[int]]") -> None:
-    grown = [
-        ((members + array("q", [number])).tobytes(), key)
-        for key, members in buckets.items()
-        if len(members) < _BUCKET_SIZE
-    ]
+def _enrol(database: Connection, number: int, buckets: Buckets) -> None:
+    member = array("q", [number]).tobytes()
+    full = _BUCKET_SIZE * len(member)
+    grown = [(members + member, key) for key, members in buckets.items() if len(members) < full]
     database.executemany("UPDATE buckets SET members = ? WHERE key = ?", grown)
