@@ -5,14 +5,22 @@
 
 Each stage runs in a process of its own, against made-up blogs on loopback. With two sizes, it exits
 with 1 if a stage grows more than 1.1 times as fast as the corpus, or to 1.5 times the memory.
+A shared machine's speed drifts, so CPU times are compared in units of a fixed piece of work that
+keeps being timed on the stage's own core. Needs Linux.
 """
 
 import argparse
+import json
 import os
 import subprocess
 import sys
 import tempfile
+import time
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from statistics import harmonic_mean
 from typing import NamedTuple
 
 from fake_blogs import fake_blogs
@@ -49,16 +57,40 @@ for shard in corpus.post_shards(): write_shard(corpus.path, shard)""",
 
 class Cost(NamedTuple):
     seconds: float  # of CPU
+    units: float  # the same, divided by the time that the fixed work took meanwhile
     megabytes: float
 
 
+def time_fixed_work() -> float:
+    started = time.thread_time()
+    for number in range(40):
+        Counter(json.loads(json.dumps(f"{_SET_UP} {number}".split() * 5))).most_common()
+    return time.thread_time() - started
+
+
+@contextmanager
+def on_one_core() -> Iterator[None]:
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {max(cores)})
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, cores)
+
+
+@on_one_core()
 def run_stage(code: str, corpus: Path, seeds: Path) -> Cost:
     command = [sys.executable, "-c", _SET_UP + code, corpus, seeds]
     process = subprocess.Popen(command, env=os.environ | {"OPENBLAS_NUM_THREADS": "1"})
-    _, status, usage = os.wait4(process.pid, 0)
+    samples, ended = [], 0
+    while not ended:
+        time.sleep(0.03)
+        samples.append(time_fixed_work())
+        ended, status, usage = os.wait4(process.pid, os.WNOHANG)
     if status:
         sys.exit("A stage failed.")
-    return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+    seconds = usage.ru_utime + usage.ru_stime
+    return Cost(seconds, seconds / harmonic_mean(samples), usage.ru_maxrss / 1024)
 
 
 def measure(posts: int, options: argparse.Namespace) -> dict[str, Cost]:
@@ -91,9 +123,9 @@ def main() -> None:
     runs = [measure(posts, options) for posts in options.sizes]
     missed = False
     for stage in STAGES if len(runs) > 1 else ():
-        cpu, memory = (b / a for a, b in zip(runs[0][stage], runs[-1][stage], strict=True))
+        raw, cpu, memory = (b / a for a, b in zip(runs[0][stage], runs[-1][stage], strict=True))
         missed |= cpu > 1.1 * options.sizes[-1] / options.sizes[0] or memory > 1.5
-        print(f"{stage:15} CPU x {cpu:4.1f}   memory x {memory:.2f}")
+        print(f"{stage:15} CPU x {cpu:4.1f} (in seconds, x {raw:4.1f})   memory x {memory:.2f}")
     sys.exit(missed)
 
 
