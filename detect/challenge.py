@@ -4,18 +4,23 @@ import re
 
 _LARGEST = 256 * 1024
 _MARKUP = re.compile(rb"(?:\xef\xbb\xbf)?\s*<")
-_TITLE = re.compile(
-    rb"<title[^<>]{0,200}>\s*(?:just a moment|one moment, please|checking your browser"
-    rb"|attention required! \| cloudflare|ddos-guard|bot verification|human verification"
-    rb"|robot challenge screen|making sure you&#39;re not a bot|making sure you're not a bot"
-    rb"|are you (?:a )?(?:robot|human)|verify(?:ing)? (?:that )?you are"
-    rb"|you are being redirected\.\.\.|captcha\s*<)"
+# Parts of patterns. The extractor, which drops a page and not a blog, is quicker to believe them.
+TITLES = (
+    "just a moment|one moment, please|checking your browser|ddos-guard|bot verification"
+    "|human verification|robot challenge screen"
 )
 # Only an interstitial has these. Cloudflare adds /cdn-cgi/challenge-platform/ to ordinary pages.
-_MACHINERY = re.compile(
+SCRIPTS = (
     rb"_cf_chl_opt|cf-browser-verification|/\.well-known/sgcaptcha/|sucuri_cloudproxy_js"
-    rb"|captcha-delivery\.com|anubis_challenge|px-captcha|slowaes\.decrypt"
+    rb"|captcha-delivery\.com|anubis_challenge"
 )
+_TITLE = re.compile(
+    rb"<title[^<>]{0,200}>\s*(?:%s|attention required! \| cloudflare"
+    rb"|making sure you&#39;re not a bot|making sure you're not a bot"
+    rb"|are you (?:a )?(?:robot|human)|verify(?:ing)? (?:that )?you are"
+    rb"|you are being redirected\.\.\.|captcha\s*<)" % TITLES.encode()
+)
+_MACHINERY = re.compile(SCRIPTS + rb"|px-captcha|slowaes\.decrypt")
 _WIDGET = re.compile(rb"captcha|cf-turnstile")
 _BLOG = re.compile(rb"wp-content/|wp-includes/|entry-content|<article")
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection
 
-from detect.challenge import is_challenge_page
+from detect.challenge import SCRIPTS, TITLES, is_challenge_page
 from detect.urls import UrlKind, classify
 from extract.model import Drop
 from extract.source import Source
@@ -11,14 +11,15 @@ from extract.tree import Element
 
 Reason = tuple[Drop, str]
 
-# Firewalls also put these on single URLs, so they are no reason for a crawl to leave a blog.
+# Firewalls put the further ones on single URLs too, so for those a crawl does not leave a blog.
 _BLOCK_TITLE = re.compile(
-    r"attention required|sucuri website firewall|you are being redirected|access denied|captcha"
+    rf"{TITLES}|are you a (?:robot|human)|making sure you.re not a bot"
+    r"|attention required|sucuri website firewall|you are being redirected|access denied|captcha"
     r"|security check|please wait|your access to this site has been limited|(?:nur )?einen moment"
     r"|un instant|un momento|vercel security checkpoint",
     re.I,
 )
-_BLOCK_MARKUP = re.compile(rb"_Incapsula_Resource|/cdn-cgi/challenge-platform/h/")
+_BLOCK_MARKUP = re.compile(SCRIPTS + rb"|_Incapsula_Resource|/cdn-cgi/challenge-platform/h/")
 _NOT_FOUND_TITLE = re.compile(
     r"(?:^|[|–—-] )(?:(?:error|fehler|erreur) )?(?:404\b(?: \W|$| error| not| page)"
     r"|(?:page |nothing |file )?not found"

@@ -7,6 +7,7 @@ CHALLENGE = (
     "<html><head><title>Just a moment...</title></head><body><h2>Checking your browser</h2>"
     '<script src="/cdn-cgi/challenge-platform/h/b/x.js"></script></body></html>'
 )
+LOGO = '<img src="/wp-content/uploads/logo.png"><p>This takes a few seconds.</p>'
 PASSWORD = '<form action="/wp-login.php?action=postpass"><p>Enter the password.</p></form>'
 
 
@@ -15,6 +16,8 @@ PASSWORD = '<form action="/wp-login.php?action=postpass"><p>Enter the password.<
     [
         (CHALLENGE, 200, Drop.CHALLENGE),
         (CHALLENGE, 503, Drop.CHALLENGE),
+        (bare(LOGO, "<title>Just a moment...</title>"), 200, Drop.CHALLENGE),
+        (bare(f"{LOGO}<script>_cf_chl_opt = 1</script>"), 200, Drop.CHALLENGE),
         (
             bare("<h1>Nothing</h1><footer>Copyright 2019</footer>", classes="error404"),
             200,
