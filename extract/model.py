@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Literal, NamedTuple
@@ -154,3 +154,12 @@ class Post:
     def text(self) -> str:
         """The body without title or comments; an empty line ends each paragraph."""
         return "\n\n".join(paragraphs(self.body))
+
+
+def comment_labels(comments: Iterable[Comment]) -> list[str]:
+    """`c` and WordPress's number; `n` and the position if the number is missing or taken."""
+    ids: dict[str, None] = {}
+    for position, comment in enumerate(comments, 1):
+        wanted = f"c{comment.id}"
+        ids[f"n{position}" if comment.id is None or wanted in ids else wanted] = None
+    return list(ids)

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
 
-from extract.model import Comment, Post
+from extract.model import Comment, Post, comment_labels
 from tei.body import body_lines
 from tei.header import blog_header, post_header
 from tei.values import attribute, escape, language_tag, when
@@ -78,7 +78,7 @@ def _entry(post: Post, people: Mapping[str, str], id_prefix: str) -> Iterator[st
 
 
 def _comments(post: Post, people: Mapping[str, str], id_prefix: str) -> Iterator[str]:
-    ids = _comment_ids(post.comments)
+    ids = comment_labels(post.comments)
     known = set(ids)
     for own, comment in zip(ids, post.comments, strict=True):
         # Like WordPress, hang a reply on the post if the comment that it answers is missing.
@@ -92,15 +92,6 @@ def _comments(post: Post, people: Mapping[str, str], id_prefix: str) -> Iterator
         )
         yield from body_lines(comment.body, _INDENT, id_prefix)
         yield "          </post>"
-
-
-def _comment_ids(comments: Iterable[Comment]) -> list[str]:
-    """`c` and WordPress's number; `n` and the position if the number is missing or taken."""
-    ids: dict[str, None] = {}
-    for position, comment in enumerate(comments, 1):
-        wanted = f"c{comment.id}"
-        ids[f"n{position}" if comment.id is None or wanted in ids else wanted] = None
-    return list(ids)
 
 
 def _language(comment: Comment, post: Post) -> str:

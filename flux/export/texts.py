@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from extract.model import Comment, Post, paragraphs
+from extract.model import Comment, Post, comment_labels, paragraphs
 from flux.corpus.folder import Corpus
 from flux.corpus.posts import PostStore
 from flux.selection import Selection, TextKind
@@ -90,16 +90,10 @@ def flat(value: Value) -> str:
 def text_of(post: Post) -> Text:
     """`post`, with its comments inside."""
     assert post.id is not None
-    known: dict[int | None, str] = {}
-    ids = []
-    for position, comment in enumerate(post.comments, 1):
-        if comment.id is None or comment.id in known:
-            ids.append(f"{post.id}_n{position}")
-        else:
-            ids.append(known.setdefault(comment.id, f"{post.id}_c{comment.id}"))
+    ids = {label: f"{post.id}_{label}" for label in comment_labels(post.comments)}
     comments = tuple(
-        Text(identifier, post, comment, known.get(comment.parent, post.id))
-        for identifier, comment in zip(ids, post.comments, strict=True)
+        Text(identifier, post, comment, ids.get(f"c{comment.parent}", post.id))
+        for identifier, comment in zip(ids.values(), post.comments, strict=True)
     )
     return Text(post.id, post, post, comments=comments)
 
