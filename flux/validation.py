@@ -3,9 +3,10 @@
 import os
 import sys
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 
+from flux.batches import batches
 from flux.engine import Engine
 from flux.errors import FluxError, UsageError
 from tei.validate import validate
@@ -20,8 +21,7 @@ def check_files(paths: Sequence[Path], engine: Engine) -> Iterator[list[str]]:
     if _STDIN in paths:
         yield _faults("stdin", sys.stdin.buffer.read())
     files = chain.from_iterable(named)
-    batches = iter(lambda: list(islice(files, _BATCH)), [])
-    yield from chain.from_iterable(engine.map(_check_batch, batches))
+    yield from chain.from_iterable(engine.map(_check_batch, batches(files, _BATCH)))
 
 
 def _files(path: Path) -> Iterator[Path]:

@@ -15,6 +15,7 @@ from sqlite3 import Connection
 from typing import NamedTuple
 from zlib import crc32
 
+from flux.batches import batches
 from flux.corpus.database import connect
 from flux.corpus.folder import Corpus
 from flux.corpus.posts import PostStore
@@ -66,7 +67,10 @@ def write_shard(corpus_path: Path, shard: int) -> Counter[str]:
     ):
         _list_wanted(ledger, store, corpus.settings.name)
         counts["deleted"] = _delete_outdated(ledger, corpus.path)
-        for batch in _batches(_missing(ledger, store, corpus)):
+        missing = _missing(ledger, store, corpus)
+        for batch in batches(
+            missing, _BATCH_POSTS, size=lambda file: len(file.document), full_at=_BATCH_BYTES
+        ):
             _write(ledger, corpus.path, batch)
             counts["written"] += len(batch)
         files, counts["invalid"] = _totals(ledger)
@@ -148,19 +152,6 @@ def _missing(ledger: Connection, store: PostStore, corpus: Corpus) -> Iterator[_
                 assert post is not None
                 document = to_tei(post, publisher=corpus.settings.name)
                 yield _File(tei_path(post), identifier, wanted, document)
-
-
-def _batches(files: Iterator[_File]) -> Iterator[list[_File]]:
-    batch: list[_File] = []
-    size = 0
-    for file in files:
-        batch.append(file)
-        size += len(file.document)
-        if len(batch) == _BATCH_POSTS or size >= _BATCH_BYTES:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
 
 
 def _write(ledger: Connection, root: Path, batch: list[_File]) -> None:

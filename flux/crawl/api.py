@@ -1,10 +1,9 @@
 """The cheapest route to a blog's posts: the REST API, with pages to fill what it hides."""
 
-from collections.abc import Iterable, Iterator
-
 from detect.api import api_url
 from extract import rest
 from extract.rest import Item
+from flux.batches import batches
 from flux.crawl.collection import PER_PAGE, Collection
 from flux.crawl.feeds import has_comments, read_whole_feed, refresh_commented
 from flux.crawl.pages import Pages
@@ -73,7 +72,7 @@ class ApiRoute:
             edits = self._query(name, fields, "desc", orderby="modified")
             await self._list(edits, name, listed, until_known=True)
         if name == "comments" and not listing.whole:
-            for batch in _batches(self._renewed):
+            for batch in batches(self._renewed, PER_PAGE):
                 theirs = self._query(name, fields, post=",".join(batch))
                 await self._list(theirs, name, listed, until_known=False)
         expected = self._memory.totals.get(name, 0) + len(listed.keys() - known.keys())
@@ -86,7 +85,7 @@ class ApiRoute:
         listing.whole |= not thorough and listing.total == expected
         self._visit.changes += len(changed) + len(gone)
         # Asking for those that are gone puts the proof into the archive.
-        for batch in _batches([*changed, *gone]):
+        for batch in batches([*changed, *gone], PER_PAGE):
             wanted = self._query(name, _FIELDS[name], include=",".join(batch))
             for key in batch:
                 known.pop(key, None)
@@ -154,7 +153,7 @@ class ApiRoute:
         """Ask for the users or terms that new posts refer to. Returns all ids that have names."""
         named = set(self._memory.named.get(field, ()))
         wanted = {number for ids in self._memory.unfinished.values() for number in ids[field]}
-        for batch in _batches(map(str, sorted(wanted - named))):
+        for batch in batches(map(str, sorted(wanted - named)), PER_PAGE):
             names = self._query(rest.NAMED[field], "id,name", include=",".join(batch))
             async for items in names:
                 named.update(int(item["id"]) for item in items if item.get("name"))
@@ -162,8 +161,3 @@ class ApiRoute:
                 break
         self._memory.named[field] = sorted(named)
         return named
-
-
-def _batches(keys: Iterable[str]) -> Iterator[list[str]]:
-    every = list(keys)
-    return (every[start : start + PER_PAGE] for start in range(0, len(every), PER_PAGE))

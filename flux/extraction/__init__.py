@@ -13,6 +13,7 @@ from extract.head import Head
 from extract.model import Drop, Post
 from extract.page import extract_page
 from extract.rules import RuleSet, load_rules
+from flux.batches import batches
 from flux.clean.filters import check_filters, judge
 from flux.clean.post import clean_post
 from flux.engine import Engine
@@ -60,8 +61,11 @@ def render_files(
     task = partial(_finish_batch, rules=rules, settings=settings, render=render)
 
     def results() -> Iterator[T]:
+        items = read_inputs(paths, rules, on_skip)
         with Engine(jobs) as engine:
-            for batch in engine.map(task, _batches(read_inputs(paths, rules, on_skip))):
+            for batch in engine.map(
+                task, batches(items, _BATCH_PAGES, size=_size, full_at=_BATCH_BYTES)
+            ):
                 yield from batch
 
     return results()  # a wrong call fails here, not at the first result
@@ -71,17 +75,8 @@ def _unchanged(post: Post) -> Post:
     return post
 
 
-def _batches(items: Iterable[Capture | Post]) -> Iterator[list[Capture | Post]]:
-    batch: list[Capture | Post] = []
-    size = 0
-    for item in items:
-        batch.append(item)
-        size += len(item.body) if isinstance(item, Capture) else 0
-        if len(batch) == _BATCH_PAGES or size >= _BATCH_BYTES:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
+def _size(item: Capture | Post) -> int:
+    return len(item.body) if isinstance(item, Capture) else 0
 
 
 @contextmanager

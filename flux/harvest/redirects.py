@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
+from flux.batches import batches
 from flux.net.client import Client
 from flux.net.failure import Failure, Reason
 from flux.settings import Settings
@@ -24,7 +25,7 @@ def resolve(urls: Iterator[str], settings: Settings, position: Position) -> Iter
     with asyncio.Runner() as runner:
         client = runner.run(Client(settings).__aenter__())
         try:
-            while batch := list(islice(urls, _RESOLVE_BATCH)):
+            for batch in batches(urls, _RESOLVE_BATCH):
                 targets = runner.run(_targets(client, batch, unresolved))
                 done += len(batch)
                 yield Batch(targets, {"done": done})

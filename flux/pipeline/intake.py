@@ -3,9 +3,9 @@
 import logging
 from collections import Counter
 from collections.abc import Iterable
-from itertools import islice
 from pathlib import Path
 
+from flux.batches import batches
 from flux.corpus.filing import file_capture, home_of
 from flux.corpus.folder import Corpus
 from flux.corpus.shard import Shards
@@ -20,9 +20,9 @@ _SEED_BATCH = 20_000
 
 def add_seeds(corpus: Corpus, seeds: Iterable[Seed]) -> int:
     """Returns how many are new."""
-    added, waiting = 0, iter(seeds)
+    added = 0
     with Shards(corpus) as shards:
-        while batch := list(islice(waiting, _SEED_BATCH)):
+        for batch in batches(seeds, _SEED_BATCH):
             batch.sort(key=lambda seed: corpus.shard_of(seed.url))
             for seed in batch:
                 shard = shards.of(seed.url)  # nothing that it already holds answers for the seed
