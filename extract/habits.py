@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta, timezone
 
 from extract.comment_template import CommentTemplate
-from extract.dates import Order
+from extract.dates.parse import Order
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -5,26 +5,26 @@ from collections.abc import Collection, Set
 from typing import Any
 
 from detect.post_types import is_wanted
-from extract import kinds, post_urls
-from extract.authors import find_authors
-from extract.comment_count import find_stated_count
-from extract.comments import are_doubted, read_comments
-from extract.document import Document, NotMarkup
-from extract.evidence import Evidence, FieldValue
+from extract.comments.count import find_stated_count
+from extract.comments.read import are_doubted, read_comments
+from extract.comments.thread import Thread
+from extract.fields import kinds, post_urls
+from extract.fields.authors import find_authors
+from extract.fields.evidence import Evidence, FieldValue
+from extract.fields.last_resort import LAST_RESORT, last_resort
+from extract.fields.locate import Located, locate_body
+from extract.fields.names import split_names
+from extract.fields.post_date import find_date, find_modified
+from extract.fields.source import Source
+from extract.fields.taxonomy import find_terms
+from extract.fields.titles import find_blog_title, find_title
+from extract.fields.trim import read_body
 from extract.habits import NO_HABITS, Habits
-from extract.last_resort import LAST_RESORT, last_resort
-from extract.locate import Located, locate_body
+from extract.markup.document import Document, NotMarkup
+from extract.markup.scope import Scope
+from extract.markup.tree import Element, Oversized, Unreadable
 from extract.model import Drop, Post, Reason
-from extract.names import split_names
-from extract.post_date import find_date, find_modified
 from extract.rules import TITLE, RuleSet, load_rules
-from extract.scope import Scope
-from extract.source import Source
-from extract.taxonomy import find_terms
-from extract.thread import Thread
-from extract.titles import find_blog_title, find_title
-from extract.tree import Element, Oversized, Unreadable
-from extract.trim import read_body
 
 _log = logging.getLogger(__name__)
 

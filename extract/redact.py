@@ -14,13 +14,13 @@ from lxml import etree
 from detect.address import split
 from detect.api import parse_api_url
 from detect.urls import classify, url_key
-from extract.body import absolute
-from extract.document import Document
-from extract.navigation import ENTRIES, entry_links
+from extract.body.convert import absolute
+from extract.lists.navigation import ENTRIES, entry_links
+from extract.lists.rest import Item, number, read_items
+from extract.lists.syndication import entry_url, parse_xml
+from extract.markup.document import Document
+from extract.markup.tree import Element
 from extract.redact_comments import blank_comments, comment_number, widget_items
-from extract.rest import Item, number, read_items
-from extract.syndication import entry_url, parse_xml
-from extract.tree import Element
 
 # What stays of an API record: enough for a list to keep its length, and for an update to know it.
 _STUB = ("id", "post", "link", "date_gmt", "modified_gmt")

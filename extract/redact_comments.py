@@ -8,11 +8,11 @@ from typing import Any
 
 from lxml import etree
 
-from extract.document import Document
+from extract.comments.thread import Thread
+from extract.fields.source import Source
+from extract.markup.document import Document
+from extract.markup.tree import Element
 from extract.rules import load_rules
-from extract.source import Source
-from extract.thread import Thread
-from extract.tree import Element
 
 _FRAGMENT = re.compile(r"#(?:/schema/)?(?:li-|div-)?comment[-/](\d{1,18})$", re.ASCII | re.I)
 _WIDGET = re.compile(r"(?:recent|latest|last)[-_]?comments")

@@ -15,10 +15,9 @@ if TYPE_CHECKING:
     from flux.corpus.audit import Accuracy
     from flux.corpus.census import Census, take_census
     from flux.corpus.decisions import Decision
-    from flux.corpus.findings import Finding
-    from flux.corpus.folder import Corpus
-    from flux.corpus.selection import Selection
-    from flux.corpus.subcorpora import define_subcorpus, delete_subcorpus, list_subcorpora
+    from flux.corpus.public import Corpus
+    from flux.corpus.texts.selection import Selection
+    from flux.corpus.texts.subcorpora import define_subcorpus, delete_subcorpus, list_subcorpora
     from flux.errors import CorpusError, FluxError, UsageError
     from flux.export.formats import export_corpus
     from flux.mine.mined_page import MinedPage
@@ -27,7 +26,8 @@ if TYPE_CHECKING:
     from flux.pipeline.annotating import annotate_corpus
     from flux.pipeline.audit_steps import audit_corpus, draw_audit
     from flux.pipeline.build import build_corpus
-    from flux.pipeline.check import check_corpus
+    from flux.pipeline.check.findings import Finding
+    from flux.pipeline.check.run import check_corpus
     from flux.pipeline.curating import curate_corpus, curation_log, import_decisions
     from flux.pipeline.remove import remove_from_corpus
     from flux.pipeline.update import update_corpus
@@ -98,7 +98,7 @@ _MODULES = {
     "extract.model": ("Comment", "Drop", "Post"),
     "extract.record": ("to_record",),
     "flux.corpus.census": ("Census", "take_census"),
-    "flux.corpus.folder": ("Corpus",),
+    "flux.corpus.public": ("Corpus",),
     "flux.probe.detect_blogs": ("Detection", "detect_blogs"),
     "flux.errors": ("CorpusError", "FluxError", "UsageError"),
     "flux.export.formats": ("export_corpus",),
@@ -107,11 +107,11 @@ _MODULES = {
     "flux.mine.plugins": ("Worker",),
     "flux.mine.run": ("mine_archives",),
     "flux.pipeline.build": ("build_corpus",),
-    "flux.pipeline.check": ("check_corpus",),
-    "flux.corpus.findings": ("Finding",),
+    "flux.pipeline.check.run": ("check_corpus",),
+    "flux.pipeline.check.findings": ("Finding",),
     "flux.pipeline.remove": ("remove_from_corpus",),
     "flux.pipeline.update": ("update_corpus",),
-    "flux.corpus.subcorpora": ("define_subcorpus", "delete_subcorpus", "list_subcorpora"),
+    "flux.corpus.texts.subcorpora": ("define_subcorpus", "delete_subcorpus", "list_subcorpora"),
     "flux.pipeline.annotating": ("annotate_corpus",),
     "flux.search.association": ("find_collocations", "find_keywords"),
     "flux.search.concordance": ("Concordance", "concordance_page", "search_corpus"),
@@ -120,7 +120,7 @@ _MODULES = {
     "flux.report.subcorpus_report": ("report_subcorpus",),
     "flux.search.first_uses": ("find_new_words",),
     "flux.search.hits": ("Hit",),
-    "flux.corpus.selection": ("Selection",),
+    "flux.corpus.texts.selection": ("Selection",),
     "flux.corpus.audit": ("Accuracy",),
     "flux.corpus.decisions": ("Decision",),
     "flux.pipeline.audit_steps": ("audit_corpus", "draw_audit"),

@@ -13,17 +13,17 @@ from pathlib import Path
 from statistics import mean
 from urllib.parse import urlsplit
 
-from extract.document import Document
+from extract.markup.document import Document
 from extract.model import paragraphs
 from extract.page import extract_document
 from extract.rules import load_rules
+from flux import Corpus
 from flux.clean.verdicts import select
 from flux.clean.whole_blog import clean_blog
-from flux.corpus.folder import Corpus
-from flux.corpus.posts import PostStore
 from flux.engine import Engine
 from flux.posts.learn_rules import learn_rules
 from flux.settings import Settings
+from flux.store.posts import PostStore
 from flux.text.language import with_languages
 from flux.text.words import count_words, tokens
 from tests.flux.clean.made_up import edited, marked_examples, post, prose

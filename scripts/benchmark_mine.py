@@ -12,7 +12,7 @@ from contextlib import ExitStack
 from itertools import cycle, islice
 from pathlib import Path
 
-from extract.decode import decode
+from extract.markup.decode import decode
 from flux.mine.graph import merge_graph
 from flux.mine.link_worker import Share, digest_of
 from flux.mine.part import MinedFile

@@ -14,7 +14,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from extract.model import Comment, Node, Post
-from flux.corpus.folder import Corpus
+from flux import Corpus
 from flux.settings import Settings
 from tests.flux.corpus.stored import published, put
 

@@ -29,7 +29,7 @@ _SET_UP = """
 import logging, sys
 from pathlib import Path
 import flux
-from flux.corpus.folder import Corpus
+from flux import Corpus
 from flux.corpus.reading import open_snapshot
 from flux.engine import Engine
 from flux.progress import silent
@@ -38,8 +38,9 @@ corpus, seeds, engine = Corpus(sys.argv[1]), Path(sys.argv[2]), Engine()
 """
 STAGES = {
     "crawl": """
-from flux.corpus.state import Seed
-from flux.pipeline import crawling, intake
+from flux.store.state import Seed
+from flux.pipeline import crawling
+from flux.pipeline import intake
 intake.add_seeds(corpus, map(Seed, seeds.read_text().split()))
 crawling.crawl(corpus, engine, silent)""",
     "extract": """

@@ -19,7 +19,7 @@ from typing import NamedTuple
 
 from extract.model import Body, Comment, Node, Post
 from extract.page import extract_page
-from flux.corpus.folder import Corpus
+from flux import Corpus
 from flux.export.formats import FORMATS, TOKENISERS
 from flux.settings import Settings
 from flux.warc.reader import read_captures

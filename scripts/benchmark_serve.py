@@ -20,7 +20,7 @@ import httpx
 import psutil
 
 from extract.model import Comment, Drop, Node, Post
-from flux.corpus.folder import Corpus
+from flux import Corpus
 from flux.corpus.reading import open_snapshot
 from flux.report.report_files import write_report
 from flux.search.index import update_index

@@ -21,7 +21,7 @@ from unittest import mock
 from urllib.parse import urlsplit
 
 from extract.record import to_record
-from flux.corpus.folder import Corpus
+from flux import Corpus
 from flux.demo import ARCHIVE
 from flux.files import atomic_write
 from flux.lines import json_line

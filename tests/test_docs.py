@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 import typer
 
+from flux import Corpus
 from flux.cli import application
-from flux.corpus.folder import Corpus
 from tests.lab.content import Comment, Post
 from tests.lab.wordpress import Guise
 from tests.manual import blocks, commands, follow

@@ -1,8 +1,8 @@
 """The structured data in a page, as RDF triples. Nothing is ever fetched."""
 
+from extract.markup.tree import Element
 from extract.structured import jsonld, microdata, microformats, rdfa
 from extract.structured.triples import Graph
-from extract.tree import Element
 
 __all__ = ["FORMATS", "Graph", "read_structured"]
 

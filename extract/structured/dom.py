@@ -5,8 +5,8 @@ from typing import cast
 
 from lxml import etree
 
-from extract.text import one_line
-from extract.tree import Element
+from extract.markup.text import one_line
+from extract.markup.tree import Element
 
 _COUNT = etree.XPath("count(descendant::*)")
 _UNSHOWN = frozenset(("script", "style", "template", "noscript"))

@@ -9,6 +9,7 @@ from typing import Any
 
 from pyoxigraph import BlankNode, Literal, NamedNode, Quad, RdfFormat, parse
 
+from extract.markup.tree import Element
 from extract.structured.schema import SCHEMA, URL_PROPERTIES
 from extract.structured.triples import (
     XSD,
@@ -20,7 +21,6 @@ from extract.structured.triples import (
     is_absolute,
     literal,
 )
-from extract.tree import Element
 
 # pyoxigraph recurses into nodes and along term definitions, on a stack that nothing guards.
 MAX_DEPTH = 100

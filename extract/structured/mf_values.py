@@ -3,9 +3,9 @@
 import re
 from collections.abc import Callable, Iterator
 
+from extract.markup.text import one_line
+from extract.markup.tree import Element
 from extract.structured.dom import text_of
-from extract.text import one_line
-from extract.tree import Element
 
 _TEXT = {"abbr": "title", "link": "title", "data": "value", "input": "value"}
 _TEXT |= {"img": "alt", "area": "alt"}

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
+from extract.markup.text import one_line
+from extract.markup.tree import Element
 from extract.structured.dom import finder, language_of, size_of, text_of
 from extract.structured.triples import (
     RDF_TYPE,
@@ -15,8 +17,6 @@ from extract.structured.triples import (
     literal,
     temporal,
 )
-from extract.text import one_line
-from extract.tree import Element
 
 _ITEMS = finder("/descendant::*/@itemscope/..")
 _LINKS = dict.fromkeys(("a", "area", "link"), "href") | {"object": "data"}

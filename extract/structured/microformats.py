@@ -8,11 +8,11 @@ from urllib.parse import unquote
 
 from pyoxigraph import Literal
 
+from extract.markup.tree import Element
 from extract.structured import classic as old
 from extract.structured import mf_values
 from extract.structured.dom import finder, language_of, size_of
 from extract.structured.triples import RDF_TYPE, Graph, Subject, Term, iri, literal, temporal
-from extract.tree import Element
 
 VOCABULARY = "http://microformats.org/profile/"
 

@@ -8,6 +8,8 @@ from dataclasses import dataclass, replace
 
 from pyoxigraph import BlankNode, Literal, NamedNode
 
+from extract.markup.text import one_line
+from extract.markup.tree import Element
 from extract.structured.dom import finder, language_of, size_of, text_of
 from extract.structured.triples import (
     RDF_TYPE,
@@ -19,8 +21,6 @@ from extract.structured.triples import (
     literal,
     temporal,
 )
-from extract.text import one_line
-from extract.tree import Element
 
 _W3 = "http://www.w3.org/"
 _RDF = f"{_W3}1999/02/22-rdf-syntax-ns#"

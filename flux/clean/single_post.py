@@ -6,8 +6,8 @@ from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
 from typing import TypeVar
 
+from extract.fields.names import split_names
 from extract.model import Comment, Post
-from extract.names import split_names
 from extract.replies import with_replies
 from flux.clean.doubts import with_doubts
 from flux.text.language import with_languages

@@ -23,12 +23,12 @@ from extract.model import Drop, Post
 from flux.clean import minhash
 from flux.clean.duplicates import drop_loners, find_copies
 from flux.clean.filters import Traits, check_filters, objection
-from flux.corpus.database import connect
-from flux.corpus.folder import Corpus
-from flux.corpus.posts import PostStore, Sketch
 from flux.files import atomic_write
 from flux.progress import Progress, silent
 from flux.settings import Settings
+from flux.store.database import connect
+from flux.store.folder import CorpusFolder
+from flux.store.posts import PostStore, Sketch
 from flux.version import FLUX_VERSION
 
 if TYPE_CHECKING:
@@ -62,7 +62,7 @@ class _Filtered(NamedTuple):
     signature: bytes | None
 
 
-def select(corpus: Corpus, engine: "Engine", progress: Progress = silent) -> None:
+def select(corpus: CorpusFolder, engine: "Engine", progress: Progress = silent) -> None:
     """Give every post of `corpus` the verdict that its settings call for."""
     check_filters(settings := corpus.settings)
     if not (paths := [corpus.posts_path(shard) for shard in corpus.post_shards()]):

@@ -74,9 +74,9 @@ def command(
     With sources, the options are all the corpus's settings. Without, they change those it has.
     """
     from flux.cli.summary import print_summary
-    from flux.corpus.folder import Corpus
     from flux.pipeline.build import build_corpus, manifests_among
     from flux.pipeline.recipe import read_recipe
+    from flux.store.folder import CorpusFolder
 
     sources, recipe, base = sources or [], None, DEFAULT
     if any(source.lower().endswith(".toml") and "://" not in source for source in sources):
@@ -90,7 +90,7 @@ def command(
     if output is None:
         raise UsageError("Name the folder for the corpus: -o CORPUS.")
     if not sources and (output / "corpus.toml").exists():
-        base = Corpus(output).settings
+        base = CorpusFolder(output).settings
 
     with progress_bars() as progress:
         settings = of_corpus.with_options(base, context)
@@ -100,7 +100,7 @@ def command(
             progress=progress,
         )  # fmt: skip
         if recipe:
-            recipe.write_exports(Corpus(output), progress)
+            recipe.write_exports(CorpusFolder(output), progress)
     if not census.blogs:
         raise FluxError("No source led to a WordPress blog, so the corpus is empty.")
-    print_summary(Corpus(output))
+    print_summary(CorpusFolder(output))

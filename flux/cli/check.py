@@ -25,7 +25,7 @@ def command(
 
     Prints each damaged or missing file with its remedy, and exits with 1 if there is any.
     """
-    from flux.pipeline.check import check_corpus
+    from flux.pipeline.check.run import check_corpus
 
     with progress_bars() as progress:
         findings = check_corpus(

@@ -12,7 +12,7 @@ from flux.cli.terminal import progress_bars
 from flux.errors import UsageError
 
 if TYPE_CHECKING:
-    from flux.corpus.selection import Selection
+    from flux.corpus.texts.selection import Selection
 
 
 @with_filters
@@ -55,8 +55,8 @@ def command(
 ) -> None:
     """Count hits by year or any other column, or list words."""
     from flux.cli.tables import print_rows
-    from flux.corpus.facets import TIMES
     from flux.corpus.reading import open_snapshot
+    from flux.corpus.texts.facets import TIMES
     from flux.files import atomic_text
     from flux.report.plot import check_plottable, plot_counts
     from flux.search.frequencies import count_corpus

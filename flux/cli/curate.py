@@ -72,10 +72,10 @@ def _print_log(corpus: CorpusFolder) -> None:
     import csv
 
     from flux.corpus.decisions import in_force, read_decisions
-    from flux.corpus.folder import Corpus
     from flux.lines import safe_cell
+    from flux.store.folder import CorpusFolder
 
-    decisions = read_decisions(Corpus(corpus).path)
+    decisions = read_decisions(CorpusFolder(corpus).path)
     standing = set(map(id, in_force(decisions)))
     names = ("time", "action", "scope", "target", "url", "field", "value", "why")
     table = csv.writer(sys.stdout, delimiter="\t", lineterminator="\n")

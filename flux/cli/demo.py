@@ -19,15 +19,15 @@ def command(
     """Build a corpus from three bundled, fictional blogs, offline."""
     from flux.cli.summary import print_summary
     from flux.cli.terminal import progress_bars
-    from flux.corpus.folder import Corpus
     from flux.demo import ARCHIVE, SETTINGS
     from flux.pipeline.build import build_corpus
+    from flux.store.folder import CorpusFolder
 
-    if (output / "corpus.toml").exists() and Corpus(output).settings.name != SETTINGS.name:
+    if (output / "corpus.toml").exists() and CorpusFolder(output).settings.name != SETTINGS.name:
         raise UsageError(f"{output} is another corpus. Name a new folder for the demo with -o.")
     with progress_bars() as progress:
         build_corpus([str(ARCHIVE)], output, SETTINGS, progress=progress)
-    print_summary(Corpus(output))
+    print_summary(CorpusFolder(output))
     if not quiet:
         echo(_hints(shlex.quote(str(output))))
 

@@ -11,7 +11,7 @@ from flux.cli.options import CorpusFolder, Encoding, Quiet
 from flux.cli.terminal import progress_bars
 
 if TYPE_CHECKING:
-    from flux.corpus.selection import Selection
+    from flux.corpus.texts.selection import Selection
 
 log = logging.getLogger(__name__)
 

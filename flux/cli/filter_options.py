@@ -42,7 +42,7 @@ def with_filters(command: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(command)
     def filtered(**options: Any) -> None:
-        from flux.corpus.selection import Selection
+        from flux.corpus.texts.selection import Selection
 
         given = {name: value for name in _FILTERS if (value := options.pop(name)) is not None}
         pingbacks = not given.pop("no_pingbacks", False)

@@ -12,7 +12,7 @@ from flux.cli.terminal import progress_bars
 from flux.errors import UsageError
 
 if TYPE_CHECKING:
-    from flux.corpus.selection import Selection
+    from flux.corpus.texts.selection import Selection
 
 
 @with_filters

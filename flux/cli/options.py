@@ -22,10 +22,10 @@ def split_at_commas(values: list[str] | None) -> list[str]:
 
 def _make_readable(context: Context, folder: Path) -> Path:
     """A corpus that flux 1.0 left in the middle of a run has no finished state yet."""
-    from flux.corpus.folder import Corpus
     from flux.corpus.migration import awaits_finishing
+    from flux.store.folder import CorpusFolder
 
-    if not context.resilient_parsing and awaits_finishing(corpus := Corpus(folder)):
+    if not context.resilient_parsing and awaits_finishing(corpus := CorpusFolder(folder)):
         from flux.pipeline.finishing import finish_format_1
 
         with progress_bars() as progress:

@@ -28,8 +28,8 @@ def command(
 ) -> None:
     """Erase blogs, posts or comments, WARC records included."""
     from flux.cli.summary import print_summary
-    from flux.corpus.folder import Corpus
     from flux.pipeline.remove import remove_from_corpus
+    from flux.store.folder import CorpusFolder
 
     remove = partial(remove_from_corpus, corpus, targets, with_copies=with_copies)
     if dry_run:
@@ -44,4 +44,4 @@ def command(
         remove(on_target=gone.append, jobs=jobs, progress=progress)
     for target in () if is_quiet() else gone:
         print(f"Removed   {target}")
-    print_summary(Corpus(corpus))
+    print_summary(CorpusFolder(corpus))

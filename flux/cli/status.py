@@ -26,11 +26,11 @@ def command(
     from flux.cli.summary import status_lines
     from flux.corpus import census
     from flux.corpus.decisions import cells_of_blogs, read_decisions
-    from flux.corpus.folder import Corpus
+    from flux.store.folder import CorpusFolder
 
     if blogs and skipped:
         raise UsageError("--blogs and --skipped give different tables. Ask for one at a time.")
-    opened = Corpus(corpus)
+    opened = CorpusFolder(corpus)
     if blogs:
         header = [field.name for field in fields(census.BlogSummary)]
         decided = cells_of_blogs(read_decisions(opened.path))

@@ -13,7 +13,7 @@ from flux.cli.terminal import progress_bars
 from flux.errors import UsageError
 
 if TYPE_CHECKING:
-    from flux.corpus.selection import Selection
+    from flux.corpus.texts.selection import Selection
 
 log = logging.getLogger(__name__)
 
@@ -30,7 +30,7 @@ def command(
 ) -> None:
     """Give a name to some filters, or list the subcorpora."""
     from flux.cli.tables import print_rows
-    from flux.corpus.subcorpora import define_subcorpus, delete_subcorpus, list_subcorpora
+    from flux.corpus.texts.subcorpora import define_subcorpus, delete_subcorpus, list_subcorpora
     from flux.search.sums import Row, Rows
 
     filters = selection.as_values()

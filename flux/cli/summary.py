@@ -7,18 +7,18 @@ from datetime import timedelta
 
 from flux.cli.terminal import is_quiet
 from flux.corpus.census import Census, blog_summaries, take_census
-from flux.corpus.folder import Corpus
 from flux.settings import Settings
+from flux.store.folder import CorpusFolder
 
 
-def print_summary(corpus: Corpus) -> None:
+def print_summary(corpus: CorpusFolder) -> None:
     if not is_quiet():
         print(*_summary_lines(take_census(corpus), corpus.settings), sep="\n")
         print(f"TEI       {corpus.path / 'tei'}")
         print(f"Report    {corpus.path / 'report' / 'index.html'}")
 
 
-def status_lines(corpus: Corpus, name: str) -> Iterator[str]:
+def status_lines(corpus: CorpusFolder, name: str) -> Iterator[str]:
     """The summary, with how far the download is. `name` is the folder as the user wrote it."""
     census = take_census(corpus)
     yield from _summary_lines(census, corpus.settings)

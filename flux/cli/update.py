@@ -40,10 +40,10 @@ def command(
     The corpus's own settings hold, except those that an option changes.
     """
     from flux.cli.summary import print_summary
-    from flux.corpus.folder import Corpus
     from flux.pipeline.update import update_corpus
+    from flux.store.folder import CorpusFolder
 
-    settings = of_corpus.with_options(Corpus(corpus).settings, context)
+    settings = of_corpus.with_options(CorpusFolder(corpus).settings, context)
     with progress_bars() as progress:
         update_corpus(
             corpus,
@@ -54,4 +54,4 @@ def command(
             scheduler=scheduler,
             progress=progress,
         )
-    print_summary(Corpus(corpus))
+    print_summary(CorpusFolder(corpus))

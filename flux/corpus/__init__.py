@@ -1,1 +1,1 @@
-"""A corpus on disk: its folder, crawl state, archive and posts."""
+"""What readers see of a corpus: its snapshots, and how they are published."""

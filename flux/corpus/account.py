@@ -6,10 +6,10 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-from extract.feed_posts import NOTE_PATH
-from flux.corpus.database import connect
+from extract.lists.feed_posts import NOTE_PATH
 from flux.corpus.snapshot import StoredFile
 from flux.files import atomic_write
+from flux.store.database import connect
 
 _RECENT = 600  # seconds over which the rate is taken
 _COPY = f"""

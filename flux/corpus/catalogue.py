@@ -11,9 +11,9 @@ from pathlib import Path
 
 from extract.record import from_stored, to_stored
 from flux.corpus.curation import Curation, Verdict
-from flux.corpus.database import connect, connect_immutable
 from flux.corpus.snapshot import StoredFile
 from flux.files import atomic_write, draft_of
+from flux.store.database import connect, connect_immutable
 
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS posts (

@@ -9,12 +9,12 @@ from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 from flux.corpus.account import copy_account, recent_requests
-from flux.corpus.database import connect
-from flux.corpus.folder import Corpus
 from flux.corpus.reading import CorpusLike, open_snapshot
 from flux.corpus.snapshot import Snapshot
-from flux.corpus.state import LED_SOMEWHERE
 from flux.errors import UnfinishedCorpus
+from flux.store.database import connect
+from flux.store.folder import CorpusFolder
+from flux.store.state import LED_SOMEWHERE
 
 _PATIENCE = 0.5  # seconds; a writer locks the state only while it commits
 _A_POST = "verdict IS NOT 'not_a_post'"
@@ -70,7 +70,7 @@ class Census:
 
 def take_census(corpus: CorpusLike) -> Census:
     """Until the first build has ended, this counts its download so far, and no posts."""
-    corpus = Corpus(corpus)
+    corpus = CorpusFolder(corpus)
     try:
         with open_snapshot(corpus) as snapshot:
             census = census_of(snapshot)
@@ -119,7 +119,7 @@ def problems(corpus: CorpusLike | Snapshot) -> Iterator[tuple[str, str, str]]:
         yield from map(tuple, account.execute(query))
 
 
-def crawl_progress(corpus: Corpus) -> tuple[int, int]:
+def crawl_progress(corpus: CorpusFolder) -> tuple[int, int]:
     """How many seeds and blogs are settled right now, and how many there are. Cheap."""
     query = """SELECT count(*), count(outcome) FROM seeds
         UNION ALL SELECT count(*), total(state != 'waiting') FROM blogs"""
@@ -141,7 +141,7 @@ def _shards(
             try:
                 snapshot = stack.enter_context(open_snapshot(corpus))
             except UnfinishedCorpus:
-                yield from ((account, None) for account in _live_accounts(Corpus(corpus)))
+                yield from ((account, None) for account in _live_accounts(CorpusFolder(corpus)))
                 return
         for shard in snapshot.shards:
             with snapshot.account(shard) as account, snapshot.catalogue(shard) as catalogue:
@@ -152,7 +152,7 @@ def _accounts(corpus: CorpusLike | Snapshot) -> Iterator[sqlite3.Connection]:
     return (account for account, _ in _shards(corpus))
 
 
-def _live_accounts(corpus: Corpus, patience: float = 60) -> Iterator[sqlite3.Connection]:
+def _live_accounts(corpus: CorpusFolder, patience: float = 60) -> Iterator[sqlite3.Connection]:
     for shard in corpus.state_shards():
         with closing(copy_account(corpus.state_path(shard), patience=patience)) as account:
             yield account
@@ -183,7 +183,7 @@ def _count_verdict(blog: dict[str, Any], census: Census) -> None:
         census.custom_types[name] += int(count)
 
 
-def _rate(corpus: Corpus, patience: float = 60) -> float:
+def _rate(corpus: CorpusFolder, patience: float = 60) -> float:
     recent, since = 0, time.time()
     for shard in corpus.state_shards():
         count, first = recent_requests(corpus.state_path(shard), patience=patience)

@@ -10,7 +10,7 @@ from detect.urls import blog_key, url_key
 from extract.model import Comment, Drop, Post
 from extract.replies import with_replies
 from flux.corpus.decisions import Decision, Scope, in_force
-from flux.corpus.posts import PostStore
+from flux.store.posts import PostStore
 
 CURATED = "curated"  # in `Post.rules`, for a field that a decision has set
 FIELDS: dict[Scope, tuple[str, ...]] = {

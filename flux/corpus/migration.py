@@ -7,22 +7,22 @@ import logging
 from contextlib import closing, suppress
 from dataclasses import replace
 
-from flux.corpus.database import connect
-from flux.corpus.folder import FORMAT, UNFINISHED, Corpus
-from flux.corpus.posts import PostStore
 from flux.corpus.publication import commit, prepare_snapshot
-from flux.corpus.removals import list_removals
-from flux.corpus.shard import read_state
-from flux.corpus.state import BlogState
 from flux.corpus.tei_files import ledger_path
 from flux.engine import Engine
+from flux.store.database import connect
+from flux.store.folder import FORMAT, UNFINISHED, CorpusFolder
+from flux.store.posts import PostStore
+from flux.store.removals import list_removals
+from flux.store.shard import read_state
+from flux.store.state import BlogState
 
 log = logging.getLogger(__name__)
 
 _FROM_FORMAT_1 = b"interrupted in format 1"
 
 
-def migrate(corpus: Corpus) -> None:
+def migrate(corpus: CorpusFolder) -> None:
     """The caller holds the corpus's lock. An interrupted run is left for the next to finish."""
     if corpus.format == FORMAT:
         return
@@ -37,10 +37,10 @@ def migrate(corpus: Corpus) -> None:
         update.unlink()
     for cache in corpus.path.glob("posts/*.report"):  # where no removal would reach
         cache.unlink()
-    Corpus.create(corpus.path, corpus.settings, corpus.shards, corpus.sources)
+    CorpusFolder.create(corpus.path, corpus.settings, corpus.shards, corpus.sources)
 
 
-def awaits_finishing(corpus: Corpus) -> bool:
+def awaits_finishing(corpus: CorpusFolder) -> bool:
     """Whether a run of format 1 was interrupted, and none has ended since."""
     if corpus.format < FORMAT:
         return not is_finished(corpus)
@@ -49,14 +49,14 @@ def awaits_finishing(corpus: Corpus) -> bool:
     return False
 
 
-def is_finished(corpus: Corpus) -> bool:
+def is_finished(corpus: CorpusFolder) -> bool:
     """Whether the stored posts are those of a run that ended, as the TEI files' ledger has them."""
     return bool(corpus.post_shards()) and all(
         _is_finished(corpus, shard) for shard in range(corpus.shards)
     )
 
 
-def _is_finished(corpus: Corpus, shard: int) -> bool:
+def _is_finished(corpus: CorpusFolder, shard: int) -> bool:
     written, visited = set(), set()
     if (ledger := ledger_path(corpus.path, shard)).exists():
         with closing(connect(ledger)) as database:

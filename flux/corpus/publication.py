@@ -17,19 +17,19 @@ from flux.corpus.account import write_account
 from flux.corpus.catalogue import write_catalogue
 from flux.corpus.curation import Curation, CurationSummary
 from flux.corpus.decisions import read_decisions
-from flux.corpus.folder import Corpus
-from flux.corpus.posts import PostStore
 from flux.corpus.snapshot import DERIVED, PUBLISHED, ShardFiles, Snapshot, StoredFile
 from flux.engine import Engine
 from flux.errors import DamagedCorpus, UsageError
 from flux.files import atomic_write, sync_folder
 from flux.progress import Progress, silent
 from flux.settings import Settings
+from flux.store.folder import CorpusFolder
+from flux.store.posts import PostStore
 from flux.version import FLUX_VERSION
 
 
 def prepare_snapshot(
-    corpus: Corpus, engine: Engine, progress: Progress = silent, *, root: Path | None = None
+    corpus: CorpusFolder, engine: Engine, progress: Progress = silent, *, root: Path | None = None
 ) -> Snapshot:
     """Write the files of what the shards hold now. No reader sees them before `commit`."""
     root = root or corpus.path
@@ -59,7 +59,7 @@ def prepare_snapshot(
 
 
 def _prepare_shard(path: Path, folder: Path, item: tuple[int, StoredFile | None]) -> ShardFiles:
-    corpus, (shard, previous) = Corpus(path), item
+    corpus, (shard, previous) = CorpusFolder(path), item
     account = write_account(corpus.state_path(shard), shard, folder)
     if not corpus.has_posts(shard):
         return ShardFiles(write_catalogue(None, shard, folder, previous), account)
@@ -97,7 +97,7 @@ def current_snapshot(corpus_path: Path, root: Path) -> Iterator[Snapshot | None]
     yield None
 
 
-def collect_garbage(corpus: Corpus) -> int:
+def collect_garbage(corpus: CorpusFolder) -> int:
     """Delete what only older snapshots need. Returns how many of those are still being read."""
     descriptions = _descriptions(corpus.path)
     in_use = [path for path in descriptions[:-1] if not _delete_unless_read(path)]
@@ -114,11 +114,11 @@ def collect_garbage(corpus: Corpus) -> int:
     return len(in_use)
 
 
-def has_snapshot(corpus: Corpus) -> bool:
+def has_snapshot(corpus: CorpusFolder) -> bool:
     return bool(_descriptions(corpus.path))
 
 
-def has_older_snapshots(corpus: Corpus) -> bool:
+def has_older_snapshots(corpus: CorpusFolder) -> bool:
     return len(_descriptions(corpus.path)) > 1
 
 

@@ -6,15 +6,15 @@ from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from flux.corpus.folder import FORMAT, LOCK, Corpus
-from flux.corpus.lock import exclusive
 from flux.corpus.migration import is_finished, migrate
 from flux.corpus.publication import current_snapshot, prepare_snapshot
 from flux.corpus.snapshot import PUBLISHED, Snapshot
 from flux.engine import Engine
 from flux.errors import CorpusError, DamagedCorpus, UnfinishedCorpus
+from flux.store.folder import FORMAT, LOCK, CorpusFolder
+from flux.store.lock import exclusive
 
-CorpusLike = Corpus | str | os.PathLike[str]
+CorpusLike = CorpusFolder | str | os.PathLike[str]
 
 
 @contextmanager
@@ -23,7 +23,7 @@ def open_snapshot(corpus: CorpusLike) -> Iterator[Snapshot]:
 
     Raises `UnfinishedCorpus` if there has never been one, and `DamagedCorpus`.
     """
-    corpus = Corpus(corpus)
+    corpus = CorpusFolder(corpus)
     if corpus.format < FORMAT and not is_finished(corpus):
         raise UnfinishedCorpus(corpus.path)
     if corpus.format < FORMAT and not _try_to_migrate(corpus):
@@ -45,12 +45,12 @@ def snapshot_of(corpus: CorpusLike | Snapshot) -> Iterator[Snapshot]:
         yield snapshot
 
 
-def _try_to_migrate(corpus: Corpus) -> bool:
+def _try_to_migrate(corpus: CorpusFolder) -> bool:
     """That fails if the folder is read-only, or another process has it."""
     with ExitStack() as stack:
         try:
             stack.enter_context(exclusive(corpus.path / LOCK, str(corpus.path)))
         except (CorpusError, OSError):
             return False
-        migrate(Corpus(corpus))
+        migrate(CorpusFolder(corpus))
     return True

@@ -17,14 +17,14 @@ from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
+from extract.markup.text import printable_url
 from extract.model import Post
-from extract.text import printable_url
 from flux.corpus.curation import CurationSummary
-from flux.corpus.database import connect_immutable
-from flux.corpus.posts import unpack_post
 from flux.errors import DamagedCorpus
 from flux.lines import printable
 from flux.settings import Settings
+from flux.store.database import connect_immutable
+from flux.store.posts import unpack_post
 
 log = logging.getLogger(__name__)
 

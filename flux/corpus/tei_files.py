@@ -20,10 +20,10 @@ from typing import NamedTuple
 from zlib import crc32
 
 from flux.batches import batches
-from flux.corpus.database import connect
 from flux.corpus.snapshot import Snapshot
 from flux.corpus.tei_names import tei_path
 from flux.files import atomic_write, remove_drafts
+from flux.store.database import connect
 from flux.version import FLUX_VERSION
 from tei.validate import validate
 from tei.write import to_tei

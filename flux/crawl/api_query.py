@@ -5,7 +5,7 @@ from collections.abc import AsyncIterator
 from dataclasses import dataclass, replace
 
 from detect.api import api_url
-from extract.rest import Item, number, read_items
+from extract.lists.rest import Item, number, read_items
 from flux.crawl.visit import Visit, cause_of, is_guarded
 from flux.responses.capture import Capture
 from flux.responses.failure import Failure, Reason

@@ -7,8 +7,8 @@ next page, and a deletion shows in the total.
 from typing import NamedTuple
 
 from detect.urls import url_key
-from extract import rest
-from extract.rest import Item
+from extract.lists import rest
+from extract.lists.rest import Item
 from flux.batches import batches
 from flux.crawl.api_query import PER_PAGE, ApiQuery
 from flux.crawl.visit import Visit

@@ -4,7 +4,7 @@ from enum import Enum, auto
 
 from detect.api import api_url
 from detect.urls import url_key
-from extract import rest
+from extract.lists import rest
 from flux.batches import batches
 from flux.crawl.api_query import PER_PAGE
 from flux.crawl.api_records import ApiRecords

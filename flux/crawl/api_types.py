@@ -4,7 +4,7 @@ import re
 
 from detect.api import api_url
 from detect.post_types import is_custom_type
-from extract import rest
+from extract.lists import rest
 from flux.crawl.api_query import ApiQuery
 from flux.crawl.visit import Visit, is_page, is_refusal
 

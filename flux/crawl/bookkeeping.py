@@ -4,8 +4,6 @@ import logging
 import sqlite3
 import time
 
-from flux.corpus.shard import Shard
-from flux.corpus.state import Blog, BlogState
 from flux.crawl.crawl_state import CrawlState
 from flux.crawl.journal import BudgetSpent, ShardJournal
 from flux.crawl.routes import download_blog
@@ -13,6 +11,8 @@ from flux.crawl.visit import Visit, VisitEnded
 from flux.net.pauses import Paused
 from flux.net.session import Session
 from flux.settings import Settings
+from flux.store.shard import Shard
+from flux.store.state import Blog, BlogState
 
 log = logging.getLogger(__name__)
 

@@ -7,19 +7,19 @@ from detect.post_types import is_custom_type
 from detect.urls import url_key
 from extract.model import Drop
 from extract.redact_comments import comment_number
-from flux.corpus.folder import Corpus
-from flux.corpus.holdings import Holding, holdings_of, prepare_holdings
-from flux.corpus.posts import PostStore
-from flux.corpus.shard import Shard
-from flux.corpus.state import Blog, BlogState, Completeness, State
 from flux.crawl.crawl_state import CrawlState, Shortfall
 from flux.crawl.post_lists import ComparedLists, ListName, compare_lists
 from flux.settings import Settings
+from flux.store.folder import CorpusFolder
+from flux.store.holdings import Holding, holdings_of, prepare_holdings
+from flux.store.posts import PostStore
+from flux.store.shard import Shard
+from flux.store.state import Blog, BlogState, Completeness, State
 
 
 def judge_shard(corpus_path: Path, number: int) -> None:
     """The task that follows extraction. It also tells the next visit what to go after."""
-    corpus = Corpus(corpus_path)
+    corpus = CorpusFolder(corpus_path)
     if not corpus.has_posts(number):
         return
     with Shard(corpus, number) as shard, PostStore(corpus.posts_path(number), write=True) as store:

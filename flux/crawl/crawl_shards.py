@@ -12,14 +12,14 @@ from itertools import cycle, takewhile
 from pathlib import Path
 
 from detect.api import WPCOM_HOST
-from flux.corpus.folder import Corpus
-from flux.corpus.shard import Shard
 from flux.crawl.archived.blog_pages import add_archives
 from flux.crawl.host import Host
 from flux.crawl.journal import Budget, BudgetSpent
 from flux.crawl.spare_time import GiveWay, in_spare_time, until_idle
 from flux.net.client import Client
 from flux.net.pauses import Paused
+from flux.store.folder import CorpusFolder
+from flux.store.shard import Shard
 
 MOST_HOSTS = 800  # in work at once; with a connection each, below the usual limit of 1,024 files
 _CHECKPOINT_SECONDS = 5
@@ -35,7 +35,7 @@ class CrawlJob:
     budget: int | None = None  # requests
     seeds: bool = True  # else only blogs that are already known
     # Work for the loop's spare time. It is told the id of each shard's last capture so far.
-    meanwhile: Callable[[Corpus, dict[int, int], GiveWay], None]
+    meanwhile: Callable[[CorpusFolder, dict[int, int], GiveWay], None]
 
 
 def crawl_shards(job: CrawlJob) -> int:
@@ -59,14 +59,14 @@ def _in_event_loop() -> bool:
 
 
 def _run(job: CrawlJob, budget: Budget) -> int:
-    corpus = Corpus(job.corpus)
+    corpus = CorpusFolder(job.corpus)
     with ExitStack() as stack:
         shards = [stack.enter_context(Shard(corpus, number)) for number in job.shards]
         asyncio.run(_crawl(job, shards, corpus, budget))
     return budget.spent
 
 
-async def _crawl(job: CrawlJob, shards: list[Shard], corpus: Corpus, budget: Budget) -> None:
+async def _crawl(job: CrawlJob, shards: list[Shard], corpus: CorpusFolder, budget: Budget) -> None:
     settings = corpus.settings
     # The delay also holds between the last request of an earlier run and the first of this one.
     last = max(shard.captures.last_time() for shard in shards)

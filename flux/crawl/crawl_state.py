@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 
 from detect.api import parse_api_url
 from detect.urls import UrlKind, classify, url_key
-from extract.feed_posts import NOTE_PATH
+from extract.lists.feed_posts import NOTE_PATH
 
 
 class Shortfall(StrEnum):

@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import NamedTuple, Self
 
-from extract.dates import read_date
-from extract.feed_posts import NotedPost, digest_of, read_entry, terms_of
-from extract.listed_posts import ListedPost
+from extract.body.withheld import is_cut
+from extract.dates.parse import read_date
+from extract.fields.titles import is_placeholder, key
+from extract.lists.feed_posts import NotedPost, digest_of, read_entry, terms_of
+from extract.lists.listed_posts import ListedPost
+from extract.lists.syndication import FeedEntry, read_time
+from extract.markup.tree import Unreadable
 from extract.model import Post, inline_text
-from extract.syndication import FeedEntry, read_time
-from extract.titles import is_placeholder, key
-from extract.tree import Unreadable
-from extract.withheld import is_cut
 
 UNKNOWN = "?"  # a date that only the page can give
 

@@ -7,10 +7,10 @@ from functools import partial
 from urllib.parse import quote
 
 from detect.urls import url_key
-from extract.body import plain_text
-from extract.feed_posts import NOTE_PATH, NotedPost, write_note
-from extract.listed_posts import ListedPost
-from extract.syndication import FeedEntry
+from extract.body.convert import plain_text
+from extract.lists.feed_posts import NOTE_PATH, NotedPost, write_note
+from extract.lists.listed_posts import ListedPost
+from extract.lists.syndication import FeedEntry
 from flux.crawl.crawl_state import PageNote
 from flux.crawl.feed_drafts import EntryDraft, PostDraft
 from flux.crawl.feed_trial import FEWEST_SAMPLES, FeedTrial

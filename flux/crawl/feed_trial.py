@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from detect.urls import url_key
-from extract import navigation
-from extract.document import Document
-from extract.feed_posts import OF_THE_BLOG, NotedPost, noted_fields
+from extract.lists import navigation
+from extract.lists.feed_posts import OF_THE_BLOG, NotedPost, noted_fields
+from extract.markup.document import Document
 from extract.model import Post
 from extract.page import extract_document
 from flux.crawl.feed_drafts import UNKNOWN, PostDraft, text_hash

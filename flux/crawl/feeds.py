@@ -6,7 +6,7 @@ from itertools import count
 from detect.address import split
 from detect.post_pages import linked_comment
 from detect.urls import classify, url_key
-from extract.syndication import FeedEntry, read_feed
+from extract.lists.syndication import FeedEntry, read_feed
 from flux.crawl.post_fetcher import PostFetcher
 from flux.crawl.post_lists import ListName, forget_list, set_whole
 from flux.crawl.visit import (

@@ -5,8 +5,8 @@ from typing import NamedTuple, Self
 from detect.response import examine
 from detect.urls import belongs_to
 from detect.verdict import Verdict
-from extract import navigation
-from extract.document import Document
+from extract.lists import navigation
+from extract.markup.document import Document
 from flux.crawl.visit import Section, Visit
 from flux.responses.capture import Capture
 from flux.responses.opt_out import OptOut, read_opt_out

@@ -1,9 +1,9 @@
 """Following a post from its first page to its further parts and all its comment pages."""
 
 from detect.post_pages import part_url
-from extract import navigation
-from extract.document import Document
-from extract.navigation import Slot
+from extract.lists import navigation
+from extract.lists.navigation import Slot
+from extract.markup.document import Document
 from flux.crawl.crawl_state import Shortfall
 from flux.crawl.visit import PageMarks, Visit, is_page, is_refusal, parse_page
 from flux.responses.capture import Capture

@@ -6,8 +6,6 @@ from contextlib import suppress
 from detect.address import split
 from detect.response import examine
 from detect.urls import belongs_to, blog_key
-from flux.corpus.shard import Shard
-from flux.corpus.state import LED_SOMEWHERE, Blog, BlogState, Seed, SeedOutcome
 from flux.crawl.archived.archived_seeds import ArchivedSeeds
 from flux.crawl.bookkeeping import FATAL, visit_blog
 from flux.crawl.crawl_state import CrawlState
@@ -16,6 +14,8 @@ from flux.crawl.live_seeds import LiveSeeds
 from flux.net.client import Client
 from flux.responses.failure import Reason
 from flux.settings import Settings
+from flux.store.shard import Shard
+from flux.store.state import LED_SOMEWHERE, Blog, BlogState, Seed, SeedOutcome
 from flux.warc.reader import DamagedRecord
 
 log = logging.getLogger(__name__)

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 from detect.urls import blog_key
 from extract.redact import Removed
-from flux.corpus.erase import redacted
-from flux.corpus.shard import Shard
 from flux.responses.capture import Capture
+from flux.store.erase import redacted
+from flux.store.shard import Shard
 from flux.warc.reader import DamagedRecord
 
 log = logging.getLogger(__name__)

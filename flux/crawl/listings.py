@@ -5,9 +5,9 @@ from collections.abc import AsyncIterator
 from itertools import count
 
 from detect.urls import UrlKind, classify, url_key
-from extract.document import Document
-from extract.listed_posts import ListedPost
-from extract.navigation import Listing, marked_entries, read_listing
+from extract.lists.listed_posts import ListedPost
+from extract.lists.navigation import Listing, marked_entries, read_listing
+from extract.markup.document import Document
 from flux.crawl.post_fetcher import PostFetcher
 from flux.crawl.post_lists import ListName, forget_list, set_whole
 from flux.crawl.visit import (

@@ -5,7 +5,6 @@ from functools import partial
 
 from detect.address import split
 from detect.urls import host_key
-from flux.corpus.state import LED_SOMEWHERE, MOST_HOPS, Blog, BlogState, Seed, SeedOutcome, State
 from flux.crawl.journal import ShardJournal
 from flux.crawl.visit import describe_miss
 from flux.net.refusals import is_from_wordpress_com
@@ -14,6 +13,7 @@ from flux.probe.inquiry import by_either_scheme, probe
 from flux.responses.capture import Capture
 from flux.responses.failure import Failure, Reason
 from flux.responses.status import is_unknown_blog, redirect_target
+from flux.store.state import LED_SOMEWHERE, MOST_HOPS, Blog, BlogState, Seed, SeedOutcome, State
 
 MOST_MISSES = 5  # seeds in one folder of a host that are asked for before it is given up
 

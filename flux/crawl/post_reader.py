@@ -4,8 +4,8 @@ from collections import deque
 from collections.abc import Callable
 
 from detect.urls import url_key
-from extract import navigation
-from extract.document import Document
+from extract.lists import navigation
+from extract.markup.document import Document
 from extract.page import extract_document
 from flux.crawl.crawl_state import PageNote
 from flux.crawl.further_pages import fetch_further_pages

@@ -3,7 +3,6 @@
 from detect.api import WPCOM_HOST
 from detect.urls import host_key
 from detect.verdict import Verdict
-from flux.corpus.state import BlogState
 from flux.crawl.api_check import check_api
 from flux.crawl.api_route import ApiRoute, Coverage
 from flux.crawl.front import Front
@@ -14,6 +13,7 @@ from flux.crawl.visit import PageMarks, Visit, VisitEnded, describe_miss, is_tra
 from flux.responses.capture import Capture
 from flux.responses.failure import Failure, Reason
 from flux.responses.opt_out import read_opt_out, read_tdmrep, tdmrep_url
+from flux.store.state import BlogState
 
 
 async def download_blog(visit: Visit) -> None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from detect.post_types import is_custom_type
 from detect.urls import belongs_to, host_key
-from extract.syndication import MAX_BYTES, Sitemap, read_sitemap
+from extract.lists.syndication import MAX_BYTES, Sitemap, read_sitemap
 from flux.crawl.visit import Visit, is_guarded, is_page
 from flux.responses.failure import Failure
 

@@ -5,11 +5,10 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, Self, TypeGuard
 
 from detect.urls import belongs_to
-from extract.document import Document
-from extract.navigation import is_themed
+from extract.lists.navigation import is_themed
+from extract.lists.syndication import read_time
+from extract.markup.document import Document
 from extract.redact import Removed
-from extract.syndication import read_time
-from flux.corpus.state import Blog, BlogState, Skip
 from flux.crawl.crawl_state import CrawlState
 from flux.net.session import Session
 from flux.net.wire import MAX_BODY
@@ -18,6 +17,7 @@ from flux.responses.failure import Failure, Reason
 from flux.responses.opt_out import TdmRule
 from flux.responses.status import GONE, redirect_target
 from flux.settings import Settings
+from flux.store.state import Blog, BlogState, Skip
 
 _ENDINGS = {
     Reason.CHALLENGE: BlogState.PARKED,

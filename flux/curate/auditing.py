@@ -20,7 +20,6 @@ from flux.corpus.audit import (
     stamp,
     write_audit,
 )
-from flux.corpus.lock import exclusive
 from flux.corpus.snapshot import Snapshot
 from flux.curate.source_page import source_page
 from flux.curate.spreadsheet import named_rows
@@ -28,6 +27,7 @@ from flux.errors import FluxError, UsageError
 from flux.files import atomic_text
 from flux.lines import safe_cell
 from flux.settings import hint
+from flux.store.lock import exclusive
 
 log = logging.getLogger(__name__)
 

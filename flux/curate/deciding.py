@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 
 from detect.urls import url_key
+from extract.markup.text import one_line
 from extract.model import Post
-from extract.text import one_line
 from flux.corpus.curation import obstacle_to_keeping
 from flux.corpus.decisions import Action, Decision, in_force
 from flux.corpus.snapshot import Snapshot

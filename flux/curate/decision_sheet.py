@@ -4,7 +4,7 @@ import logging
 import os
 
 from flux.corpus.curation import FIELDS
-from flux.corpus.texts import flat
+from flux.corpus.texts.text import flat
 from flux.curate.deciding import Docket
 from flux.curate.fields import ALL_FIELDS, OF_FLUX, check_column, looks_mistyped
 from flux.curate.spreadsheet import Cells, named_rows

@@ -5,12 +5,12 @@ from collections.abc import Collection
 from datetime import datetime
 from difflib import get_close_matches
 
+from extract.markup.text import one_line
 from extract.model import Post
-from extract.text import one_line
 from flux.corpus.census import BlogSummary
 from flux.corpus.curation import FIELDS
 from flux.corpus.decisions import Scope
-from flux.corpus.texts import COLUMNS
+from flux.corpus.texts.text import COLUMNS
 from flux.errors import UsageError
 from flux.settings import hint
 from flux.text.language import normalise_language

@@ -7,11 +7,11 @@ from pathlib import Path
 from lxml import etree
 
 from detect.urls import url_key
-from extract import rest
-from extract.document import Document
+from extract.lists import rest
+from extract.lists.syndication import read_feed
+from extract.markup.document import Document
+from extract.markup.tree import Element
 from extract.model import Post
-from extract.syndication import read_feed
-from extract.tree import Element
 from flux.corpus.snapshot import Snapshot
 from flux.errors import FluxError
 from flux.warc.reader import read_capture_at

@@ -9,10 +9,10 @@ from detect.urls import belongs_to, blog_key, url_key
 from extract.model import Comment, Post, comment_labels
 from flux.corpus.curation import Curation
 from flux.corpus.decisions import Decision, Scope
-from flux.corpus.folder import Corpus
-from flux.corpus.posts import PostStore
 from flux.corpus.snapshot import Snapshot
 from flux.errors import UsageError
+from flux.store.folder import CorpusFolder
+from flux.store.posts import PostStore
 
 _COMMENT_ANCHOR = re.compile(r"(?:div-|li-)?comment-(\d+)")
 
@@ -31,7 +31,7 @@ class Subjects:
 
     def __init__(self, snapshot: Snapshot, decisions: Sequence[Decision]) -> None:
         self._snapshot, self._decisions = snapshot, decisions
-        self._corpus = Corpus(snapshot.path)
+        self._corpus = CorpusFolder(snapshot.path)
         self._ids: dict[str, dict[str, str]] = {}  # by blog, then by URL key
         self._blogs: dict[str, str] = {}  # by key
         for shard in snapshot.shards:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import count, repeat
 from typing import TextIO
 
-from flux.corpus.texts import COMMENT_COLUMNS, Text, flat
+from flux.corpus.texts.text import COMMENT_COLUMNS, Text, flat
 from flux.export.job import ExportJob
 from flux.export.token_rows import TaggedSentence, TokenRows
 

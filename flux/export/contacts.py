@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import regex
 
-from extract.calendars import ascii_digits
+from extract.dates.calendars import ascii_digits
 from flux.text.search_terms import LETTER
 
 _AT = r"(?:[@＠]|%40| @ | ?[(\[{] ?(?:at|ät|@) ?[)\]}] ?)"

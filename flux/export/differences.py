@@ -9,11 +9,12 @@ from pathlib import Path
 
 from detect.urls import url_key
 from extract.model import Post
-from flux.corpus.folder import Corpus
-from flux.corpus.texts import selected
+from flux.corpus.public import Corpus
+from flux.corpus.texts.text import selected
 from flux.export.manifest import Manifest, ManifestEntry, read_manifest
 from flux.files import atomic_text
 from flux.lines import safe_cell
+from flux.store.folder import CorpusFolder
 
 OUTCOMES = ("same", "changed_text", "changed_comments", "missing", "new")
 DIFFERENCES = Path("report", "manifest-differences.csv")  # inside the corpus
@@ -28,7 +29,7 @@ _FIND = """SELECT rowid, text, comments FROM listed WHERE found IS NULL AND (id 
     ORDER BY id = :id DESC LIMIT 1"""
 
 
-def compare(manifest_path: Path, corpus: Corpus) -> Counter[str]:
+def compare(manifest_path: Path, corpus: CorpusFolder) -> Counter[str]:
     """Count the posts by outcome, and list those that are not the same in `DIFFERENCES`."""
     manifest = read_manifest(manifest_path)
     counts = Counter(dict.fromkeys(OUTCOMES, 0))
@@ -42,7 +43,7 @@ def compare(manifest_path: Path, corpus: Corpus) -> Counter[str]:
     return counts
 
 
-def _outcomes(manifest: Manifest, corpus: Corpus) -> Iterator[_Row]:
+def _outcomes(manifest: Manifest, corpus: CorpusFolder) -> Iterator[_Row]:
     with closing(sqlite3.connect("")) as listed:  # a temporary file: a manifest can be huge
         listed.executescript(_SCHEMA)
         listed.executemany(
@@ -52,7 +53,7 @@ def _outcomes(manifest: Manifest, corpus: Corpus) -> Iterator[_Row]:
                 for e in manifest.entries()
             ),
         )
-        for post in corpus.posts(dropped=True):
+        for post in Corpus(corpus).posts(dropped=True):
             if outcome := _outcome(post, listed, manifest):
                 yield outcome[0], post.id or "", post.blog or "", post.url, outcome[1]
         yield from listed.execute(

@@ -8,11 +8,10 @@ from pathlib import Path
 from typing import Literal, TextIO
 
 from extract.model import Post
-from flux.corpus.folder import Corpus
 from flux.corpus.reading import open_snapshot
-from flux.corpus.selection import EVERYTHING, Selection
-from flux.corpus.subcorpora import resolved
-from flux.corpus.texts import Text, selected
+from flux.corpus.texts.selection import EVERYTHING, Selection
+from flux.corpus.texts.subcorpora import resolved
+from flux.corpus.texts.text import Text, selected
 from flux.errors import DamagedCorpus, UsageError
 from flux.export.conllu import write_conllu
 from flux.export.deposit import write_deposit
@@ -28,6 +27,7 @@ from flux.export.txt import write_txt
 from flux.export.vrt import write_vrt, write_vrt_files
 from flux.progress import Progress, silent
 from flux.settings import hint
+from flux.store.folder import CorpusFolder
 from flux.text.somajo import load_somajo
 from flux.text.tokens import sentences
 from flux.version import FLUX_VERSION
@@ -62,7 +62,7 @@ TOKENISERS = {"builtin": lambda: sentences, "somajo": load_somajo}
 
 
 def export_corpus(
-    corpus: Corpus | str | os.PathLike[str],
+    corpus: CorpusFolder | str | os.PathLike[str],
     format: str = "jsonl",
     output: str | os.PathLike[str] | TextIO | None = None,
     *,
@@ -79,7 +79,7 @@ def export_corpus(
     progress: Progress = silent,
 ) -> int:
     """Write the selected texts to a path, a stream or standard output; return their number."""
-    corpus = Corpus(corpus)
+    corpus = CorpusFolder(corpus)
     selection = resolved(selection, corpus.path)
     split_comments = split_comments or selection.only_comments
     writer = _format(format, output, split_comments=split_comments, dropped=dropped)

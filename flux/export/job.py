@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from flux.corpus.selection import Selection
 from flux.corpus.snapshot import Snapshot
-from flux.corpus.texts import COLUMNS, Text
+from flux.corpus.texts.selection import Selection
+from flux.corpus.texts.text import COLUMNS, Text
 from flux.text.tokens import Tokeniser
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from babel import Locale
 
-from flux.corpus.texts import LIST_COLUMNS
+from flux.corpus.texts.text import LIST_COLUMNS
 
 _HEAD = """\
 # For NoSketch Engine. Make PATH and the file at the end of VERTICAL absolute.

@@ -12,8 +12,8 @@ from typing import Any, Self, TextIO, TypeVar
 from w3lib.encoding import read_bom
 
 from extract.model import Post
-from flux.corpus.selection import Selection
-from flux.corpus.texts import Text
+from flux.corpus.texts.selection import Selection
+from flux.corpus.texts.text import Text
 from flux.errors import UsageError
 from flux.export.job import ExportJob
 from flux.lines import json_line

@@ -11,7 +11,6 @@ from dataclasses import dataclass, field, replace
 from typing import Self
 
 from extract.model import Body, Node, Post, comment_labels, inline_text
-from flux.corpus.folder import Corpus
 from flux.corpus.snapshot import Snapshot
 from flux.errors import CorpusError
 from flux.export.contacts import Edit, contact_masks
@@ -19,6 +18,7 @@ from flux.export.mentions import Mentions
 from flux.export.people import People, key
 from flux.export.review import Replacement, Review, WordList
 from flux.export.vocabulary import Usage, Vocabulary
+from flux.store.folder import CorpusFolder
 
 log = logging.getLogger(__name__)
 
@@ -40,7 +40,7 @@ class Pseudonyms:
     on_replacement: Callable[[Replacement], object] = lambda replacement: None
 
     @classmethod
-    def of(cls, corpus: Corpus) -> Self:
+    def of(cls, corpus: CorpusFolder) -> Self:
         """With the corpus's key, which is made on first use."""
         path = corpus.path / KEY_FILE
         with suppress(FileExistsError), open(path, "xb", opener=_private) as stream:
@@ -132,7 +132,7 @@ def open_pseudonyms(snapshot: Snapshot, review: Review, export: object) -> Itera
     """For one export. The list of replacements appears when the block has succeeded."""
     keep, hide = review.word_lists()
     with review.open_list(export) as note:
-        secret = Pseudonyms.of(Corpus(snapshot.path)).secret
+        secret = Pseudonyms.of(CorpusFolder(snapshot.path)).secret
         yield Pseudonyms(secret, Vocabulary.of(snapshot), keep, hide, note)
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TextIO
 
 from extract.quotes import Span, joined
-from flux.corpus.texts import COLUMNS, COMMENT_COLUMNS, LIST_COLUMNS, Text, flat
+from flux.corpus.texts.text import COLUMNS, COMMENT_COLUMNS, LIST_COLUMNS, Text, flat
 from flux.export.job import ExportJob
 from flux.lines import safe_cell
 

@@ -5,7 +5,7 @@ import re
 from itertools import groupby
 from pathlib import Path
 
-from flux.corpus.selection import blog_path
+from flux.corpus.texts.selection import blog_path
 from flux.export.job import ExportJob
 from tei.write import to_tei_corpus
 

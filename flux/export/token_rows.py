@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from flux.corpus.annotation import Annotation
-from flux.corpus.texts import Text
+from flux.corpus.texts.annotation import Annotation
+from flux.corpus.texts.text import Text
 from flux.export.job import ExportJob
 from flux.text.tokens import Sentence
 
@@ -21,7 +21,7 @@ class TokenRows:
         self.attributes = annotation.attributes if annotation else ()  # of the tags
         self._tokeniser, self._tags = job.tokeniser, None
         if annotation:
-            from flux.corpus.part_tags import ExportTags  # Arrow would double an export's memory
+            from flux.search.part_tags import ExportTags  # Arrow would double an export's memory
 
             self._tags = ExportTags(job.snapshot, annotation)
 

@@ -9,7 +9,7 @@ from html import escape
 from pathlib import Path
 from typing import TextIO
 
-from flux.corpus.texts import COMMENT_COLUMNS, Text, flat
+from flux.corpus.texts.text import COMMENT_COLUMNS, Text, flat
 from flux.export.job import ExportJob
 from flux.export.manatee import manatee_configuration
 from flux.export.token_rows import TaggedSentence, TokenRows

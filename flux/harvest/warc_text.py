@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import IO
 
-from extract.decode import decode
+from extract.markup.decode import decode
 from flux.warc.http_block import parse_http
 from flux.warc.parsers import Malformed, Record, parse_records
 from flux.warc.reader import starts_archive

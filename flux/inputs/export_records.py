@@ -12,9 +12,9 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 
 from detect.post_types import is_wanted
-from extract.rest import Item, number
-from extract.syndication import read_time
-from extract.tree import Element
+from extract.lists.rest import Item, number
+from extract.lists.syndication import read_time
+from extract.markup.tree import Element
 from flux.errors import UsageError
 from flux.inputs import wxr
 from flux.inputs.typed_markup import to_markup

@@ -9,7 +9,7 @@ from typing import IO
 
 from lxml import etree
 
-from extract.tree import Element
+from extract.markup.tree import Element
 from flux.batches import batches
 from flux.errors import UsageError
 from seeds.failures import BadFile

@@ -7,9 +7,9 @@ from functools import cached_property
 from urllib.parse import urljoin
 
 from detect.api import parse_api_url
-from extract.decode import decode
-from extract.rest import read_items, rendered
-from extract.tree import Element, parse
+from extract.lists.rest import read_items, rendered
+from extract.markup.decode import decode
+from extract.markup.tree import Element, parse
 from flux.responses.capture import Capture
 from flux.warc.reader import is_url
 

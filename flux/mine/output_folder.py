@@ -7,9 +7,9 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from flux.corpus.lock import exclusive
 from flux.errors import FluxError, UsageError
 from flux.files import atomic_write, remove_drafts
+from flux.store.lock import exclusive
 
 log = logging.getLogger(__name__)
 

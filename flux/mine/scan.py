@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
-from extract.tree import Unreadable
+from extract.markup.tree import Unreadable
 from flux.errors import FluxError
 from flux.inputs.archive_lists import open_archive
 from flux.mine.counts import Tally

@@ -7,7 +7,7 @@ from itertools import accumulate
 from pathlib import Path
 from typing import Any
 
-from extract.tables import Table, read_table
+from extract.structured.tables import Table, read_table
 from flux.mine.counts import Tally, Totals
 from flux.mine.hosts import domain_of, host_of
 from flux.mine.mined_page import MinedPage

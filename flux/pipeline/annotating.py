@@ -4,16 +4,16 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Literal
 
-from flux.corpus.annotation import Annotation
-from flux.corpus.folder import Corpus
-from flux.corpus.part_tags import annotate_parts
 from flux.corpus.reading import CorpusLike, open_snapshot
+from flux.corpus.texts.annotation import Annotation
 from flux.engine import Engine
 from flux.errors import UsageError
 from flux.pipeline.workspace import hold
 from flux.progress import Progress, silent
 from flux.report.report_files import write_report
+from flux.search.part_tags import annotate_parts
 from flux.search.query_scope import warn_of_untagged
+from flux.store.folder import CorpusFolder
 from flux.text.language import check_language
 from flux.text.taggers import installed_models
 
@@ -32,7 +32,7 @@ def annotate_corpus(
     `models` gives spaCy's, by language, as names or folders; by default all that are installed.
     With neither a tagger nor models the corpus keeps what it has, or else gets simplemma.
     """
-    folder = Corpus(corpus).path
+    folder = CorpusFolder(corpus).path
     annotation = Annotation.installed(_models(folder, tagger, models or {}))
     with hold(folder), open_snapshot(folder) as snapshot, Engine(jobs, scheduler) as engine:
         tagged = annotate_parts(snapshot, annotation, engine, progress)

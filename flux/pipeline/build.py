@@ -8,8 +8,6 @@ from itertools import chain, islice
 from pathlib import Path
 
 from flux.corpus.census import Census, take_census
-from flux.corpus.folder import DESCRIPTION, Corpus
-from flux.corpus.state import Seed
 from flux.engine import Engine
 from flux.errors import UsageError
 from flux.export.differences import compare
@@ -30,6 +28,8 @@ from flux.pipeline.outputs import extract_and_select, publish
 from flux.pipeline.workspace import check_settings, describe, existing_corpus, hold
 from flux.progress import Progress, silent
 from flux.settings import Settings
+from flux.store.folder import DESCRIPTION, CorpusFolder
+from flux.store.state import Seed
 
 log = logging.getLogger(__name__)
 
@@ -71,7 +71,7 @@ def build_corpus(
         if not (first or given.archives or given.exports or (old and not arguments)):
             raise UsageError("There is nothing to build from: no URL and no WARC file was given.")
         exports = {path: check_export(path, given.name_of(path)) for path in given.exports}
-        others = [Corpus(a) for a in arguments if _is_corpus(a)]
+        others = [CorpusFolder(a) for a in arguments if _is_corpus(a)]
         with Engine(jobs, scheduler) as engine, hold(folder):
             if old and (
                 retry or any(getattr(settings, n) != getattr(old.settings, n) for n in _REACH)
@@ -96,7 +96,7 @@ def build_corpus(
     return take_census(corpus)
 
 
-def run_stages(corpus: Corpus, engine: Engine, progress: Progress) -> None:
+def run_stages(corpus: CorpusFolder, engine: Engine, progress: Progress) -> None:
     pauses_of(corpus).begin_run()
     while True:
         crawl(corpus, engine, progress)
@@ -118,7 +118,7 @@ def _is_corpus(argument: Source) -> bool:
     return os.path.isfile(Path(argument, DESCRIPTION))  # noqa: PTH113 (never raises)
 
 
-def _report_differences(manifest: Path, corpus: Corpus) -> None:
+def _report_differences(manifest: Path, corpus: CorpusFolder) -> None:
     counts = ", ".join(
         f"{n} {kind.replace('_', ' ')}" for kind, n in compare(manifest, corpus).items()
     )

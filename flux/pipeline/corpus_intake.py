@@ -3,11 +3,11 @@
 from contextlib import closing
 from dataclasses import fields, replace
 
-from flux.corpus.database import connect
-from flux.corpus.folder import Corpus
-from flux.corpus.removals import list_removals
-from flux.corpus.shard import Shards
-from flux.corpus.state import Blog, BlogState, State
+from flux.store.database import connect
+from flux.store.folder import CorpusFolder
+from flux.store.removals import list_removals
+from flux.store.shard import Shards
+from flux.store.state import Blog, BlogState, State
 
 # These speak of the other corpus's own visits, which this one cannot go on with.
 _OF_ITS_VISITS = {
@@ -15,7 +15,7 @@ _OF_ITS_VISITS = {
 }  # fmt: skip
 
 
-def add_blogs_of(corpus: Corpus, other: Corpus) -> None:
+def add_blogs_of(corpus: CorpusFolder, other: CorpusFolder) -> None:
     """To be called before the other's archives are read, so that its removals hold for them."""
     # Read by name, since the other corpus may be of an older format.
     wanted = {field.name for field in fields(Blog)} - _OF_ITS_VISITS

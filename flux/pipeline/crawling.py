@@ -7,9 +7,6 @@ from shlex import quote
 from threading import Event, Thread
 
 from flux.corpus.census import crawl_progress
-from flux.corpus.folder import Corpus
-from flux.corpus.shard import MOST_OPEN, Shard, read_state
-from flux.corpus.state import BlogState, Completeness
 from flux.crawl.crawl_shards import CrawlJob, crawl_shards
 from flux.crawl.crawl_state import CrawlState
 from flux.engine import Engine
@@ -18,6 +15,9 @@ from flux.pipeline.intake import add_seeds
 from flux.posts.work_ahead import work_ahead
 from flux.progress import Progress, silent
 from flux.settings import Settings
+from flux.store.folder import CorpusFolder
+from flux.store.shard import MOST_OPEN, Shard, read_state
+from flux.store.state import BlogState, Completeness
 
 log = logging.getLogger(__name__)
 
@@ -26,7 +26,7 @@ _LARGE_CRAWL = 100  # seeds and blogs
 _BLOGS_A_PROCESS = 40
 
 
-def crawl(corpus: Corpus, engine: Engine, progress: Progress) -> None:
+def crawl(corpus: CorpusFolder, engine: Engine, progress: Progress) -> None:
     """Seeds that lead to another host are taken up by that host's shard in the next round."""
     done, total = crawl_progress(corpus)
     if total - done >= _LARGE_CRAWL and not corpus.settings.contact:
@@ -46,11 +46,11 @@ def crawl(corpus: Corpus, engine: Engine, progress: Progress) -> None:
         run_crawl(corpus, engine, progress, dict.fromkeys(shards))
 
 
-def pauses_of(corpus: Corpus) -> Pauses:
+def pauses_of(corpus: CorpusFolder) -> Pauses:
     return Pauses(corpus.pauses_path, corpus.settings.max_pause)
 
 
-def require_no_pause(corpus: Corpus, command: str) -> None:
+def require_no_pause(corpus: CorpusFolder, command: str) -> None:
     """Raise `Paused` if a refusal has left work undone, which `command` would go on with."""
     if complaints := pauses_of(corpus).given_up():
         done, total = crawl_progress(corpus)
@@ -63,7 +63,7 @@ def require_no_pause(corpus: Corpus, command: str) -> None:
 
 
 def run_crawl(
-    corpus: Corpus,
+    corpus: CorpusFolder,
     engine: Engine,
     progress: Progress,
     budgets: Mapping[int, int | None],
@@ -93,7 +93,7 @@ def run_crawl(
         return sum(outcome.unwrap() for outcome in engine.run(crawl_shards, jobs))
 
 
-def reopen_failures(corpus: Corpus) -> None:
+def reopen_failures(corpus: CorpusFolder) -> None:
     """Let the seeds that failed, and the blogs that are damaged or not complete, wait again."""
     for number in corpus.state_shards():
         with Shard(corpus, number) as shard:
@@ -107,7 +107,7 @@ def reopen_failures(corpus: Corpus) -> None:
                     shard.state.save_blog(blog)
 
 
-def reopen_for_more(corpus: Corpus, settings: Settings) -> None:
+def reopen_for_more(corpus: CorpusFolder, settings: Settings) -> None:
     """Let the blogs wait that have a post type or a language which only `settings` ask for."""
     old = corpus.settings
     if (settings.post_types, settings.lang) == (old.post_types, old.lang):
@@ -126,7 +126,7 @@ def reopen_for_more(corpus: Corpus, settings: Settings) -> None:
                     shard.state.save_blog(blog)
 
 
-def _reopen_orphaned_mirrors(corpus: Corpus) -> None:
+def _reopen_orphaned_mirrors(corpus: CorpusFolder) -> None:
     """If the host that a blog calls its own has no blog, the blog is taken where it was found."""
     for number in corpus.state_shards():
         with read_state(corpus, number) as state:
@@ -139,7 +139,7 @@ def _reopen_orphaned_mirrors(corpus: Corpus) -> None:
                     shard.state.keep_on_its_host(url)
 
 
-def _busy_shards(corpus: Corpus) -> list[int]:
+def _busy_shards(corpus: CorpusFolder) -> list[int]:
     busy = []
     for shard in corpus.state_shards():
         with read_state(corpus, shard) as state:
@@ -148,7 +148,7 @@ def _busy_shards(corpus: Corpus) -> list[int]:
 
 
 @contextmanager
-def _watching(corpus: Corpus, progress: Progress) -> Iterator[None]:
+def _watching(corpus: CorpusFolder, progress: Progress) -> Iterator[None]:
     """Tasks may run on other machines, so their progress is read from the shards."""
     if progress is silent:
         yield

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import get_args
 
 from flux.corpus.decisions import Action, Decision, read_decisions, write_decisions
-from flux.corpus.folder import Corpus
 from flux.corpus.reading import CorpusLike, open_snapshot
 from flux.curate.deciding import Docket
 from flux.curate.decision_sheet import read_sheet
@@ -17,6 +16,7 @@ from flux.pipeline.finishing import finish_format_1, finish_offline
 from flux.pipeline.workspace import hold
 from flux.progress import Progress, silent
 from flux.settings import hint
+from flux.store.folder import CorpusFolder
 
 log = logging.getLogger(__name__)
 
@@ -55,7 +55,7 @@ def curate_corpus(
             for name, value in (values or {}).items():
                 docket.set(subject, name, value, why)
 
-    return _curate(Corpus(corpus), decide, columns, jobs, progress)
+    return _curate(CorpusFolder(corpus), decide, columns, jobs, progress)
 
 
 def import_decisions(
@@ -69,17 +69,21 @@ def import_decisions(
 ) -> list[Decision]:
     """Take the decisions in a CSV, TSV or xlsx file: all of them or, after an error, none."""
     return _curate(
-        Corpus(corpus), lambda docket: read_sheet(table, docket, encoding), columns, jobs, progress
+        CorpusFolder(corpus),
+        lambda docket: read_sheet(table, docket, encoding),
+        columns,
+        jobs,
+        progress,
     )
 
 
 def curation_log(corpus: CorpusLike) -> list[Decision]:
     """Every decision, also those that were undone, the oldest first."""
-    return read_decisions(Corpus(corpus).path)
+    return read_decisions(CorpusFolder(corpus).path)
 
 
 def _curate(
-    corpus: Corpus,
+    corpus: CorpusFolder,
     decide: Callable[[Docket], None],
     columns: Iterable[str],
     jobs: int | None,

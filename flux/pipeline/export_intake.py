@@ -8,11 +8,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from detect.api import api_url
-from extract.rest import Item
+from extract.lists.rest import Item
 from flux.batches import batches
-from flux.corpus.filing import file_capture
-from flux.corpus.folder import Corpus
-from flux.corpus.shard import Shards
 from flux.inputs.export_records import (
     WITHOUT_ID,
     ExportedBlog,
@@ -23,6 +20,9 @@ from flux.inputs.export_records import (
 from flux.inputs.wxr import read_exports
 from flux.pipeline.intake import count_losses
 from flux.responses.capture import Capture
+from flux.store.filing import file_capture
+from flux.store.folder import CorpusFolder
+from flux.store.shard import Shards
 
 SOURCE = "export"
 _POSTS_A_CAPTURE = 50
@@ -34,7 +34,7 @@ def check_export(path: Path, name: str) -> list[ExportedBlog]:
     return [read_blog(*export) for export in read_exports(path, name)]
 
 
-def add_export(corpus: Corpus, path: Path, name: str, blogs: list[ExportedBlog]) -> None:
+def add_export(corpus: CorpusFolder, path: Path, name: str, blogs: list[ExportedBlog]) -> None:
     """`blogs` is what `check_export` gave. A second time, nothing is added."""
     saved = datetime.fromtimestamp(int(path.stat().st_mtime), UTC)
     for (member, elements), blog in zip(read_exports(path, name), blogs, strict=True):

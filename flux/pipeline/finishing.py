@@ -3,22 +3,22 @@
 import logging
 
 from flux.corpus.census import crawl_progress
-from flux.corpus.erase import erase_removed
-from flux.corpus.folder import Corpus
 from flux.corpus.migration import awaits_finishing
 from flux.corpus.publication import has_snapshot
-from flux.corpus.shard import Shard
 from flux.engine import Engine
 from flux.errors import CorpusInUse
 from flux.pipeline.outputs import extract_and_select, publish
 from flux.pipeline.workspace import hold
 from flux.progress import Progress, silent
+from flux.store.erase import erase_removed
+from flux.store.folder import CorpusFolder
+from flux.store.shard import Shard
 
 log = logging.getLogger(__name__)
 
 
 def finish_offline(
-    corpus: Corpus, engine: Engine, progress: Progress, *, partly: bool = False
+    corpus: CorpusFolder, engine: Engine, progress: Progress, *, partly: bool = False
 ) -> None:
     """The caller holds the corpus. Half a first download is published only if `partly` says so."""
     done, total = crawl_progress(corpus)
@@ -37,13 +37,13 @@ def finish_offline(
         )
 
 
-def finish_format_1(corpus: Corpus, progress: Progress = silent) -> None:
+def finish_format_1(corpus: CorpusFolder, progress: Progress = silent) -> None:
     """Give a corpus that flux 1.0 left in the middle of a run a state that readers can open."""
     if not awaits_finishing(corpus):
         return
     try:
         with hold(corpus.path):
             log.info("Finishing the interrupted run of %s from its WARC files.", corpus.path)
-            finish_offline(Corpus(corpus), Engine(), progress)
+            finish_offline(CorpusFolder(corpus), Engine(), progress)
     except CorpusInUse:  # the run is still at work
         return

@@ -6,13 +6,13 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from flux.batches import batches
-from flux.corpus.filing import file_capture, home_of
-from flux.corpus.folder import Corpus
-from flux.corpus.shard import Shards
-from flux.corpus.state import Seed, Skip
 from flux.progress import Progress
 from flux.responses.capture import Capture
 from flux.responses.status import GONE
+from flux.store.filing import file_capture, home_of
+from flux.store.folder import CorpusFolder
+from flux.store.shard import Shards
+from flux.store.state import Seed, Skip
 from flux.warc.parsers import Record
 from flux.warc.reader import read_captures
 from flux.warc.revisits import Revisits
@@ -22,7 +22,7 @@ log = logging.getLogger(__name__)
 _SEED_BATCH = 20_000
 
 
-def add_seeds(corpus: Corpus, seeds: Iterable[Seed]) -> int:
+def add_seeds(corpus: CorpusFolder, seeds: Iterable[Seed]) -> int:
     """Returns how many are new."""
     added = 0
     with Shards(corpus) as shards:
@@ -34,7 +34,7 @@ def add_seeds(corpus: Corpus, seeds: Iterable[Seed]) -> int:
     return added
 
 
-def count_losses(corpus: Corpus, source: str, losses: Counter[str]) -> None:
+def count_losses(corpus: CorpusFolder, source: str, losses: Counter[str]) -> None:
     """Keep count of what a source held besides seeds and pages."""
     if not losses and not corpus.has_state(corpus.shard_of("")):
         return
@@ -43,7 +43,7 @@ def count_losses(corpus: Corpus, source: str, losses: Counter[str]) -> None:
         shards.of("").state.replace_skips(source, "intake", skips)
 
 
-def copy_archives(corpus: Corpus, names: Mapping[Path, str], progress: Progress) -> None:
+def copy_archives(corpus: CorpusFolder, names: Mapping[Path, str], progress: Progress) -> None:
     """Copy what these WARC files have of WordPress blogs. A second time, nothing is added.
 
     The original of a revisit is looked for in all of them, and then in the corpus itself.

@@ -6,18 +6,18 @@ from pathlib import Path
 
 from detect.address import split
 from detect.urls import UrlKind, belongs_to, classify
-from flux.corpus.folder import Corpus
-from flux.corpus.posts import PostStore
-from flux.corpus.shard import read_state
-from flux.corpus.state import Seed
 from flux.engine import Engine
 from flux.pipeline.intake import add_seeds
+from flux.store.folder import CorpusFolder
+from flux.store.posts import PostStore
+from flux.store.shard import read_state
+from flux.store.state import Seed
 from seeds.typed_urls import BadUrl, parse_url
 
 _PER_HOST = 3  # a shard's links to one host that are tried; a host can hold several blogs
 
 
-def follow_links(corpus: Corpus, engine: Engine) -> int:
+def follow_links(corpus: CorpusFolder, engine: Engine) -> int:
     """Add seeds for what blogs within the allowed rounds link to. Returns how many are new."""
     if not corpus.settings.follow_links:
         return 0
@@ -26,7 +26,7 @@ def follow_links(corpus: Corpus, engine: Engine) -> int:
 
 
 def _linked(corpus_path: Path, shard: int) -> list[Seed]:
-    corpus = Corpus(corpus_path)
+    corpus = CorpusFolder(corpus_path)
     with read_state(corpus, shard) as state:
         blogs = [blog for blog in state.blogs() if blog.depth < corpus.settings.follow_links]
     hosts: dict[str, dict[str, Seed]] = defaultdict(dict)

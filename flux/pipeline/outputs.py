@@ -6,8 +6,6 @@ from functools import partial
 from pathlib import Path
 
 from flux.clean.verdicts import select
-from flux.corpus.folder import Corpus
-from flux.corpus.posts import GarbledPost, PostStore
 from flux.corpus.publication import collect_garbage, commit, prepare_snapshot
 from flux.corpus.tei_files import validation_results, write_shard
 from flux.crawl.completeness import judge_shard
@@ -16,19 +14,21 @@ from flux.errors import FluxError
 from flux.posts.extract_shard import extract_shard
 from flux.progress import Progress
 from flux.report.subcorpus_report import discard_subcorpus_reports
+from flux.store.folder import CorpusFolder
+from flux.store.posts import GarbledPost, PostStore
 from flux.text.language_model import language_model
 
 log = logging.getLogger(__name__)
 
 
-def extract_and_select(corpus: Corpus, engine: Engine, progress: Progress) -> None:
+def extract_and_select(corpus: CorpusFolder, engine: Engine, progress: Progress) -> None:
     try:
         _make_posts(corpus, engine, progress)
     except GarbledPost as error:
         _extract_garbled(corpus, error, engine, progress)
 
 
-def _make_posts(corpus: Corpus, engine: Engine, progress: Progress) -> None:
+def _make_posts(corpus: CorpusFolder, engine: Engine, progress: Progress) -> None:
     for stage, task in (("Extracting", extract_shard), ("Checking", _judge)):
         _for_shards(stage, partial(task, corpus.path), corpus.state_shards(), engine, progress)
     select(corpus, engine, progress)
@@ -40,7 +40,7 @@ def _judge(corpus_path: Path, number: int) -> None:
 
 
 def _extract_garbled(
-    corpus: Corpus, found: GarbledPost, engine: Engine, progress: Progress
+    corpus: CorpusFolder, found: GarbledPost, engine: Engine, progress: Progress
 ) -> None:
     log.warning("%s. Such posts are extracted again.", found.cause)
     list(engine.map(_drop_garbled, map(corpus.posts_path, corpus.post_shards())))
@@ -52,12 +52,12 @@ def _drop_garbled(path: Path) -> None:
         store.drop_garbled()
 
 
-def publish(corpus: Corpus, engine: Engine, progress: Progress) -> None:
+def publish(corpus: CorpusFolder, engine: Engine, progress: Progress) -> None:
     """End a run: show readers what the shards hold now, and bring the outputs up to it."""
     # These load Arrow, which would only delay the crawl and take memory from it.
-    from flux.corpus.part_tags import keep_annotated
     from flux.report.report_files import write_report
     from flux.search.index import update_index
+    from flux.search.part_tags import keep_annotated
 
     try:
         snapshot = prepare_snapshot(corpus, engine, progress)

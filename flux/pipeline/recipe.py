@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from extract.toml_text import parse_toml
-from flux.corpus.folder import Corpus
-from flux.corpus.selection import Selection
+from flux.corpus.texts.selection import Selection
 from flux.errors import UsageError
 from flux.export.formats import FORMATS, export_corpus
 from flux.inputs.sources import looks_like_a_file
 from flux.progress import Progress, silent
 from flux.rule_files import read_toml_text
 from flux.settings import NAMES, Settings, coerce, hint
+from flux.store.folder import CorpusFolder
 
 _TEXTS = tuple[str, ...]
 _ALIASES = {"from": "origins", "exports": "export", "creator": "creators"}
@@ -41,7 +41,7 @@ class Recipe:
     settings: Settings
     exports: tuple[dict[str, Any], ...]
 
-    def write_exports(self, corpus: Corpus, progress: Progress = silent) -> None:
+    def write_exports(self, corpus: CorpusFolder, progress: Progress = silent) -> None:
         for options in self.exports:
             export_corpus(corpus, **options, progress=progress)
 

@@ -11,23 +11,23 @@ from detect.urls import blog_key
 from extract.redact import Removed
 from flux.corpus.census import Census, take_census
 from flux.corpus.decisions import read_decisions, write_decisions
-from flux.corpus.erase import Traces, erase_traces, find_traces
-from flux.corpus.findings import database_fault
-from flux.corpus.folder import Corpus
 from flux.corpus.publication import has_older_snapshots
 from flux.corpus.reading import open_snapshot
-from flux.corpus.removals import Removal, read_removals, write_removals
-from flux.corpus.shard import Shards
-from flux.corpus.state import BlogState
 from flux.corpus.tei_files import ledger_path
 from flux.corpus.tei_names import tei_path
 from flux.engine import Engine
 from flux.errors import DamagedCorpus, FluxError, UnfinishedCorpus
 from flux.lines import printable
+from flux.pipeline.check.findings import database_fault
 from flux.pipeline.finishing import finish_format_1, finish_offline
 from flux.pipeline.targets import RemovalTarget, TargetFinder
 from flux.pipeline.workspace import hold
 from flux.progress import Progress, silent
+from flux.store.erase import Traces, erase_traces, find_traces
+from flux.store.folder import CorpusFolder
+from flux.store.removals import Removal, read_removals, write_removals
+from flux.store.shard import Shards
+from flux.store.state import BlogState
 
 log = logging.getLogger(__name__)
 
@@ -48,7 +48,7 @@ def remove_from_corpus(
     is not in the corpus, or a record that may hold one is damaged, nothing is removed.
     `on_target` gets a line that names each that went, or in a `dry_run` would go.
     """
-    corpus = Corpus(folder)
+    corpus = CorpusFolder(folder)
     finish_format_1(corpus, progress)
     with Engine(jobs) as engine, hold(corpus.path):
         found, copies = _find(corpus, [targets] if isinstance(targets, str) else targets)
@@ -70,7 +70,9 @@ def remove_from_corpus(
     return take_census(corpus)
 
 
-def _find(corpus: Corpus, names: Iterable[str]) -> tuple[list[RemovalTarget], list[RemovalTarget]]:
+def _find(
+    corpus: CorpusFolder, names: Iterable[str]
+) -> tuple[list[RemovalTarget], list[RemovalTarget]]:
     with ExitStack() as stack:
         snapshot = None
         with suppress(UnfinishedCorpus):  # a whole blog can go before its build has ended
@@ -80,7 +82,7 @@ def _find(corpus: Corpus, names: Iterable[str]) -> tuple[list[RemovalTarget], li
         return found, finder.copies(found)
 
 
-def _require_readable(corpus: Corpus, found: list[RemovalTarget]) -> None:
+def _require_readable(corpus: CorpusFolder, found: list[RemovalTarget]) -> None:
     """All that publishing needs, so that no removal stops halfway. What is missing is made anew."""
     corpus.rule_texts()
     read_decisions(corpus.path)
@@ -91,7 +93,7 @@ def _require_readable(corpus: Corpus, found: list[RemovalTarget]) -> None:
                 raise DamagedCorpus(corpus.path, cause)
 
 
-def _trace(corpus: Corpus, removals: list[Removal]) -> dict[str, Traces]:
+def _trace(corpus: CorpusFolder, removals: list[Removal]) -> dict[str, Traces]:
     """By blog. Raises `DamagedCorpus` unless all that must be rewritten can be read."""
     by_blog: dict[str, dict[str, int | None]] = defaultdict(dict)
     for removal in removals:
@@ -113,7 +115,7 @@ def _trace(corpus: Corpus, removals: list[Removal]) -> dict[str, Traces]:
     return traces
 
 
-def _erase(corpus: Corpus, found: list[RemovalTarget], traces: dict[str, Traces]) -> None:
+def _erase(corpus: CorpusFolder, found: list[RemovalTarget], traces: dict[str, Traces]) -> None:
     """Once the list is written, whatever run comes next carries the removal through."""
     corpus.mark_unfinished()
     _forget_decisions(corpus, found)
@@ -128,7 +130,7 @@ def _erase(corpus: Corpus, found: list[RemovalTarget], traces: dict[str, Traces]
             erase_traces(shard, blog, of_blog)
 
 
-def _forget_decisions(corpus: Corpus, found: list[RemovalTarget]) -> None:
+def _forget_decisions(corpus: CorpusFolder, found: list[RemovalTarget]) -> None:
     """A correction or its reason can hold a name or a title."""
     going = {(target.kind, target.url) for target in found}
     blogs = {blog_key(url) for kind, url in going if kind == "blog"}
@@ -143,7 +145,7 @@ def _forget_decisions(corpus: Corpus, found: list[RemovalTarget]) -> None:
         write_decisions(corpus.path, staying)
 
 
-def _verify(corpus: Corpus, found: list[RemovalTarget]) -> None:
+def _verify(corpus: CorpusFolder, found: list[RemovalTarget]) -> None:
     if has_older_snapshots(corpus):
         log.warning(
             "A reader still has the state before the removal open, so its files in published/ "

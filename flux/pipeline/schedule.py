@@ -9,10 +9,10 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import NamedTuple
 
-from flux.corpus.folder import Corpus
-from flux.corpus.posts import PostStore
-from flux.corpus.shard import read_state
-from flux.corpus.state import Blog, BlogState
+from flux.store.folder import CorpusFolder
+from flux.store.posts import PostStore
+from flux.store.shard import read_state
+from flux.store.state import Blog, BlogState
 
 YEAR = 365 * 86_400
 USUAL_COST = 8  # requests, for a blog that has not yet been revisited
@@ -37,7 +37,7 @@ def expected_gain(blog: Blog, recent_posts: int, now: float) -> float:
     return (recent_posts + blog.changes + _PRIOR) / watched * (now - blog.last_visit)
 
 
-def due_blogs(corpus: Corpus, now: float) -> list[Due]:
+def due_blogs(corpus: CorpusFolder, now: float) -> list[Due]:
     """The live blogs that were last visited before `now`, the most promising first.
 
     Those in the middle of a visit come before all others.
@@ -48,7 +48,7 @@ def due_blogs(corpus: Corpus, now: float) -> list[Due]:
     )
 
 
-def _due(corpus: Corpus, shard: int, now: float) -> Iterator[Due]:
+def _due(corpus: CorpusFolder, shard: int, now: float) -> Iterator[Due]:
     with read_state(corpus, shard) as state:
         blogs = [blog for blog in state.blogs() if blog.state != BlogState.REMOVED]
     for blog in blogs:
@@ -61,7 +61,7 @@ def _due(corpus: Corpus, shard: int, now: float) -> Iterator[Due]:
             )
 
 
-def _recent_posts(corpus: Corpus, shard: int, blog: Blog) -> int:
+def _recent_posts(corpus: CorpusFolder, shard: int, blog: Blog) -> int:
     if not corpus.posts_path(shard).exists():
         return 0
     first = blog.first_visit or 0

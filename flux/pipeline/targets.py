@@ -8,16 +8,16 @@ from typing import Literal
 
 from detect.address import split
 from detect.urls import belongs_to, classify, host_key, url_key
+from extract.lists.rest import number
 from extract.model import Post
 from extract.redact_comments import comment_number
-from extract.rest import number
-from flux.corpus.folder import Corpus
-from flux.corpus.posts import PostStore
-from flux.corpus.removals import Removal, read_removals
-from flux.corpus.shard import read_state
 from flux.corpus.snapshot import Snapshot
 from flux.errors import UnfinishedCorpus, UsageError
 from flux.posts.merge import post_identifier
+from flux.store.folder import CorpusFolder
+from flux.store.posts import PostStore
+from flux.store.removals import Removal, read_removals
+from flux.store.shard import read_state
 from seeds.typed_urls import BadUrl, parse_url
 
 _ID = re.compile(r"(d[0-9a-f]{16})(?:_([cn])(\d{1,18}))?", re.ASCII)
@@ -38,7 +38,7 @@ class RemovalTarget:
 
 
 class TargetFinder:
-    def __init__(self, corpus: Corpus, snapshot: Snapshot | None) -> None:
+    def __init__(self, corpus: CorpusFolder, snapshot: Snapshot | None) -> None:
         self._corpus, self._snapshot = corpus, snapshot
         self._earlier = read_removals(corpus)
 

@@ -6,9 +6,6 @@ import time
 from collections import Counter
 
 from flux.corpus.census import Census, take_census
-from flux.corpus.folder import Corpus
-from flux.corpus.shard import Shards
-from flux.corpus.state import BlogState
 from flux.engine import Engine
 from flux.errors import UsageError
 from flux.pipeline.crawling import pauses_of, reopen_for_more, require_no_pause, run_crawl
@@ -17,6 +14,9 @@ from flux.pipeline.schedule import Due, due_blogs
 from flux.pipeline.workspace import check_settings, describe, hold
 from flux.progress import Progress, silent
 from flux.settings import Settings
+from flux.store.folder import CorpusFolder
+from flux.store.shard import Shards
+from flux.store.state import BlogState
 
 log = logging.getLogger(__name__)
 
@@ -37,7 +37,7 @@ def update_corpus(
     were only read from archives are left alone. `settings` replace the corpus's own. With `full`,
     every list of every blog is read to its end, as it otherwise is every 90 days.
     """
-    corpus = Corpus(folder)
+    corpus = CorpusFolder(folder)
     if budget is not None and budget < 1:
         raise UsageError(f"--budget must be 1 or more, not {budget}.")
     settings = settings or corpus.settings
@@ -53,7 +53,7 @@ def update_corpus(
 
 
 def _revisit(
-    corpus: Corpus, budget: int | None, engine: Engine, progress: Progress, *, full: bool
+    corpus: CorpusFolder, budget: int | None, engine: Engine, progress: Progress, *, full: bool
 ) -> None:
     """Visits that an interrupted run left open end first, so that no blog is always the last."""
     sent, started = 0, time.time()
@@ -88,7 +88,7 @@ def _shares(due: list[Due], budget: int) -> dict[int, int]:
     return {shard: budget * cost // costs.total() for shard, cost in costs.items()}
 
 
-def _reopen(corpus: Corpus, due: list[Due], *, full: bool) -> None:
+def _reopen(corpus: CorpusFolder, due: list[Due], *, full: bool) -> None:
     with Shards(corpus) as shards:
         for url in (blog.url for blog in sorted(due, key=lambda blog: blog.shard)):
             shard = shards.of(url)

@@ -8,27 +8,27 @@ from dataclasses import replace
 from pathlib import Path
 
 from flux.clean.filters import check_filters
-from flux.corpus.database import is_corruption
-from flux.corpus.folder import (
+from flux.corpus.migration import migrate
+from flux.corpus.publication import current_snapshot
+from flux.corpus.snapshot import DERIVED
+from flux.errors import DamagedCorpus, UsageError
+from flux.files import atomic_write, remove_drafts
+from flux.rule_files import read_rules
+from flux.settings import NAMES, Settings
+from flux.store.database import is_corruption
+from flux.store.folder import (
     DEFAULT_SHARDS,
     DESCRIPTION,
     LOCK,
     MOST_SHARDS,
     SERVE,
     UNFINISHED,
-    Corpus,
+    CorpusFolder,
     was_a_corpus,
 )
-from flux.corpus.lock import exclusive
-from flux.corpus.migration import migrate
-from flux.corpus.publication import current_snapshot
-from flux.corpus.removals import enter_removals
-from flux.corpus.shard import Shard
-from flux.corpus.snapshot import DERIVED
-from flux.errors import DamagedCorpus, UsageError
-from flux.files import atomic_write, remove_drafts
-from flux.rule_files import read_rules
-from flux.settings import NAMES, Settings
+from flux.store.lock import exclusive
+from flux.store.removals import enter_removals
+from flux.store.shard import Shard
 
 log = logging.getLogger(__name__)
 
@@ -44,10 +44,10 @@ _HARMLESS = {
 }
 
 
-def existing_corpus(folder: Path) -> Corpus | None:
+def existing_corpus(folder: Path) -> CorpusFolder | None:
     """The corpus in `folder`; None if one may be made there."""
     if (folder / DESCRIPTION).exists() or was_a_corpus(folder):
-        return Corpus(folder)
+        return CorpusFolder(folder)
     if folder.exists() and not folder.is_dir():
         raise UsageError(f"{folder} is a file. Name a new or an empty folder for the corpus.")
     for path in folder.iterdir() if folder.exists() else ():
@@ -81,7 +81,7 @@ def hold(folder: Path) -> Iterator[None]:
                     remove_drafts(folder / name)
 
 
-def _require_state(corpus: Corpus) -> None:
+def _require_state(corpus: CorpusFolder) -> None:
     """Without its state, a shard's blogs would leave the corpus unnoticed."""
     with current_snapshot(corpus.path, corpus.path) as snapshot:
         if snapshot and snapshot.shard_count != corpus.shards:
@@ -99,7 +99,7 @@ def _require_state(corpus: Corpus) -> None:
                 log.warning("posts/%03d.sqlite is missing or empty, and is made again.", shard)
 
 
-def _mark_cut_off_records(corpus: Corpus) -> None:
+def _mark_cut_off_records(corpus: CorpusFolder) -> None:
     """A missing or shortened WARC file shows at no cost, and a visit then makes up for it."""
     for number in corpus.state_shards():
         with Shard(corpus, number) as shard:
@@ -110,7 +110,7 @@ def _mark_cut_off_records(corpus: Corpus) -> None:
             log.warning("%s is missing or cut off. Run flux check.", corpus.path / file)
 
 
-def check_settings(settings: Settings, old: Corpus | None, shards: int | None) -> list[str]:
+def check_settings(settings: Settings, old: CorpusFolder | None, shards: int | None) -> list[str]:
     """Raise `UsageError` for whatever would fail later. Returns the texts of the rule files."""
     check_filters(settings)
     if shards is not None and not 1 <= shards <= MOST_SHARDS:
@@ -126,7 +126,7 @@ def check_settings(settings: Settings, old: Corpus | None, shards: int | None) -
 
 def describe(
     folder: Path, settings: Settings, rules: list[str], shards: int | None, sources: Iterable[str]
-) -> Corpus:
+) -> CorpusFolder:
     """Store the settings. The corpus gets its own copy of the rules, so that it can be moved."""
     old = existing_corpus(folder)
     names = tuple(f"rules/{number}.toml" for number in range(1, len(rules) + 1))
@@ -135,7 +135,7 @@ def describe(
         if old and (before := getattr(old.settings, name)) != (now := getattr(settings, name)):
             log.info("The setting %s changes from %r to %r.", name, before, now)
     (folder / UNFINISHED).touch()
-    corpus = Corpus.create(
+    corpus = CorpusFolder.create(
         folder,
         settings,
         old.shards if old else shards or DEFAULT_SHARDS,

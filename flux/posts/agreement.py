@@ -2,9 +2,9 @@
 
 from datetime import UTC, datetime
 
+from extract.fields.shown_dates import is_same_day
+from extract.fields.titles import key
 from extract.model import Post
-from extract.shown_dates import is_same_day
-from extract.titles import key
 from flux.posts.sample_page import Truth
 
 

@@ -7,13 +7,13 @@ from dataclasses import replace
 from itertools import count, groupby
 from operator import itemgetter
 
+from extract.lists.rest import ApiPost
 from extract.model import Post, Provenance
-from extract.rest import ApiPost
 from extract.rules import RuleSet
-from flux.corpus.state import Skip
 from flux.posts.api_posts import BLOG_NAME, Absent, ApiComments, ApiNames, ApiPosts, read_answer
 from flux.posts.disk_dict import DiskDict
 from flux.responses.capture import Capture
+from flux.store.state import Skip
 
 _NOWHERE = Provenance(file="", offset=0, time="", route="api")
 

@@ -8,14 +8,14 @@ from typing import NamedTuple
 
 from detect.post_types import is_custom_type, is_wanted
 from detect.urls import url_key
-from extract import rest
+from extract.lists import rest
+from extract.lists.rest import ApiPost, Item
+from extract.markup.tree import Unreadable
 from extract.model import Comment, Post, Provenance
-from extract.rest import ApiPost, Item
 from extract.rules import RuleSet
-from extract.tree import Unreadable
-from flux.corpus.state import Skip
 from flux.posts.pieces import Piece, comment_key, costing_only, post_keys
 from flux.responses.capture import Capture
+from flux.store.state import Skip
 
 _COLLECTION = re.compile(r"wp/v2/([\w-]+)(?:/(\d+))?")
 _OF_CORE = ("posts", "comments", *rest.NAMED.values())

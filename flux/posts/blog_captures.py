@@ -6,10 +6,8 @@ from contextlib import suppress
 from functools import partial
 
 from detect.urls import blog_key, url_key
-from extract.document import Document
-from extract.navigation import is_themed
-from flux.corpus.captures import CaptureEntry, CaptureStore
-from flux.corpus.state import Skip
+from extract.lists.navigation import is_themed
+from extract.markup.document import Document
 from flux.posts.piece_store import PieceStore
 from flux.posts.pieces import Piece, costing_only
 from flux.posts.read_capture import PageReader, Role, read_data, role_of
@@ -17,6 +15,8 @@ from flux.posts.salvage import DAMAGED, Losses
 from flux.posts.theme_sample import learn_theme
 from flux.responses.capture import Capture
 from flux.responses.opt_out import TdmRule
+from flux.store.captures import CaptureEntry, CaptureStore
+from flux.store.state import Skip
 from flux.warc.reader import DamagedRecord
 
 log = logging.getLogger(__name__)

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from detect.urls import url_key
 from extract.habits import Habits
+from extract.lists.rest import ApiPost
+from extract.lists.syndication import FeedEntry
 from extract.model import Post
 from extract.redact import Removed
-from extract.rest import ApiPost
-from extract.syndication import FeedEntry
 from flux.posts.api_posts import BLOG_NAME, ApiNames, HasCoAuthors, PostsListed
 from flux.posts.html_posts import PostPage
 from flux.posts.outline_store import OutlineStore

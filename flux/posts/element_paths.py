@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from extract.tree import Element
+from extract.markup.tree import Element
 
 ANCESTORS = 5  # how far above a nameless element a path may start
 _NAME = re.compile(r"(?!.*\d\d|post-\d|(category|tag|format)-)[A-Za-z_][\w-]*", re.ASCII)

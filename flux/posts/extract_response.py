@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from detect.urls import Place, UrlKind, url_key
-from extract.document import Document
 from extract.habits import NO_HABITS, Habits
+from extract.lists.navigation import Slot, further_pages, is_themed, locate
+from extract.markup.document import Document
 from extract.model import Drop, Post
-from extract.navigation import Slot, further_pages, is_themed, locate
 from extract.page import extract_document
 from extract.rules import RuleSet
 from flux.responses.capture import Capture

@@ -7,13 +7,6 @@ from urllib.parse import urljoin
 
 from detect.urls import belongs_to, host_key
 from extract.redact import Removed
-from flux.corpus.captures import CaptureStore
-from flux.corpus.erase import erase_removed
-from flux.corpus.extraction_tables import forget_extraction
-from flux.corpus.folder import Corpus
-from flux.corpus.posts import PostStore
-from flux.corpus.shard import Shard
-from flux.corpus.state import Blog, BlogState, Skip, State
 from flux.posts.blog_captures import BlogCaptures, site_file
 from flux.posts.blog_profile import BlogContext
 from flux.posts.fingerprint import fingerprint
@@ -23,12 +16,19 @@ from flux.posts.pieces import GarbledPiece, costing_only
 from flux.posts.remake import remake
 from flux.responses.opt_out import read_tdmrep, tdmrep_url
 from flux.responses.robots import Robots, read_robots
+from flux.store.captures import CaptureStore
+from flux.store.erase import erase_removed
+from flux.store.extraction_tables import forget_extraction
+from flux.store.folder import CorpusFolder
+from flux.store.posts import PostStore
+from flux.store.shard import Shard
+from flux.store.state import Blog, BlogState, Skip, State
 
 log = logging.getLogger(__name__)
 
 
 def extract_shard(corpus_path: Path, number: int) -> None:
-    corpus = Corpus(corpus_path)
+    corpus = CorpusFolder(corpus_path)
     with Shard(corpus, number) as shard:
         erase_removed(shard)
         if not (blogs := list(shard.state.blogs())):
@@ -46,7 +46,7 @@ class BlogExtractor:
     """Brings the posts of single blogs up to their captures, at the cost of what has changed."""
 
     def __init__(
-        self, corpus: Corpus, state: State, archive: CaptureStore, store: PostStore
+        self, corpus: CorpusFolder, state: State, archive: CaptureStore, store: PostStore
     ) -> None:
         self._state, self._archive, self._store = state, archive, store
         self._settings = corpus.settings

@@ -9,9 +9,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from detect.api import parse_api_url
+from extract.markup.tree import MAX_BYTES
 from extract.model import Post
 from extract.rules import RuleSet
-from extract.tree import MAX_BYTES
 from flux.errors import UsageError
 from flux.posts.api_answers import ApiAnswers
 from flux.responses.capture import Capture

@@ -10,7 +10,7 @@ import flux
 
 # All that lies between a WARC record and a post. A test holds these to what extraction imports.
 PACKAGES = (
-    "detect", "extract", "flux.clean", "flux.corpus", "flux.posts", "flux.responses", "flux.text",
+    "detect", "extract", "flux.clean", "flux.posts", "flux.responses", "flux.store", "flux.text",
     "flux.warc",
 )  # fmt: skip
 LIBRARIES = (

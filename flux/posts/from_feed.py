@@ -6,9 +6,9 @@ from datetime import datetime
 from typing import NamedTuple
 
 from detect.urls import url_key
-from extract.feed_posts import NotedPost, digest_of, noted_fields, read_entry, terms_of
+from extract.lists.feed_posts import NotedPost, digest_of, noted_fields, read_entry, terms_of
+from extract.lists.syndication import FeedEntry
 from extract.rules import load_rules
-from extract.syndication import FeedEntry
 from flux.posts.html_posts import PostPage
 
 _RULES = {

@@ -7,8 +7,8 @@ from itertools import count, groupby
 from typing import NamedTuple
 
 from detect.urls import Place, UrlKind, url_key
+from extract.lists.navigation import Slot
 from extract.model import Comment, Drop, Post, Provenance
-from extract.navigation import Slot
 from flux.posts.extract_response import OF_A_POST, Extracted
 from flux.posts.pieces import Piece, post_keys
 from flux.responses.capture import Capture

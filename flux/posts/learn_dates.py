@@ -6,9 +6,9 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import get_args
 
-from extract.dates import Order, order_of, read_date
+from extract.dates.parse import Order, order_of, read_date
+from extract.fields.shown_dates import dates_in_numbers
 from extract.habits import Habits
-from extract.shown_dates import dates_in_numbers
 from flux.posts.agreement import is_day_of
 from flux.posts.sample_page import SamplePage
 

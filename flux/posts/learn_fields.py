@@ -11,12 +11,12 @@ from itertools import islice
 
 import tomli_w
 
-from extract.evidence import is_small, pieces, text_of
+from extract.fields.evidence import is_small, pieces, text_of
+from extract.fields.shown_dates import DateReader
+from extract.fields.titles import key
 from extract.habits import Habits
-from extract.scope import is_foreign
-from extract.shown_dates import DateReader
-from extract.titles import key
-from extract.tree import Element
+from extract.markup.scope import is_foreign
+from extract.markup.tree import Element
 from flux.posts.agreement import agrees, is_day_of
 from flux.posts.element_paths import paths_to
 from flux.posts.learn_rules import RULE

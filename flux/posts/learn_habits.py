@@ -5,9 +5,9 @@ from dataclasses import replace
 from itertools import islice
 
 from extract.comment_template import CommentTemplate, Draft
-from extract.comments import draft_comments
+from extract.comments.read import draft_comments
+from extract.comments.thread import Thread
 from extract.habits import NO_HABITS, Habits
-from extract.thread import Thread
 from flux.posts.agreement import agrees
 from flux.posts.learn_dates import learn_offsets, learn_order
 from flux.posts.learn_fields import learn_field_rules

@@ -13,13 +13,13 @@ from typing import NamedTuple
 
 import tomli_w
 
-from extract.document import Document
-from extract.last_resort import LAST_RESORT
-from extract.locate import GENERIC
+from extract.fields.last_resort import LAST_RESORT
+from extract.fields.locate import GENERIC
+from extract.markup.document import Document
+from extract.markup.tree import Element
 from extract.model import Body, paragraphs
 from extract.page import extract_document
 from extract.rules import load_rules
-from extract.tree import Element
 from flux.posts.element_paths import ANCESTORS, name_tests, paths_to
 from flux.text.words import tokens
 

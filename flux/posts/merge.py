@@ -7,11 +7,10 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from detect.urls import blog_key, url_key
-from extract.feed_posts import OF_THE_BLOG
+from extract.lists.feed_posts import OF_THE_BLOG
+from extract.lists.rest import ApiPost
+from extract.lists.syndication import FeedEntry
 from extract.model import Drop, Post
-from extract.rest import ApiPost
-from extract.syndication import FeedEntry
-from flux.corpus.state import Skip
 from flux.posts.api_posts import Absent, ApiComments, ApiPosts
 from flux.posts.blog_profile import BlogContext
 from flux.posts.from_feed import Vouched, stand_in
@@ -20,6 +19,7 @@ from flux.posts.salvage import Lost, Salvage
 from flux.posts.with_feed import with_feed
 from flux.responses.opt_out import is_reserved
 from flux.responses.status import GONE
+from flux.store.state import Skip
 
 _FROM_THE_PAGE = (
     "author", "date", "categories", "tags", "comments_stated", "trackback_url", "licence",

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Set
 
 from flux.clean.template import KEY_SIZE
 from flux.clean.whole_blog import Outline
-from flux.corpus.posts import PostStore
-from flux.corpus.state import Skip
+from flux.store.posts import PostStore
+from flux.store.state import Skip
 
 
 class OutlineStore:

@@ -4,9 +4,9 @@ import hashlib
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple, TypeVar
 
-from flux.corpus.captures import CaptureEntry
-from flux.corpus.posts import PostStore
 from flux.posts.pieces import Key, Piece, pack, unpack
+from flux.store.captures import CaptureEntry
+from flux.store.posts import PostStore
 
 Value = TypeVar("Value")
 

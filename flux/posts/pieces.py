@@ -14,7 +14,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from detect.urls import url_key
-from flux.corpus.state import Skip
+from flux.store.state import Skip
 
 log = logging.getLogger(__name__)
 

@@ -8,13 +8,12 @@ from typing import Literal, NamedTuple
 from detect.api import parse_api_url
 from detect.response import examine
 from detect.urls import UrlKind, belongs_to, blog_key, classify, url_key
-from extract.body import plain_text
-from extract.feed_posts import NOTE_PATH, OF_THE_BLOG, read_note
+from extract.body.convert import plain_text
 from extract.habits import Habits
+from extract.lists.feed_posts import NOTE_PATH, OF_THE_BLOG, read_note
+from extract.lists.syndication import read_feed
 from extract.model import Post, Provenance
 from extract.rules import load_rules
-from extract.syndication import read_feed
-from flux.corpus.captures import CaptureEntry, is_site_file
 from flux.posts.api_posts import read_answer
 from flux.posts.extract_response import extract_response
 from flux.posts.from_feed import Vouched
@@ -22,6 +21,7 @@ from flux.posts.html_posts import page_piece, read_miss
 from flux.posts.pieces import Piece, post_keys
 from flux.responses.capture import Capture
 from flux.responses.opt_out import OptOut, TdmRule
+from flux.store.captures import CaptureEntry, is_site_file
 
 _NO_PAGES = (UrlKind.SITEMAP, UrlKind.ADMIN, UrlKind.API)
 

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from extract.model import Post
 from flux.clean.whole_blog import BlogHabits, Outline, Outlines
-from flux.corpus.state import Skip
 from flux.posts.blog_profile import BlogContext
 from flux.posts.disk_dict import DiskDict
 from flux.posts.merge import address_in, merge
@@ -15,6 +14,7 @@ from flux.posts.outline_store import OutlineStore
 from flux.posts.piece_store import Bundle, PieceStore
 from flux.posts.pieces import costing_only
 from flux.settings import Settings
+from flux.store.state import Skip
 
 
 class _Draft(NamedTuple):

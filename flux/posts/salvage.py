@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from detect.api import parse_api_url
 from detect.urls import classify, url_key
+from extract.lists.rest import ApiPost
 from extract.model import Comment, Post
-from extract.rest import ApiPost
-from flux.corpus.captures import CaptureEntry
 from flux.posts.html_posts import PostPage
 from flux.posts.piece_store import PieceStore
 from flux.posts.pieces import Key, Piece, post_keys
+from flux.store.captures import CaptureEntry
 
 if TYPE_CHECKING:
     from flux.posts.blog_profile import BlogContext

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from extract.document import Document
+from extract.fields.source import Source
 from extract.habits import Habits
+from extract.markup.document import Document
 from extract.model import Body, Post
 from extract.page import extract_document
 from extract.rules import load_rules
-from extract.source import Source
 
 
 class Truth(NamedTuple):

@@ -6,19 +6,19 @@ from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
-from extract.body import convert_markup
-from extract.document import Document
+from extract.body.convert import convert_markup
 from extract.habits import NO_HABITS, Habits
-from extract.rest import ApiPost
-from extract.syndication import FeedEntry
-from extract.tree import Unreadable
-from flux.corpus.captures import CaptureEntry, CaptureStore
+from extract.lists.rest import ApiPost
+from extract.lists.syndication import FeedEntry
+from extract.markup.document import Document
+from extract.markup.tree import Unreadable
 from flux.posts.learn_habits import learn_habits
 from flux.posts.piece_store import PieceStore
 from flux.posts.pieces import costing_only
 from flux.posts.sample_page import SamplePage, Truth
 from flux.posts.with_feed import truth_of
 from flux.responses.capture import Capture
+from flux.store.captures import CaptureEntry, CaptureStore
 from flux.warc.reader import DamagedRecord
 
 _SAMPLE_SIZE = 30

@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from extract.body import plain_text
+from extract.body.convert import plain_text
+from extract.fields.post_date import is_near_midnight
+from extract.fields.titles import key
 from extract.habits import Habits
+from extract.lists.syndication import FeedEntry
 from extract.model import Post
-from extract.post_date import is_near_midnight
-from extract.syndication import FeedEntry
-from extract.titles import key
 from flux.posts.agreement import agrees
 from flux.posts.sample_page import Truth
 

@@ -11,12 +11,12 @@ from functools import partial
 from pathlib import Path
 
 from flux.clean.verdicts import sketch_posts
-from flux.corpus.captures import CaptureStore
-from flux.corpus.folder import Corpus
-from flux.corpus.posts import PostStore
-from flux.corpus.shard import read_shard
-from flux.corpus.state import Blog, BlogState, State
 from flux.posts.extract_shard import BlogExtractor
+from flux.store.captures import CaptureStore
+from flux.store.folder import CorpusFolder
+from flux.store.posts import PostStore
+from flux.store.shard import read_shard
+from flux.store.state import Blog, BlogState, State
 
 log = logging.getLogger(__name__)
 
@@ -25,7 +25,9 @@ _FIRST_CAPTURES = 40  # by then the pages that the theme is learnt from have mos
 _FURTHER_CAPTURES = 5
 
 
-def work_ahead(corpus: Corpus, last_ids: dict[int, int], give_way: Callable[[float], None]) -> None:
+def work_ahead(
+    corpus: CorpusFolder, last_ids: dict[int, int], give_way: Callable[[float], None]
+) -> None:
     """Follow the captures above each shard's last id, until `give_way` raises."""
     backlogs = {number: _Backlog(last_id) for number, last_id in last_ids.items()}
     while True:

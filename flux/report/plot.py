@@ -11,7 +11,7 @@ from typing import Any
 from lxml import etree
 from rich.cells import cell_len, set_cell_size
 
-from flux.corpus.facets import TIMES
+from flux.corpus.texts.facets import TIMES
 from flux.errors import UsageError
 from flux.lines import printable
 from flux.report.axes import period_number, time_ticks, value_ticks

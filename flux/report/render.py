@@ -14,10 +14,10 @@ import tomli_w
 from babel import Locale
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from flux.corpus.annotation import Annotation
 from flux.corpus.audit import Accuracy, accuracies
-from flux.corpus.selection import Selection
 from flux.corpus.snapshot import Snapshot
+from flux.corpus.texts.annotation import Annotation
+from flux.corpus.texts.selection import Selection
 from flux.report.citation import Citation
 from flux.report.figures import Figures, ReportTable
 from flux.report.portion import Portion

@@ -5,9 +5,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from flux.corpus.reading import CorpusLike, open_snapshot
-from flux.corpus.selection import Selection
 from flux.corpus.snapshot import Snapshot
-from flux.corpus.subcorpora import resolved
+from flux.corpus.texts.selection import Selection
+from flux.corpus.texts.subcorpora import resolved
 from flux.errors import UsageError
 from flux.files import atomic_text
 from flux.progress import Progress, silent

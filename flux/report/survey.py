@@ -14,10 +14,10 @@ from typing import NamedTuple
 from zlib import crc32
 
 from extract.model import Post
-from flux.corpus.database import connect_immutable
 from flux.corpus.snapshot import Part, Snapshot
 from flux.files import despite_sweeps, draft_of
 from flux.report.tally import Counts, count_comments, count_post, link_targets
+from flux.store.database import connect_immutable
 from flux.version import FLUX_VERSION
 
 _EDITION = 2  # raise it when a count changes its meaning

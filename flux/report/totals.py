@@ -12,10 +12,10 @@ import numpy as np
 
 from detect.urls import blog_key
 from flux.corpus.census import BlogSummary, blog_summaries
-from flux.corpus.database import connect_immutable
 from flux.corpus.snapshot import Snapshot
 from flux.pagerank import pagerank
 from flux.report.tally import Counts
+from flux.store.database import connect_immutable
 
 _SCHEMA = """
 CREATE TABLE blogs (

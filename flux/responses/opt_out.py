@@ -13,7 +13,7 @@ from urllib.parse import unquote, urljoin, urlsplit
 
 from detect.api import parse_api_url
 from detect.post_pages import cut_reply
-from extract.document import Document
+from extract.markup.document import Document
 from flux.responses.capture import Capture
 from flux.responses.robots import AGENT
 from flux.responses.signals import NOAI, refused_uses

@@ -9,7 +9,7 @@ from urllib.parse import urljoin
 
 from protego import Protego
 
-from extract.decode import decode
+from extract.markup.decode import decode
 from flux.responses.capture import Capture
 from flux.responses.failure import Failure, Reason
 from flux.responses.signals import named_crawlers, signal_lines

@@ -8,8 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from flux.corpus.reading import CorpusLike
-from flux.corpus.selection import EVERYTHING, Selection
 from flux.corpus.snapshot import Part, Snapshot
+from flux.corpus.texts.selection import EVERYTHING, Selection
 from flux.errors import UsageError
 from flux.measures import log_dice, log_likelihood, log_ratio
 from flux.progress import Progress, silent

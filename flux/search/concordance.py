@@ -4,15 +4,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
-from flux.corpus.folder import Corpus
 from flux.corpus.reading import CorpusLike
-from flux.corpus.selection import EVERYTHING, Selection
 from flux.corpus.snapshot import Snapshot
+from flux.corpus.texts.selection import EVERYTHING, Selection
 from flux.progress import Progress, silent
 from flux.search.covered import explain_no_hits, parse_query
 from flux.search.hits import Hit, hits_at
 from flux.search.places import Sort, check_order, first_places, places_in
 from flux.search.query_scope import open_scope
+from flux.store.folder import CorpusFolder
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +43,7 @@ def search_corpus(
     """
     check_order(sort, context=context, sample=sample)
     parsed = parse_query(query, cql=cql, match_case=match_case)
-    source = corpus if isinstance(corpus, Snapshot) else Corpus(corpus)
+    source = corpus if isinstance(corpus, Snapshot) else CorpusFolder(corpus)
 
     def hits() -> Iterator[Hit]:
         with open_scope(source, selection, quoted, progress) as scope:

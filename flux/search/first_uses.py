@@ -13,8 +13,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from flux.corpus.reading import CorpusLike
-from flux.corpus.selection import EVERYTHING, Condition, Selection
 from flux.corpus.snapshot import Snapshot
+from flux.corpus.texts.selection import EVERYTHING, Condition, Selection
 from flux.errors import UsageError
 from flux.progress import Progress, silent
 from flux.search.covered import Covered

@@ -4,10 +4,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from flux.corpus.facets import TIMES
 from flux.corpus.reading import CorpusLike
-from flux.corpus.selection import EVERYTHING, Selection
 from flux.corpus.snapshot import Snapshot
+from flux.corpus.texts.facets import TIMES
+from flux.corpus.texts.selection import EVERYTHING, Selection
 from flux.measures import wilson_interval
 from flux.progress import Progress, silent
 from flux.search.covered import Covered, Query, explain_no_hits, parse_query

@@ -19,14 +19,14 @@ from pathlib import Path
 
 import pyarrow as pa
 
-import flux.corpus.facets
-from flux.corpus.arrays import Encoder, booleans, numeric, strings
-from flux.corpus.facets import facets
-from flux.corpus.part_tokens import texts_in, tokens_edition, value_tables
+import flux.corpus.texts.facets
 from flux.corpus.snapshot import Part, Snapshot
-from flux.corpus.table_files import has_tables, write_tables
+from flux.corpus.texts.facets import facets
 from flux.engine import Engine
 from flux.progress import Progress, silent
+from flux.search.arrays import Encoder, booleans, numeric, strings
+from flux.search.part_tokens import texts_in, tokens_edition, value_tables
+from flux.search.table_files import has_tables, write_tables
 from flux.text.search_terms import terms
 from flux.text.tokens import sentences
 
@@ -49,7 +49,7 @@ def update_index(
 
 
 def index_path(snapshot: Snapshot, part: Part) -> Path:
-    edition = tokens_edition(__file__, flux.corpus.facets.__file__)
+    edition = tokens_edition(__file__, flux.corpus.texts.facets.__file__)
     return snapshot.derived("search", part, f"{edition}.index")
 
 

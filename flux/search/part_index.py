@@ -10,10 +10,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from flux.corpus.selection import Condition
 from flux.corpus.snapshot import Part
-from flux.corpus.table_files import read_table
+from flux.corpus.texts.selection import Condition
 from flux.search.index import SEPARATOR
+from flux.search.table_files import read_table
 
 Numbers = NDArray[np.int64]
 Mask = NDArray[np.bool_]

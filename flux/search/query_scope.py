@@ -11,18 +11,18 @@ from typing import TypeVar
 
 import numpy as np
 
-from flux.corpus.annotation import Annotation
-from flux.corpus.part_tags import tags_path, write_tags
 from flux.corpus.reading import CorpusLike, snapshot_of
-from flux.corpus.selection import EVERYTHING, Selection
 from flux.corpus.snapshot import Part, Snapshot
-from flux.corpus.subcorpora import resolved
-from flux.corpus.table_files import UnreadableTables
+from flux.corpus.texts.annotation import Annotation
+from flux.corpus.texts.selection import EVERYTHING, Selection
+from flux.corpus.texts.subcorpora import resolved
 from flux.errors import CorpusError, UsageError
 from flux.progress import Progress, silent
 from flux.search.covered import Covered
 from flux.search.index import index_path, update_index, write_index
 from flux.search.part_index import PartIndex
+from flux.search.part_tags import tags_path, write_tags
+from flux.search.table_files import UnreadableTables
 from flux.settings import hint
 
 log = logging.getLogger(__name__)

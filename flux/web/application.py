@@ -13,8 +13,8 @@ from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
 from starlette.types import ASGIApp
 
-from flux.corpus.folder import DESCRIPTION, was_a_corpus
 from flux.errors import CorpusInUse, FluxError, UnfinishedCorpus, UsageError, explained
+from flux.store.folder import DESCRIPTION, was_a_corpus
 from flux.web import (
     audit_pages,
     build_page,

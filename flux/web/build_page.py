@@ -12,11 +12,11 @@ from starlette.responses import Response
 
 from flux.corpus.census import problems
 from flux.corpus.publication import has_snapshot
-from flux.corpus.visits import latest_visits
 from flux.errors import CorpusInUse, UsageError
 from flux.files import atomic_text, atomic_write
 from flux.pipeline.workspace import check_settings, existing_corpus
 from flux.settings import Settings
+from flux.store.visits import latest_visits
 from flux.web import runs
 from flux.web.attachments import table_attachment
 from flux.web.filter_form import languages

@@ -8,8 +8,8 @@ from starlette.responses import Response
 
 from flux.corpus.curation import FIELDS
 from flux.corpus.decisions import Action, Decision, in_force
-from flux.corpus.folder import Corpus
 from flux.pipeline.curating import curate_corpus, curation_log
+from flux.store.folder import CorpusFolder
 from flux.web.attachments import table_attachment
 from flux.web.page_request import PAGE, PageRequest
 
@@ -17,7 +17,7 @@ _one_at_a_time = Lock()  # or two quick decisions would take each other for an u
 
 
 def decisions(request: PageRequest) -> Response:
-    log = curation_log(Corpus(request.folder))
+    log = curation_log(CorpusFolder(request.folder))
     standing = in_force(log)
     ids = set(map(id, standing))
     rows = [asdict(each) | {"in_force": "yes" if id(each) in ids else "no"} for each in log]

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from flux.corpus.selection import Selection
-from flux.corpus.subcorpora import list_subcorpora
+from flux.corpus.texts.selection import Selection
+from flux.corpus.texts.subcorpora import list_subcorpora
 from flux.web.page_request import PageRequest
 
 _SINGLE = ("subcorpus", "since", "until", "kind")

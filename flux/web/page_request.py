@@ -15,8 +15,8 @@ from starlette.datastructures import FormData, UploadFile
 from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
-from flux.corpus.folder import Corpus
 from flux.errors import FluxError, UsageError
+from flux.store.folder import CorpusFolder
 from flux.web.runs import is_at_work
 from flux.web.templating import render
 
@@ -128,7 +128,7 @@ class PageRequest:
 
     def _corpus_name(self) -> str | None:
         with suppress(FluxError, OSError):
-            return Corpus(self.folder).settings.name
+            return CorpusFolder(self.folder).settings.name
         return None
 
 

@@ -13,7 +13,7 @@ from flux.corpus.curation import FIELDS, obstacle_to_keeping
 from flux.corpus.decisions import in_force, read_decisions
 from flux.corpus.reading import open_snapshot
 from flux.corpus.snapshot import Snapshot
-from flux.corpus.texts import Text, flat, text_of
+from flux.corpus.texts.text import Text, flat, text_of
 from flux.curate.source_page import POLICY, source_page
 from flux.errors import FluxError
 from flux.web.attachments import attachment

@@ -13,8 +13,8 @@ from starlette.responses import Response
 from flux.corpus.curation import obstacle_to_keeping
 from flux.corpus.decisions import in_force, read_decisions
 from flux.corpus.reading import open_snapshot
-from flux.corpus.selection import Selection
 from flux.corpus.snapshot import Snapshot
+from flux.corpus.texts.selection import Selection
 from flux.errors import UsageError
 from flux.progress import silent
 from flux.search.covered import Covered

@@ -14,8 +14,8 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from flux.corpus.folder import LOCK, SERVE
 from flux.files import atomic_text
+from flux.store.folder import LOCK, SERVE
 
 _children: dict[Path, subprocess.Popen[bytes]] = {}  # they take a moment to get their lock
 

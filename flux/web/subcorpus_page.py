@@ -2,7 +2,7 @@
 
 from starlette.responses import Response
 
-from flux.corpus.subcorpora import define_subcorpus, delete_subcorpus
+from flux.corpus.texts.subcorpora import define_subcorpus, delete_subcorpus
 from flux.errors import UsageError
 from flux.search.frequencies import count_corpus
 from flux.web.filter_form import FILTERS, filter_choices, selection_of

@@ -1,6 +1,6 @@
 import pytest
 
-from extract.body import convert_markup, plain_text
+from extract.body.convert import convert_markup, plain_text
 from extract.model import Node
 
 

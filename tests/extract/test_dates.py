@@ -3,7 +3,7 @@ from datetime import date
 import pytest
 from babel.dates import format_date
 
-from extract.dates import read_date
+from extract.dates.parse import read_date
 
 
 @pytest.mark.parametrize(

@@ -2,8 +2,8 @@
 
 import pytest
 
+from extract.markup.tree import MAX_BYTES, MAX_DEPTH
 from extract.model import Drop
-from extract.tree import MAX_BYTES, MAX_DEPTH
 from tests.extract.pages import ENGLISH, PROSE, comment, page, read
 
 GERMAN = "Grüße aus Köln: Über die Brücke gingen wir früh zur Bäckerei, danach saßen wir draußen."

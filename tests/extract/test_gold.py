@@ -3,7 +3,7 @@
 import pytest
 from lxml import etree
 
-from extract.document import Document
+from extract.markup.document import Document
 from extract.page import extract_document, extract_page
 from extract.record import to_record
 from extract.rules import load_rules

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from extract.rest import read_comment
+from extract.lists.rest import read_comment
 from tests.extract.pages import DATE, page, read
 
 

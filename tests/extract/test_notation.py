@@ -2,7 +2,7 @@
 
 import pytest
 
-from extract.body import convert_markup
+from extract.body.convert import convert_markup
 from extract.model import Post
 from tei.write import to_tei
 

@@ -3,8 +3,8 @@ import re
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from extract.body import convert_markup
-from extract.decode import decode
+from extract.body.convert import convert_markup
+from extract.markup.decode import decode
 from extract.model import Drop, paragraphs
 from tei.validate import validate
 from tei.write import to_tei

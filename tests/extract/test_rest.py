@@ -1,6 +1,6 @@
 import pytest
 
-from extract.rest import embedded_names, read_items, read_post
+from extract.lists.rest import embedded_names, read_items, read_post
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from extract.body import convert_markup
+from extract.body.convert import convert_markup
 from extract.rules import RuleError, load_rules
 from tests.extract.pages import page, read
 from tests.support import ROOT

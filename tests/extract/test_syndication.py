@@ -1,6 +1,6 @@
 import gzip
 
-from extract.syndication import read_feed, read_sitemap
+from extract.lists.syndication import read_feed, read_sitemap
 
 
 def sitemap(*urls, before=""):

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from extract.decode import decode
-from extract.tables import Layout, Table, read_table
-from extract.tree import parse
+from extract.markup.decode import decode
+from extract.markup.tree import parse
+from extract.structured.tables import Layout, Table, read_table
 from flux.warc.reader import read_captures
 from tests.support import shared
 

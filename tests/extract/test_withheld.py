@@ -2,8 +2,8 @@
 
 import pytest
 
+from extract.lists.rest import read_post
 from extract.model import Drop, quoted_paragraphs
-from extract.rest import read_post
 from tests.extract.pages import ENGLISH, PROSE, URL, bare, page, read
 
 TEASER = f"<p>{ENGLISH}</p>"

@@ -2,13 +2,13 @@
 
 from detect.offline import read_url
 from detect.urls import belongs_to, host_key
-from flux.corpus.filing import file_capture
-from flux.corpus.shard import Shard
-from flux.corpus.state import Blog, Seed, SeedOutcome, Skip
 from flux.crawl.archived.blog_pages import archived_captures
 from flux.net.client import Client
 from flux.responses.failure import Failure
 from flux.settings import Settings
+from flux.store.filing import file_capture
+from flux.store.shard import Shard
+from flux.store.state import Blog, Seed, SeedOutcome, Skip
 
 
 class ArchivedSeeds:

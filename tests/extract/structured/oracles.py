@@ -10,8 +10,8 @@ from urllib.parse import unquote
 
 from pyoxigraph import BlankNode
 
+from extract.markup.tree import parse
 from extract.structured import read_structured
-from extract.tree import parse
 
 BASE = "http://blog.example/post/"
 

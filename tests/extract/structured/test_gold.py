@@ -6,9 +6,9 @@ from itertools import islice
 import extruct
 import mf2py
 
-from extract.decode import decode
+from extract.markup.decode import decode
+from extract.markup.tree import parse
 from extract.structured import Graph, jsonld, microdata
-from extract.tree import parse
 from flux.warc.reader import read_captures
 from tests.extract.structured import oracles
 from tests.support import shared

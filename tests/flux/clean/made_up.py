@@ -5,7 +5,7 @@ import tomllib
 from pathlib import Path
 
 from extract.model import Node, Post
-from flux.corpus.folder import Corpus
+from flux import Corpus
 from flux.settings import Settings
 from tests.flux.corpus.stored import put
 

@@ -7,14 +7,14 @@ import pytest
 from icu4py import icu_version
 
 from extract.model import Comment, Drop
+from flux import Corpus
 from flux.clean import duplicates, minhash
 from flux.clean import verdicts as selection
 from flux.clean.verdicts import select
 from flux.cli.summary import status_lines
-from flux.corpus.folder import Corpus
-from flux.corpus.posts import PostStore
 from flux.engine import Engine
 from flux.settings import Settings
+from flux.store.posts import PostStore
 from tests.flux.clean.made_up import body, edited, post, prose, store
 from tests.flux.corpus.stored import published
 

@@ -5,9 +5,9 @@ import subprocess
 
 import pytest
 
-from flux.corpus.folder import Corpus
-from flux.corpus.state import Seed
+from flux import Corpus
 from flux.pipeline.intake import add_seeds
+from flux.store.state import Seed
 from tests.flux.pipeline import toy
 from tests.flux.pipeline.builds import OPTIONS, build, records
 from tests.servers import page, refusing, serve

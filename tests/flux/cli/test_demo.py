@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from flux.corpus.folder import Corpus
+from flux import Corpus
 from flux.demo import ARCHIVE
 from flux.settings import Settings
 from tests.manual import follow

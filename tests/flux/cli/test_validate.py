@@ -1,6 +1,6 @@
 import pytest
 
-from flux.corpus.folder import Corpus
+from flux import Corpus
 from flux.settings import Settings
 from tei.write import to_tei
 from tests.support import flux

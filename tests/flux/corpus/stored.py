@@ -2,11 +2,11 @@
 
 from itertools import groupby
 
-from flux.corpus.folder import Corpus
-from flux.corpus.posts import PostStore
+from flux import Corpus
 from flux.corpus.publication import collect_garbage, commit, prepare_snapshot
-from flux.corpus.shard import Shard
 from flux.engine import Engine
+from flux.store.posts import PostStore
+from flux.store.shard import Shard
 
 
 def put(corpus, posts):

@@ -5,8 +5,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from flux.corpus.captures import SCHEMA, CaptureStore
 from flux.responses.capture import Capture
+from flux.store.captures import SCHEMA, CaptureStore
 
 BODIES = [random.Random(n).randbytes(2000).hex().encode() for n in range(3)]
 

@@ -1,7 +1,7 @@
 import pytest
 
 from flux import define_subcorpus, list_subcorpora
-from flux.corpus.selection import Selection
+from flux.corpus.texts.selection import Selection
 from flux.errors import UsageError
 from tests.flux.export.corpora import corpus_of
 

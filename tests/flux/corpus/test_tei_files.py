@@ -6,13 +6,13 @@ from dataclasses import replace
 import pytest
 
 from extract.model import Drop
+from flux import Corpus
 from flux.corpus import tei_files
-from flux.corpus.folder import Corpus
-from flux.corpus.posts import PostStore
-from flux.corpus.shard import Shard
 from flux.corpus.tei_files import Validation, validation_results, write_shard
 from flux.corpus.tei_names import tei_path
 from flux.settings import Settings
+from flux.store.posts import PostStore
+from flux.store.shard import Shard
 from tei.write import to_tei
 from tests.flux.corpus.stored import published
 from tests.tei.posts import MORNING

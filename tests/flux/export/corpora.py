@@ -4,7 +4,7 @@ import io
 import json
 
 from extract.model import Comment, Drop, Node, Post, Provenance
-from flux.corpus.folder import Corpus
+from flux import Corpus
 from flux.export.formats import export_corpus
 from flux.settings import Settings
 from tests.flux.corpus.stored import store

@@ -11,9 +11,8 @@ from datacite import schema45
 from lxml import etree
 
 import flux
-from flux import Selection, Settings, UsageError
+from flux import Corpus, Selection, Settings, UsageError
 from flux.corpus.decisions import Decision, write_decisions
-from flux.corpus.folder import Corpus
 from flux.export.manifest import read_manifest
 from flux.pipeline.recipe import read_recipe
 from flux.report.citation import CorpusLicence

@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from flux.corpus.selection import Selection
+from flux.corpus.texts.selection import Selection
 from flux.errors import UsageError
 from flux.export.formats import export_corpus
 from tests.flux.export.corpora import POSTS, ROSES, corpus_of

@@ -10,7 +10,7 @@ import pyarrow.parquet
 import pytest
 from lxml import etree
 
-from flux.corpus.selection import Selection
+from flux.corpus.texts.selection import Selection
 from flux.errors import UsageError
 from flux.export.formats import FORMATS, export_corpus
 from flux.lines import safe_cell

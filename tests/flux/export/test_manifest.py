@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 from extract.model import Drop
-from flux.corpus.selection import Selection
+from flux.corpus.texts.selection import Selection
 from flux.errors import UsageError
 from flux.export.differences import DIFFERENCES, compare
 from flux.export.formats import export_corpus

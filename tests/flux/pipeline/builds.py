@@ -1,8 +1,8 @@
 """Building in this process, and reading what came of it."""
 
 from extract.record import to_record
+from flux import Corpus
 from flux.corpus.census import blog_summaries
-from flux.corpus.folder import Corpus
 from flux.pipeline.build import build_corpus
 from flux.settings import Settings
 

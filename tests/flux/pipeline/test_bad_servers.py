@@ -2,9 +2,8 @@
 
 import pytest
 
-from flux import Settings, detect_blogs
+from flux import Corpus, Settings, detect_blogs
 from flux.corpus.census import problems
-from flux.corpus.folder import Corpus
 from tests.flux.pipeline import toy
 from tests.flux.pipeline.builds import build, by_title, only_blog, records
 from tests.servers import bomb, cut, endless, in_turn, page, redirect, refusing, serve, trusted_tls

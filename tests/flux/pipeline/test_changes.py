@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from flux.corpus.folder import Corpus
+from flux import Corpus
 from flux.pipeline.update import update_corpus
 from tests.flux.pipeline import toy
 from tests.flux.pipeline.builds import build, by_title, records, targets

@@ -10,7 +10,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from flux.corpus.folder import Corpus
+from flux import Corpus
 from flux.errors import CorpusError
 from flux.pipeline.workspace import hold
 from tests.cluster import dask_cluster

@@ -5,9 +5,9 @@ import zipfile
 
 import pytest
 
-from extract.body import convert_markup
+from extract.body.convert import convert_markup
 from extract.model import paragraphs
-from flux.corpus.folder import Corpus
+from flux import Corpus
 from flux.errors import UsageError
 from flux.inputs.typed_markup import to_markup
 from flux.pipeline.remove import remove_from_corpus

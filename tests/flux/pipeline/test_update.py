@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import pytest
 
-from flux.corpus.folder import Corpus
-from flux.corpus.state import Blog
+from flux import Corpus
 from flux.pipeline.schedule import YEAR, expected_gain
 from flux.pipeline.update import update_corpus
+from flux.store.state import Blog
 from tests.flux.pipeline.builds import build, by_title, records, targets, tei_files
 from tests.lab.content import Comment, Post, many_posts
 from tests.lab.truth import shortfalls

@@ -6,10 +6,10 @@ from threading import Event
 
 import pytest
 
-from flux.corpus.folder import Corpus
-from flux.corpus.posts import PostStore
-from flux.pipeline.check import check_corpus
+from flux import Corpus
+from flux.pipeline.check.run import check_corpus
 from flux.posts.work_ahead import work_ahead
+from flux.store.posts import PostStore
 from tests.flux.pipeline.builds import build, only_blog, records
 from tests.made_up.fake_wordpress import Blog
 from tests.servers import page, serve

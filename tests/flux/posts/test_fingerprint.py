@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 import sys
+from collections import defaultdict
 from importlib.metadata import packages_distributions
 from pathlib import Path
 
@@ -16,17 +17,20 @@ from tests.servers import serve
 from tests.test_imports import SOURCE, imports, within
 
 # These run, store or pack things, and decide nothing about a post.
-PLUMBING = ["flux.engine", "flux.corpus.reading"]
+PLUMBING = ["flux.engine"]
 PLUMBING += ["cloudpickle", "distributed", "filelock", "platformdirs", "tomli_w", "zlib_ng"]
 
 
 def test_all_that_extraction_imports_is_in_the_fingerprint():
-    graph = [pair for package in SOURCE for pair in imports(package)]
+    graph = defaultdict(set)
+    for package in SOURCE:
+        for module, name in imports(package):
+            graph[module].add(name)
     reached, todo = set(), ["flux.posts.extract_shard"]
     while todo:
         reached.add(name := todo.pop())
         if not within(name, PLUMBING):
-            todo += {i for module, i in graph if within(name, [module]) and i not in reached}
+            todo += (graph[name] | graph[name.rpartition(".")[0]]) - reached
     reached = {name for name in reached if not within(name, PLUMBING)}
     ours = {name for name in reached if within(name, SOURCE)}
     in_packages = {n for n in ours if not within(n, ["flux"]) or n.count(".") > 2}
@@ -46,7 +50,7 @@ flux.build_corpus([], sys.argv[1])
 """
 
 
-@pytest.mark.parametrize("package", ["detect", "flux.responses", "flux.cli"])
+@pytest.mark.parametrize("package", ["detect", "flux.responses", "flux.corpus", "flux.cli"])
 def test_only_a_change_that_can_shape_posts_extracts_them_again(tmp_path, package):
     with serve(toy.blog(1)) as site:
         build(site.url, tmp_path / "corpus")
@@ -59,4 +63,4 @@ def test_only_a_change_that_can_shape_posts_extracts_them_again(tmp_path, packag
     subprocess.run(command, check=True, cwd=upgrade)
 
     [record] = records(tmp_path / "corpus")
-    assert record["title"] == ("Post 1" if package == "flux.cli" else "New")
+    assert record["title"] == ("Post 1" if package in ("flux.corpus", "flux.cli") else "New")

@@ -5,10 +5,10 @@ from datetime import UTC, datetime
 
 import pytest
 
-from extract.document import Document
 from extract.habits import NO_HABITS, Habits
+from extract.lists.syndication import FeedEntry, read_feed
+from extract.markup.document import Document
 from extract.model import Post
-from extract.syndication import FeedEntry, read_feed
 from flux.posts.learn_habits import learn_habits
 from flux.posts.sample_page import SamplePage, Truth
 from flux.posts.with_feed import with_feed

@@ -1,6 +1,6 @@
 import pytest
 
-from extract.document import Document
+from extract.markup.document import Document
 from extract.page import extract_document
 from extract.rules import load_rules
 from flux.clean.whole_blog import clean_blog

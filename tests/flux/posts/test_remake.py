@@ -7,11 +7,8 @@ from random import Random
 
 import pytest
 
+from flux import Corpus
 from flux.clean import whole_blog
-from flux.corpus.folder import Corpus
-from flux.corpus.posts import PostStore
-from flux.corpus.shard import Shard
-from flux.corpus.state import Blog, BlogState
 from flux.engine import Engine
 from flux.pipeline.outputs import extract_and_select, publish
 from flux.posts import read_capture
@@ -20,6 +17,9 @@ from flux.posts.pieces import GarbledPiece, pack, unpack
 from flux.progress import silent
 from flux.responses.capture import Capture
 from flux.settings import Settings
+from flux.store.posts import PostStore
+from flux.store.shard import Shard
+from flux.store.state import Blog, BlogState
 from tests.flux.clean.made_up import prose
 from tests.flux.pipeline import toy
 

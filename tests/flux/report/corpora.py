@@ -3,7 +3,7 @@
 from itertools import count
 
 from extract.model import Comment, Node, Post, Provenance
-from flux.corpus.folder import Corpus
+from flux import Corpus
 from flux.settings import Settings
 from tests.flux.corpus.stored import store
 

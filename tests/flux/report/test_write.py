@@ -10,12 +10,12 @@ from lxml import html
 from extract.model import Drop
 from flux.corpus import catalogue
 from flux.corpus.census import BlogSummary, Census
-from flux.corpus.posts import PostStore
 from flux.corpus.tei_files import write_shard
 from flux.engine import Engine
 from flux.report import report_files as write
 from flux.report import totals as merge
 from flux.report.report_files import write_report
+from flux.store.posts import PostStore
 from flux.text.tokens import tokenise
 from tests.flux.corpus.stored import published, put
 from tests.flux.report.corpora import comment, corpus_of, post

@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from extract.document import Document
+from extract.markup.document import Document
 from flux.responses.capture import Capture
 from flux.responses.opt_out import OptOut, is_reserved, read_opt_out, read_tdmrep, tdmrep_url
 

@@ -7,7 +7,7 @@ import pytest
 
 from extract.model import Node
 from flux.corpus import catalogue
-from flux.corpus.texts import separate, text_of
+from flux.corpus.texts.text import separate, text_of
 from flux.text.tokens import sentences
 from tests.flux.export.corpora import comment, corpus_of, post
 

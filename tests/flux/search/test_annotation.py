@@ -5,13 +5,13 @@ import pytest
 
 import flux
 from flux import Selection, UsageError
-from flux.corpus import annotation
-from flux.corpus.part_tags import annotate_parts
 from flux.corpus.publication import prepare_snapshot
-from flux.corpus.table_files import read_table
+from flux.corpus.texts import annotation
 from flux.engine import Engine
 from flux.pipeline.outputs import publish
 from flux.progress import silent
+from flux.search.part_tags import annotate_parts
+from flux.search.table_files import read_table
 from tests.cluster import dask_cluster
 from tests.flux.corpus.stored import put
 from tests.flux.export.corpora import GARDEN, comment, corpus_of, exported, post

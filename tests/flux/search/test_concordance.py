@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from extract.model import Node
 from flux.corpus.reading import open_snapshot
-from flux.corpus.selection import Selection
+from flux.corpus.texts.selection import Selection
 from flux.errors import UsageError
 from flux.search.concordance import concordance_page, search_corpus
 from flux.search.kwic import write_hits

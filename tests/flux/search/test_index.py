@@ -8,17 +8,16 @@ from dataclasses import replace
 
 import pytest
 
-from flux.corpus import part_tokens, table_files
-from flux.corpus.folder import Corpus
-from flux.corpus.posts import PostStore
-from flux.corpus.selection import Selection
-from flux.corpus.table_files import read_table
+from flux import Corpus
+from flux.corpus.texts.selection import Selection
 from flux.engine import Engine
 from flux.files import draft_of
 from flux.pipeline.workspace import hold
-from flux.search import index
+from flux.search import index, part_tokens, table_files
 from flux.search.concordance import search_corpus
 from flux.search.index import update_index
+from flux.search.table_files import read_table
+from flux.store.posts import PostStore
 from tests.flux.corpus.stored import published
 from tests.flux.export.corpora import POSTS, RIVER, body, corpus_of, post, store
 

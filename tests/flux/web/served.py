@@ -8,7 +8,7 @@ import httpx
 from lxml import html
 
 from extract.model import Comment, Drop, Node, Post, Provenance
-from flux.corpus.folder import Corpus
+from flux import Corpus
 from flux.report.report_files import write_report
 from flux.settings import Settings
 from flux.web.server import serving

@@ -7,7 +7,7 @@ from urllib.parse import quote
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from flux.corpus.folder import Corpus
+from flux import Corpus
 from flux.pipeline.audit_steps import audit_corpus
 from flux.pipeline.curating import curation_log
 from tests.flux.web.served import visiting

@@ -2,7 +2,7 @@
 
 import time
 
-from flux.corpus.folder import Corpus
+from flux import Corpus
 from flux.demo import ARCHIVE
 from flux.web.runs import is_at_work
 from tests.flux.web.served import alert, texts, visiting

@@ -11,10 +11,11 @@ import httpx
 import psutil
 import pytest
 
-from flux.corpus.folder import LOCK, Corpus
-from flux.corpus.lock import exclusive
+from flux import Corpus
 from flux.errors import FluxError
 from flux.pipeline.curating import curation_log
+from flux.store.folder import LOCK
+from flux.store.lock import exclusive
 from flux.web.gatekeeper import UPLOAD_LIMIT
 from flux.web.server import serving
 from tests.flux.web.served import HOSTILE, Visitor, alert, parsed, texts, visiting

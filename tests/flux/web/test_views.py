@@ -12,8 +12,8 @@ import pytest
 from lxml import etree
 from typer.testing import CliRunner
 
+from flux import Corpus
 from flux.cli import application
-from flux.corpus.folder import Corpus
 from flux.export.formats import FORMATS
 from flux.pipeline.curating import curation_log
 from tests.flux.web.served import alert, texts, visiting

@@ -1,0 +1,1 @@
+"""Finding the comments in a page, with their writers and their threads."""

@@ -1,0 +1,1 @@
+"""Dates as blogs write them, in any language and calendar."""

@@ -1,0 +1,1 @@
+"""Finding a post in its page: its body, title, authors, date and terms."""

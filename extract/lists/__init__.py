@@ -1,0 +1,1 @@
+"""Responses that list posts: API answers, feeds, sitemaps and listing pages."""

@@ -1,0 +1,1 @@
+"""From bytes to a tree of elements, and finding one's way in that tree."""

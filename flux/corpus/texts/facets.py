@@ -1,0 +1,52 @@
+"""The values by which a text is selected and counted. Each facet has any number of them."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from detect.urls import host_key
+from extract.model import Comment, Post
+
+if TYPE_CHECKING:
+    from flux.corpus.texts.text import Text
+
+TIMES = ("year", "month", "day")
+
+
+def facets(text: Text) -> dict[str, tuple[str, ...]]:
+    """The columns of the exports, with the user's own, and some that are derived from them."""
+    post, source, date = text.post, text.source, text.source.date or ""
+    derived = {
+        "kind": text.kind,
+        "type": source.type if isinstance(source, Comment) else "post",
+        "month": date[:7] if len(date) >= 7 else None,
+        "day": date[:10],
+        "domain": host_key(post.blog or ""),
+        "tag": post.tags,
+        "category": post.categories,
+        "signal": post.signals,
+        "author": (isinstance(source, Post) and source.authors) or source.author,
+        "by_author": source.by_author if isinstance(source, Comment) else None,
+        "modified_later": modified_later(text),
+        "doubtful_date": has_doubtful_date(text),
+    }
+    values = {**text.metadata(), **derived}
+    return {name: _strings(value) for name, value in values.items()}
+
+
+def modified_later(text: Text) -> str | None:
+    """The day of a post's last change, if that is after its date."""
+    date, day = (text.source.date or "")[:10], (text.post.modified or "")[:10]
+    return day if text.kind == "post" and date and day[: len(date)] > date else None
+
+
+def has_doubtful_date(text: Text) -> bool:
+    return text.kind == "post" and "date" in text.post.doubts
+
+
+def _strings(value: object) -> tuple[str, ...]:
+    if value is None or value == "":
+        return ()
+    if isinstance(value, tuple):
+        return tuple(dict.fromkeys(value))
+    return (str(value).lower() if isinstance(value, bool) else str(value),)

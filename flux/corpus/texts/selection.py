@@ -1,0 +1,233 @@
+"""Which texts of a corpus a query, an export or a report covers."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, fields, replace
+from datetime import date
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+
+from detect.urls import blog_key, host_key
+from flux.corpus.texts.facets import facets
+from flux.errors import UsageError
+from flux.settings import coerce, hint
+
+if TYPE_CHECKING:
+    from flux.corpus.texts.text import Text
+
+TextKind = Literal["post", "comment"]
+
+_TEXTS = tuple[str, ...]
+_BY_VALUE = ("tag", "category", "author", "signal")
+_WHERE = re.compile(r"\s*([^=!\s][^=!]*?)\s*(!?)=(.*)", re.DOTALL)
+
+
+class Condition(NamedTuple):
+    """A text meets it if one of its values of a facet is accepted; if `negated`, if none is."""
+
+    facet: str
+    accepts: Callable[[str], bool]
+    negated: bool = False
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Selection:
+    """A text must meet every condition that is set. Bad values raise `UsageError`.
+
+    `since` and `until` take 2014, "2014-05" or "2014-05-31", and both ends are included. They
+    leave out a text that has no date, or one too vague to tell. Of several values one must fit.
+    """
+
+    since: int | str | None = None
+    until: int | str | None = None
+    blog: tuple[str, ...] = ()  # addresses; each also selects the blogs below it
+    lang: tuple[str, ...] = ()
+    kind: TextKind | None = None
+    tag: tuple[str, ...] = ()
+    category: tuple[str, ...] = ()
+    author: tuple[str, ...] = ()
+    domain: tuple[str, ...] = ()  # hosts or their endings, such as wordpress.com or at
+    signal: tuple[str, ...] = ()
+    by_author: bool | None = None  # only the comments by the post's author, or only the others
+    pingbacks: bool = True  # False leaves out pingbacks and reactions
+    where: tuple[str, ...] = ()  # each NAME=VALUE or NAME!=VALUE, for any facet
+    subcorpus: str | Selection | None = None  # a name, until `subcorpora.resolved` looks it up
+
+    def __post_init__(self) -> None:
+        if self.kind not in (None, "post", "comment"):
+            raise UsageError(f"{self.kind!r} is no kind of text. Use post or comment.")
+        since, until = _checked_date(self.since), _checked_date(self.until)
+        if since and until and since[: len(until)] > until:
+            raise UsageError(f"--since {since} is later than --until {until}.")
+        values: dict[str, Any] = {"since": since, "until": until}
+        for name in ("blog", "lang", "domain", "where", *_BY_VALUE):
+            values[name] = coerce(name, getattr(self, name), _TEXTS)
+        if values["lang"]:
+            from flux.text.language import check_language  # slow to load
+
+            values["lang"] = tuple(map(check_language, values["lang"]))
+        coerce("by_author", self.by_author, bool | None)
+        coerce("pingbacks", self.pingbacks, bool)
+        if isinstance(self.subcorpus, Mapping):
+            values["subcorpus"] = Selection.from_values(self.subcorpus)
+        elif not isinstance(self.subcorpus, Selection):
+            coerce("subcorpus", self.subcorpus, str | None)
+        for clause in values["where"]:
+            _parsed(clause)
+        for name, value in values.items():
+            object.__setattr__(self, name, value)
+
+    @classmethod
+    def from_values(cls, values: Mapping[str, Any]) -> Selection:
+        names = [field.name for field in fields(cls)]
+        for key in values.keys() - set(names):
+            raise UsageError(f"There is no filter {key!r}.{hint(key, names)}")
+        return cls(**values)
+
+    def as_values(self) -> dict[str, Any]:
+        """The filters that are set, as `from_values` takes them."""
+        values = ((field, getattr(self, field.name)) for field in fields(self))
+        return {
+            field.name: value.as_values() if isinstance(value, Selection) else value
+            for field, value in values
+            if value != field.default
+        }
+
+    def described(self) -> str:
+        """The filters on one line, for people."""
+        return "; ".join(
+            f"{name}: {', '.join(value) if isinstance(value, tuple) else value}"
+            for layer in self.layers()
+            for name, value in layer.as_values().items()
+            if name != "subcorpus"
+        )
+
+    def without_names(self) -> Selection:
+        """For the receipt of a pseudonymised export: any filter that can name a person is blank."""
+        inner = self.subcorpus
+        blank: dict[str, Any] = {name: ["…"] * len(getattr(self, name)) for name in _BY_VALUE}
+        return replace(
+            self,
+            **blank,
+            where=tuple(f"{clause.partition('=')[0]}=…" for clause in self.where),
+            subcorpus=inner.without_names() if isinstance(inner, Selection) else inner,
+        )
+
+    def layers(self) -> list[Selection]:
+        """This selection, and those of the subcorpora that it narrows."""
+        assert not isinstance(self.subcorpus, str), "the name has not been looked up"
+        return [self, *(self.subcorpus.layers() if self.subcorpus else ())]
+
+    @property
+    def conditions(self) -> list[Condition]:
+        return _conditions(self)
+
+    @property
+    def only_comments(self) -> bool:
+        return any(each.kind == "comment" or each.by_author is not None for each in self.layers())
+
+    def has(self, text: Text) -> bool:
+        """Whether this post or comment is selected, judged by itself."""
+        conditions = self.conditions
+        values = facets(text) if conditions else {}
+        return all(
+            any(map(accepts, values.get(facet, ()))) != negated
+            for facet, accepts, negated in conditions
+        )
+
+    def has_blog(self, blog: str) -> bool:
+        """False if no text of this blog can be selected."""
+        tests = (each for each in self.conditions if each.facet == "blog")
+        return all(test.accepts(blog) != test.negated for test in tests)
+
+    def has_text(self, date: str | None, language: str | None) -> bool:
+        """Whether `since`, `until` and `lang` allow a text."""
+        return (not self.lang or language in self.lang) and self.has_date(date)
+
+    def has_date(self, date: str | None) -> bool:
+        if not date:
+            return not (self.since or self.until)
+        first, last = _days(date)
+        return (not self.since or first >= _days(self.since)[0]) and (
+            not self.until or last <= _days(self.until)[1]
+        )
+
+    def _own_conditions(self) -> Iterator[Condition]:
+        if self.since or self.until:
+            yield Condition("day", self.has_date)
+        if paths := tuple(map(blog_path, self.blog)):
+            yield Condition("blog", lambda blog: blog_path(blog).startswith(paths))
+        if self.domain:
+            yield Condition("domain", _within(self.domain))
+        clauses = defaultdict(list)
+        for facet, negated, value in map(_parsed, self.where):
+            clauses[facet, negated].append(value)
+        for (facet, negated), values in clauses.items():
+            yield Condition(facet, (_within if facet == "domain" else _one_of)(values), negated)
+        wanted = {name: getattr(self, name) for name in _BY_VALUE}
+        wanted |= {
+            "language": self.lang,
+            "kind": [self.kind] if self.kind else [],
+            "by_author": [] if self.by_author is None else [str(self.by_author)],
+            "type": [] if self.pingbacks else ["post", "comment"],
+        }
+        yield from (Condition(facet, _one_of(each)) for facet, each in wanted.items() if each)
+
+
+@lru_cache(maxsize=16)
+def _conditions(selection: Selection) -> list[Condition]:
+    return [condition for layer in selection.layers() for condition in layer._own_conditions()]
+
+
+def _parsed(clause: str) -> tuple[str, bool, str]:
+    if not (found := _WHERE.fullmatch(clause)):
+        raise UsageError(f"--where takes NAME=VALUE or NAME!=VALUE, not {clause!r}.")
+    return found[1], bool(found[2]), found[3]
+
+
+def _one_of(values: Iterable[str]) -> Callable[[str], bool]:
+    wanted = set(map(_comparable, values))
+    return lambda value: _comparable(value) in wanted
+
+
+def _within(domains: Iterable[str]) -> Callable[[str], bool]:
+    endings = tuple(f".{host_key(_as_url(name.strip('*. ')))}" for name in domains)
+    return lambda host: f".{host}".endswith(endings)
+
+
+def _comparable(value: str) -> str:
+    return unicodedata.normalize("NFC", " ".join(value.lower().split()))
+
+
+def _as_url(address: str) -> str:
+    return address if "://" in address else f"https://{address}"
+
+
+def _checked_date(value: object) -> str | None:
+    if value is None:
+        return None
+    try:
+        if not re.fullmatch(r"\d{4}(-\d\d){0,2}", text := str(value).strip()):
+            raise ValueError
+        date.fromisoformat(_days(text)[0])
+    except ValueError:
+        raise UsageError(f"{value!r} is no date like 2014, 2014-05 or 2014-05-31.") from None
+    return text
+
+
+def _days(date: int | str) -> tuple[str, str]:
+    """Bounds for the days that a date stands for, to be compared as strings."""
+    text = str(date)
+    return f"{text}-01-01"[:10], f"{text}{'-12-31'[max(0, len(text) - 4) :]}"[:10]
+
+
+EVERYTHING = Selection()
+
+
+def blog_path(blog: str) -> str:
+    """A blog's address in a form that begins the same form of every blog below it."""
+    return blog_key(_as_url(blog)).rstrip("/") + "/"

@@ -1,0 +1,164 @@
+"""Posts and comments alike as texts, each with an id and one row of metadata."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from itertools import compress
+
+from extract.model import Comment, Post, comment_labels, parent_positions, quoted_paragraphs
+from extract.quotes import joined
+from flux.corpus.texts.selection import Selection, TextKind
+
+Value = str | int | tuple[str, ...] | None
+
+COLUMNS = (
+    "id", "kind", "post", "parent", "url", "blog", "blog_title", "title", "author", "date", "year",
+    "language", "categories", "tags", "licence", "marks", "comment_count", "drop",
+    "modified", "reblog_of", "by_author", "depth", "addressee", "corrected", "signals",
+    "post_type", "authors", "doubts",
+)  # fmt: skip
+LIST_COLUMNS = ("categories", "tags", "marks", "corrected", "signals", "authors", "doubts")
+COMMENT_COLUMNS = (  # inside a post
+    "id", "kind", "parent", "author", "date", "year", "language", "by_author", "depth", "addressee",
+)  # fmt: skip
+
+
+@dataclass(frozen=True, slots=True)
+class Text:
+    """A post, or one of the comments on `post`."""
+
+    id: str
+    post: Post
+    source: Post | Comment
+    parent: str | None = None  # id of the text that a comment answers
+    comments: tuple[Text, ...] = ()  # those that are written inside this text
+    addressee: str | None = None  # id of the comment that an @name in a comment answers
+
+    @property
+    def kind(self) -> TextKind:
+        return "post" if isinstance(self.source, Post) else "comment"
+
+    @property
+    def year(self) -> int | None:
+        return int(self.source.date[:4]) if self.source.date else None
+
+    @property
+    def title(self) -> str | None:
+        return self.post.title if self.kind == "post" else None
+
+    def paragraphs(self) -> list[str]:
+        """The running text, which for a post begins with its title."""
+        return [text for text, _ in self.quoted_paragraphs()]
+
+    def quoted_paragraphs(self) -> list[tuple[str, bool]]:
+        """Each of `paragraphs`, and whether it is inside a quotation."""
+        title = [(self.title, False)] if self.title else []
+        return title + [pair for pair in self.body_paragraphs() if pair[0]]
+
+    def body_paragraphs(self) -> Iterator[tuple[str, bool]]:
+        """Like `quoted_paragraphs`, without the title."""
+        return quoted_paragraphs(self.source.body)
+
+    def record(self) -> dict[str, object]:
+        """The metadata, the text without its title, and the quotations in that text."""
+        text, quotes = joined([self.body_paragraphs()])
+        return {**self.metadata(), "text": text, "quotes": quotes}
+
+    def as_post(self) -> Post:
+        """The post, without its comments if they are not inside this text."""
+        return self.post if self.comments else replace(self.post, comments=())
+
+    def metadata(self) -> dict[str, Value]:
+        """A value for each of `COLUMNS`, and those that the makers' own columns have here."""
+        post, source = self.post, self.source
+        return {
+            "id": self.id,
+            "kind": source.type if isinstance(source, Comment) else "post",
+            "post": post.id,
+            "parent": self.parent,
+            "url": self.url,
+            "blog": post.blog,
+            "blog_title": post.blog_title,
+            "title": post.title,
+            "author": source.author,
+            "date": source.date,
+            "year": self.year,
+            "language": source.language,
+            "categories": post.categories,
+            "tags": post.tags,
+            "licence": post.licence if self.kind == "post" else None,
+            "marks": tuple(sorted(post.marks)),
+            "signals": post.signals,
+            "comment_count": len(post.comments) if self.kind == "post" else None,
+            "drop": post.drop and post.drop.value,
+            "modified": post.modified if self.kind == "post" else None,
+            "reblog_of": post.reblog_of,
+            "by_author": source.by_author if isinstance(source, Comment) else None,
+            "depth": source.depth if isinstance(source, Comment) else None,
+            "addressee": self.addressee,
+            "post_type": post.post_type,
+            "corrected": source.corrected,
+            "authors": post.authors if self.kind == "post" else (),
+            "doubts": post.doubts,
+            **post.attributes,
+        }
+
+    @property
+    def url(self) -> str | None:
+        if isinstance(self.source, Comment) and self.source.id and self.post.url:
+            return f"{self.post.url.partition('#')[0]}#comment-{self.source.id}"
+        return self.post.url
+
+
+def flat(value: Value) -> str:
+    """A value of the metadata on one line, for formats that know only strings."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    text = "|".join(value) if isinstance(value, tuple) else "" if value is None else str(value)
+    return " ".join(text.split())
+
+
+def text_of(post: Post) -> Text:
+    """`post`, with its comments inside."""
+    assert post.id is not None
+    ids = {label: f"{post.id}_{label}" for label in comment_labels(post.comments)}
+    in_order = list(ids.values())
+    parents = [post.id if n is None else in_order[n] for n in parent_positions(post.comments)]
+    comments = tuple(
+        Text(identifier, post, comment, parent, addressee=ids.get(f"c{comment.addressee}"))
+        for identifier, comment, parent in zip(in_order, post.comments, parents, strict=True)
+    )
+    return Text(post.id, post, post, comments=comments)
+
+
+def separate(text: Text) -> list[Text]:
+    """A post and each of its comments as texts of their own."""
+    return [replace(text, comments=()), *text.comments]
+
+
+def selected(
+    post: Post,
+    selection: Selection,
+    *,
+    split_comments: bool,
+    rewrite: Callable[[Post], Post] | None = None,
+) -> list[Text]:
+    """The selected texts of `post`. Comments inside a post come and go with it.
+
+    They are chosen by what the post says, and then given as `rewrite` makes them.
+    """
+    whole, layers = text_of(post), selection.layers()
+    split = split_comments or any(layer.kind for layer in layers)
+    chosen = [selection.has(text) for text in (separate(whole) if split else [whole])]
+    if rewrite and any(chosen):
+        whole = text_of(rewrite(post))
+    if not (split or all(layer.pingbacks for layer in layers)):
+        whole = _without_pingbacks(whole)
+    return list(compress(separate(whole) if split else [whole], chosen))
+
+
+def _without_pingbacks(text: Text) -> Text:
+    kept = [comment.type == "comment" for comment in text.post.comments]
+    post = replace(text.post, comments=tuple(compress(text.post.comments, kept)))
+    return Text(text.id, post, post, comments=tuple(compress(text.comments, kept)))

@@ -1,0 +1,98 @@
+"""Checking a corpus, and repairing it."""
+
+import logging
+import os
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+from flux.corpus.migration import awaits_finishing, migrate
+from flux.corpus.publication import current_snapshot
+from flux.corpus.snapshot import Snapshot
+from flux.engine import Engine
+from flux.errors import DamagedCorpus, UsageError
+from flux.export.pseudonyms import KEY_FILE
+from flux.files import remove_drafts
+from flux.pipeline.check.findings import REPAIR, Finding
+from flux.pipeline.check.repair import repair_corpus
+from flux.pipeline.check.verification import verify
+from flux.progress import Progress, silent
+from flux.store.folder import DESCRIPTION, FORMAT, LOCK, CorpusFolder
+from flux.store.lock import exclusive
+
+log = logging.getLogger(__name__)
+
+_ROUNDS = 3  # the outputs can be checked only against a snapshot that is whole
+
+
+def check_corpus(
+    folder: str | os.PathLike[str],
+    *,
+    repair: bool = False,
+    discard: bool = False,
+    jobs: int | None = 1,
+    progress: Progress = silent,
+) -> list[Finding]:
+    """Each damaged or missing file of a corpus; after a `repair`, those that are left.
+
+    A repair needs no network. It marks damaged WARC records for the next update to fetch again,
+    or with `discard` gives them up, and the posts that only they held.
+    """
+    if discard and not repair:
+        raise UsageError("--discard is a part of a repair. Add --repair.")
+    path = Path(folder).resolve()
+    with suppress(DamagedCorpus):
+        CorpusFolder(folder)  # which refuses a wrong folder or a newer format before a lock is made
+    with Engine(jobs) as engine, ExitStack() as stack:
+        if is_held := repair or os.access(path, os.W_OK):
+            stack.enter_context(exclusive(path / LOCK, str(path)))
+        if findings := _check_description(path, repair=repair):
+            return findings
+        if repair:
+            remove_drafts(path)
+        corpus = CorpusFolder(path)
+        health = verify(corpus, engine, progress)
+        findings = health.findings(corpus)
+        if corpus.format < FORMAT and is_held and not findings:  # the outputs need a snapshot
+            migrate(corpus)
+            health = verify(corpus := CorpusFolder(path), engine, progress)
+            findings = health.findings(corpus)
+        for _ in range(_ROUNDS if repair else 0):
+            is_blocked = any(finding.file != KEY_FILE for finding in health.irreparable)
+            if is_blocked or not (findings or awaits_finishing(corpus)):
+                break
+            repair_corpus(corpus, health, engine, progress, discard=discard)
+            health = verify(corpus := CorpusFolder(path), engine, progress)
+            before, findings = findings, health.findings(corpus)
+            for file in sorted({f.file for f in before} - {f.file for f in findings}):
+                log.info("Repaired %s.", file)
+            if all(finding.remedy != REPAIR for finding in findings):
+                break
+        if corpus.is_unfinished():
+            log.warning("The last run has not ended. To go on: flux build -o %s", folder)
+    return findings
+
+
+def _check_description(path: Path, *, repair: bool) -> list[Finding]:
+    snapshot = _readable_snapshot(path)
+    try:
+        shards = CorpusFolder(path).shards
+        if not snapshot or snapshot.shard_count == shards:
+            return []
+        fault = f"says {shards} shards, but the corpus has {snapshot.shard_count}"
+    except DamagedCorpus as error:
+        fault = error.cause.removeprefix(f"{DESCRIPTION} ")
+    if not snapshot:
+        return [Finding(DESCRIPTION, fault, "Correct it, or restore it from a copy.")]
+    if not repair:
+        return [Finding(DESCRIPTION, fault)]
+    with suppress(FileNotFoundError):  # the user may have written into it
+        (path / DESCRIPTION).replace(path / f"{DESCRIPTION}.damaged")
+    CorpusFolder.create(path, snapshot.settings, snapshot.shard_count, snapshot.sources)
+    log.info("Repaired %s, with the settings of the last run that ended.", DESCRIPTION)
+    return []
+
+
+def _readable_snapshot(path: Path) -> Snapshot | None:
+    with suppress(DamagedCorpus), current_snapshot(path, path) as snapshot:
+        return snapshot
+    return None

@@ -1,0 +1,111 @@
+"""One pass over all that a corpus holds. It changes nothing."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import partial
+
+from extract.rules import RuleError, load_rules
+from flux.corpus.audit import AUDIT, read_audit
+from flux.corpus.decisions import DECISIONS, read_decisions
+from flux.corpus.publication import current_snapshot
+from flux.corpus.snapshot import PUBLISHED, Snapshot
+from flux.engine import Engine
+from flux.errors import CorpusError, DamagedCorpus
+from flux.export.pseudonyms import KEY_FILE, Pseudonyms
+from flux.pipeline.check.findings import Finding
+from flux.pipeline.check.verify_outputs import (
+    stray_folders,
+    verify_derived,
+    verify_published,
+    verify_report,
+    verify_tei,
+)
+from flux.pipeline.check.verify_shard import ShardHealth, verify_shard
+from flux.progress import Progress
+from flux.store.folder import FORMAT, CorpusFolder
+from flux.store.removals import REMOVALS, read_removals, removals_in_state
+
+
+@dataclass(slots=True)
+class CorpusHealth:
+    snapshot: Snapshot | None = None  # valid for as long as the corpus is held
+    shards: list[ShardHealth] = field(default_factory=list)
+    outputs: dict[int, list[Finding]] = field(default_factory=dict)  # by shard; the snapshot's too
+    general: list[Finding] = field(default_factory=list)
+    irreparable: list[Finding] = field(default_factory=list)  # in the user's own files
+
+    def findings(self, corpus: CorpusFolder) -> list[Finding]:
+        return [
+            *self.irreparable,
+            *(finding for shard in self.shards for finding in shard.findings(corpus)),
+            *self.general,
+            *(finding for findings in self.outputs.values() for finding in findings),
+        ]
+
+
+def verify(corpus: CorpusFolder, engine: Engine, progress: Progress) -> CorpusHealth:
+    health = CorpusHealth(irreparable=list(_own_files(corpus)))
+    try:
+        with current_snapshot(corpus.path, corpus.path) as health.snapshot:
+            if not (health.snapshot or corpus.is_unfinished() or corpus.format < FORMAT):
+                health.general.append(Finding(PUBLISHED, "is missing, or has no snapshot"))
+    except DamagedCorpus:
+        newest = max(corpus.path.glob(f"{PUBLISHED}/[0-9]*.snapshot"))
+        health.general.append(Finding(f"{PUBLISHED}/{newest.name}", "is garbled"))
+
+    folders: set[str] = set()
+    knows_all_folders = not corpus.is_unfinished()
+    task = partial(_verify_one, corpus, health.snapshot)
+    for shard, outputs, seen in engine.map(task, range(corpus.shards)):
+        health.shards.append(shard)
+        health.outputs[shard.number] = outputs
+        folders |= seen or set()
+        knows_all_folders &= seen is not None
+        progress("Checking", len(health.shards), corpus.shards)
+    if health.snapshot and not corpus.is_unfinished():
+        health.general += verify_report(health.snapshot)
+        health.general += stray_folders(health.snapshot, folders) if knows_all_folders else ()
+    if corpus.format == FORMAT:
+        sound = [
+            s.number for s in health.shards if corpus.has_state(s.number) and not s.state_fault
+        ]
+        listed, stored = read_removals(corpus), removals_in_state(corpus, sound)
+        if stored - listed:
+            health.general.append(Finding(REMOVALS, "is missing, or lacks a removal"))
+        if any(corpus.shard_of(removal.blog) in sound for removal in listed - stored):
+            health.general.append(Finding(REMOVALS, "lists a removal that was not carried out"))
+    return health
+
+
+def _verify_one(
+    corpus: CorpusFolder, snapshot: Snapshot | None, number: int
+) -> tuple[ShardHealth, list[Finding], set[str] | None]:
+    """The last are the shard's folders in tei/, if they can be known."""
+    shard = verify_shard(corpus, snapshot, number)
+    if not snapshot or number not in snapshot.shards:
+        return shard, [], set()
+    if findings := verify_published(snapshot, number):
+        return shard, findings, None
+    findings += verify_derived(snapshot, number)
+    if corpus.is_unfinished():  # then the TEI files may lag behind
+        return shard, findings, None
+    of_tei, folders = verify_tei(snapshot, number)
+    return shard, findings + of_tei, folders
+
+
+def _own_files(corpus: CorpusFolder) -> Iterator[Finding]:
+    for name in corpus.settings.rules:
+        try:
+            load_rules([(corpus.path / name).read_text(encoding="utf-8")])
+        except (FileNotFoundError, UnicodeError, RuleError):
+            yield Finding(name, "is missing or garbled", "Copy your rule file there again.")
+    readers: dict[str, Callable[[], object]] = {
+        KEY_FILE: partial(Pseudonyms.of, corpus),
+        DECISIONS: partial(read_decisions, corpus.path),
+        AUDIT: partial(read_audit, corpus.path),
+    }
+    for name in (name for name in readers if (corpus.path / name).exists()):
+        try:
+            readers[name]()
+        except CorpusError as error:
+            yield Finding(name, "cannot be read or rebuilt", str(error))
