@@ -6,12 +6,10 @@ from hashlib import blake2b
 import numpy as np
 from rensa import RMinHash
 
-from flux.text.words import DICTIONARIES, caseless, tokens
+from flux.text.words import caseless, tokens
 
 PERMUTATIONS = 128
 WIDTH = 2  # bytes kept of each minimum; two agree by chance once in 65,536 times
-# Stored with each signature. Raise the last number when `tokens` or `signature` changes.
-ALGORITHM = f"rensa{RMinHash.ALGORITHM_VERSION}-{PERMUTATIONS}x{WIDTH}-{DICTIONARIES}-2"
 _VALUE = np.dtype(f"<u{WIDTH}")
 
 

@@ -23,18 +23,21 @@ from extract.model import Drop, Post
 from flux.clean import minhash
 from flux.clean.duplicates import drop_loners, find_copies
 from flux.clean.filters import Traits, check_filters, objection
+from flux.editions import edition
 from flux.files import atomic_write
 from flux.progress import Progress, silent
 from flux.settings import Settings
 from flux.store.database import connect
 from flux.store.folder import CorpusFolder
 from flux.store.posts import PostStore, Sketch
-from flux.version import FLUX_VERSION
+from flux.text.words import DICTIONARIES
 
 if TYPE_CHECKING:
     from flux.engine import Engine
 
-_VERSION = f"{minhash.ALGORITHM} traits-4"  # raise the number when `Traits.of` changes
+# The code that makes sketches and verdicts.
+_MODULES = ("extract.model", "flux.clean", "flux.responses.signals", "flux.text")
+_LIBRARIES = ("babel", "icu4py", "regex", "rensa")
 # The settings that count after the filters.
 _COMPARING = ("keep_all", "keep_duplicates", "similarity", "seed", "sample", "max_posts_per_blog")
 _SCRATCH = """
@@ -72,7 +75,7 @@ def select(corpus: CorpusFolder, engine: "Engine", progress: Progress = silent) 
         hashes += of_posts
         verdicts.append(of_verdicts)
         progress("Comparing", len(verdicts), len(paths))
-    choices = [FLUX_VERSION, *(getattr(settings, name) for name in _COMPARING)]
+    choices = [_edition(), *(getattr(settings, name) for name in _COMPARING)]
     last_run = corpus.path / "posts" / "selected"  # a digest of choices and verdicts, then `hashes`
     scratch = corpus.path / "posts" / ".select.part"
     scratch.unlink(missing_ok=True)
@@ -110,7 +113,11 @@ def _only_lost_posts(before: bytes, now: bytearray, paths: list[Path]) -> bool:
 
 
 def sketch_posts(store: PostStore) -> None:
-    store.update_sketches(_VERSION, _sketch)
+    store.update_sketches(_edition(), _sketch)
+
+
+def _edition() -> str:
+    return edition(_MODULES, _LIBRARIES, [DICTIONARIES])
 
 
 def _sketch_shard(settings: Settings, path: Path) -> tuple[bytes, bytes]:

@@ -12,16 +12,14 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing, suppress
 from dataclasses import astuple, dataclass
-from functools import cache
-from importlib.resources import files
 from pathlib import Path
 from sqlite3 import Connection
 from typing import NamedTuple
-from zlib import crc32
 
 from flux.batches import batches
 from flux.corpus.snapshot import Snapshot
 from flux.corpus.tei_names import tei_path
+from flux.editions import edition
 from flux.files import atomic_write, remove_drafts
 from flux.store.database import connect
 from flux.version import FLUX_VERSION
@@ -133,21 +131,14 @@ def _has_content(path: Path | str) -> bool:
         return False
 
 
-@cache
-def _code_checksum() -> int:
-    """Of the writer and the schema, so that an upgrade of either reaches every file."""
-    paths = sorted(Path(str(files("tei"))).rglob("*"))
-    sources = (path for path in paths if path.is_file() and path.suffix != ".pyc")
-    return crc32(b"".join(path.read_bytes() for path in sources))
-
-
 def _list_wanted(ledger: Connection, snapshot: Snapshot, shard: int) -> None:
     """Fill a temporary table, which SQLite moves to disk when it grows."""
-    edition = crc32(f"{FLUX_VERSION} {snapshot.settings.name}".encode(), _code_checksum())
+    # The writer and the schema count, so that an upgrade of either reaches every file.
+    made_by = edition(["tei"], values=[FLUX_VERSION, str(snapshot.settings.name)])
     kept = "SELECT id, revision || ? FROM posts WHERE verdict IS NULL ORDER BY part, offset"
     with ledger, snapshot.catalogue(shard) as catalogue:
         ledger.execute("CREATE TEMP TABLE wanted (id TEXT UNIQUE, stamp TEXT)")
-        rows = catalogue.execute(kept, (f" {edition:x}",))
+        rows = catalogue.execute(kept, (f" {made_by}",))
         ledger.executemany("INSERT INTO wanted VALUES (?, ?)", rows)
 
 

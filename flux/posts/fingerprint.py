@@ -1,12 +1,6 @@
-"""What tells whether stored posts were extracted by the code that is installed now."""
+"""Whether stored posts were extracted by the code that is installed now."""
 
-import hashlib
-from collections.abc import Iterator
-from functools import cache
-from importlib.metadata import version
-from pathlib import Path
-
-import flux
+from flux.editions import edition
 
 # All that lies between a WARC record and a post. A test holds these to what extraction imports.
 PACKAGES = (
@@ -21,21 +15,4 @@ LIBRARIES = (
 
 def fingerprint(*choices: str) -> str:
     """Changes with the user's `choices`, and with any upgrade that could extract otherwise."""
-    return _digest(_of_the_code(), *choices)
-
-
-@cache
-def _of_the_code() -> str:
-    return _digest(*map(version, LIBRARIES), *(path.read_text("utf-8") for path in _files()))
-
-
-def _files() -> Iterator[Path]:
-    application = Path(flux.__file__).parent
-    folders = [application.parent.joinpath(*package.split(".")) for package in PACKAGES]
-    for path in sorted(path for folder in folders for path in folder.rglob("*")):
-        if path.suffix in (".py", ".toml"):
-            yield path
-
-
-def _digest(*texts: str) -> str:
-    return hashlib.blake2b("\0".join(texts).encode(), digest_size=8).hexdigest()
+    return edition(PACKAGES, LIBRARIES, choices)

@@ -11,16 +11,20 @@ from contextlib import closing
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
-from zlib import crc32
 
 from extract.model import Post
 from flux.corpus.snapshot import Part, Snapshot
+from flux.editions import edition
 from flux.files import despite_sweeps, draft_of
 from flux.report.tally import Counts, count_comments, count_post, link_targets
 from flux.store.database import connect_immutable
-from flux.version import FLUX_VERSION
+from flux.text.words import DICTIONARIES
 
-_EDITION = 2  # raise it when a count changes its meaning
+# The code that decides what is counted.
+_MODULES = (
+    "detect.urls", "extract.model", "flux.clean", "flux.report.tally", "flux.text", __name__,
+)  # fmt: skip
+_LIBRARIES = ("courlan", "icu4py", "regex", "stopwordsiso")
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS blogs (
     id INTEGER PRIMARY KEY,
@@ -50,8 +54,8 @@ class SurveyedPost(NamedTuple):
 
 
 def cache_path(snapshot: Snapshot, part: Part) -> Path:
-    edition = crc32(f"{FLUX_VERSION} {_EDITION}".encode())
-    return snapshot.derived("cache", part, f"{edition:08x}.report")
+    counted_by = edition(_MODULES, _LIBRARIES, [DICTIONARIES])
+    return snapshot.derived("cache", part, f"{counted_by}.report")
 
 
 def is_surveyed(snapshot: Snapshot, part: Part) -> bool:

@@ -19,7 +19,6 @@ from pathlib import Path
 
 import pyarrow as pa
 
-import flux.corpus.texts.facets
 from flux.corpus.snapshot import Part, Snapshot
 from flux.corpus.texts.facets import facets
 from flux.engine import Engine
@@ -49,7 +48,7 @@ def update_index(
 
 
 def index_path(snapshot: Snapshot, part: Part) -> Path:
-    edition = tokens_edition(__file__, flux.corpus.texts.facets.__file__)
+    edition = tokens_edition(__name__, facets.__module__)
     return snapshot.derived("search", part, f"{edition}.index")
 
 

@@ -30,7 +30,7 @@ log = logging.getLogger(__name__)
 
 
 def tags_path(snapshot: Snapshot, annotation: Annotation, part: Part) -> Path:
-    return snapshot.derived("cache", part, f"{tokens_edition(__file__)}.{annotation.key}.tags")
+    return snapshot.derived("cache", part, f"{tokens_edition(__name__)}.{annotation.key}.tags")
 
 
 def annotate_parts(

@@ -1,22 +1,17 @@
 """The tokens of a part in their one order, which the index and the annotation share."""
 
-import hashlib
 import unicodedata
 from collections.abc import Iterator
-from functools import cache
-from importlib.metadata import version
-from pathlib import Path
 
 import pyarrow as pa
 
-import extract.model
-import flux.corpus.texts.text
-import flux.text
 from flux.corpus.snapshot import Part, Snapshot
 from flux.corpus.texts.text import Text, separate, text_of
+from flux.editions import edition
 from flux.search.arrays import Encoder, strings
 from flux.text.words import DICTIONARIES
 
+_MODULES = ("extract.model", "flux.corpus.texts.text", "flux.text", __name__)
 _LIBRARIES = ("icu4py", "regex", "stopwordsiso")
 
 
@@ -34,12 +29,7 @@ def value_tables(attribute: str, tokens: Encoder) -> dict[str, pa.Table]:
     }
 
 
-@cache
-def tokens_edition(*further_files: str) -> str:
-    """Changes with any upgrade that could give other tokens, or changes one of these files."""
-    files = sorted(Path(flux.text.__file__).parent.glob("*.py"))
-    files += map(Path, (extract.model.__file__, flux.corpus.texts.text.__file__, __file__))
-    texts = [path.read_text("utf-8") for path in (*files, *map(Path, further_files))]
-    versions = [*map(version, _LIBRARIES), DICTIONARIES, unicodedata.unidata_version]
-    content = "\0".join([*texts, *versions])
-    return hashlib.blake2b(content.encode(), digest_size=6).hexdigest()
+def tokens_edition(*further_modules: str) -> str:
+    """Changes with any upgrade that could give other tokens, or changes one of these modules."""
+    unicode_data = (DICTIONARIES, unicodedata.unidata_version)
+    return edition((*_MODULES, *further_modules), _LIBRARIES, unicode_data)

@@ -4,7 +4,6 @@ from contextlib import closing
 from dataclasses import replace
 
 import pytest
-from icu4py import icu_version
 
 from extract.model import Comment, Drop
 from flux import Corpus
@@ -145,14 +144,12 @@ def test_a_stored_sketch_serves_until_the_text_or_the_algorithm_changes(tmp_path
     same = minhash.digest(prose(1))
     monkeypatch.setattr(minhash, "digest", lambda text: same)
     assert kept(corpus) == {"a1", "a3"}
-    monkeypatch.setattr(selection, "_VERSION", "another")
+    monkeypatch.setattr(selection, "edition", lambda *_: "another")
     assert kept(corpus) == {"a1"}
 
 
-def test_signatures_on_disk_keep_their_meaning():
-    # If this fails, raise the last number of `minhash.ALGORITHM`.
+def test_a_signature_is_the_same_on_every_machine():
     sketch = minhash.signature("One two, three FOUR 五六 สวัสดี नमस्ते")
-    assert f"rensa2-128x2-icu{icu_version}-2" == minhash.ALGORITHM
     assert sketch[:8].hex() == "025d6f218124d98b"
 
 

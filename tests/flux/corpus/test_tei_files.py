@@ -155,7 +155,7 @@ def test_names_are_safe_on_every_system(odd):
 
 def test_new_code_in_tei_reaches_every_file(corpus, monkeypatch):
     write(corpus, POSTS)
-    monkeypatch.setattr(tei_files, "_code_checksum", lambda: 1)
+    monkeypatch.setattr(tei_files, "edition", lambda *_, **__: "another")
 
     assert write(corpus, POSTS) == {"written": 3}
 

@@ -159,9 +159,9 @@ def test_a_reader_outlasts_the_loss_of_its_draft(corpus, monkeypatch):
 
 
 def test_another_icu_makes_another_index(monkeypatch):
-    before = part_tokens.tokens_edition.__wrapped__()
+    before = part_tokens.tokens_edition()
     monkeypatch.setattr(part_tokens, "DICTIONARIES", "icu1")
-    assert part_tokens.tokens_edition.__wrapped__() != before
+    assert part_tokens.tokens_edition() != before
 
 
 def test_indexing_does_not_load_pandas(corpus):
