@@ -1,24 +1,15 @@
-"""Lines of JSON and cells of tables, in which text from blogs stays text."""
+"""Lines for terminals and lines of JSON, in which text from blogs stays text."""
 
 import json
 import re
 from collections.abc import Mapping
 
-_FORMULA = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff]|\r(?!\n)")
 
 
 def printable(text: str) -> str:
     """`text` with � for each code that steers a terminal or is not Unicode. Lines and tabs stay."""
     return text if text.isprintable() else _CONTROL.sub("�", text)
-
-
-def safe_cell(value: object) -> object:
-    """`value` made printable, with an apostrophe in front if a spreadsheet would run it."""
-    if not isinstance(value, str):
-        return value
-    is_formula = value[:1] in ("\t", "\r") or value.lstrip()[:1] in _FORMULA
-    return printable(f"'{value}" if is_formula else value)
 
 
 def json_line(record: Mapping[str, object] | str) -> str:

@@ -69,17 +69,15 @@ def command(
 
 
 def _print_log(corpus: CorpusFolder) -> None:
-    import csv
-
     from flux.corpus.decisions import in_force, read_decisions
-    from flux.lines import safe_cell
     from flux.store.folder import CorpusFolder
+    from flux.tables import write_table
 
     decisions = read_decisions(CorpusFolder(corpus).path)
     standing = set(map(id, in_force(decisions)))
     names = ("time", "action", "scope", "target", "url", "field", "value", "why")
-    table = csv.writer(sys.stdout, delimiter="\t", lineterminator="\n")
-    table.writerow([*names, "in_force"])
-    for decision in decisions:
-        cells = [safe_cell(getattr(decision, name)) for name in names]
-        table.writerow([*cells, "yes" if id(decision) in standing else "no"])
+    rows = (
+        [*(getattr(decision, name) for name in names), "yes" if id(decision) in standing else "no"]
+        for decision in decisions
+    )
+    write_table(sys.stdout, [*names, "in_force"], rows, "tsv")

@@ -1,8 +1,6 @@
 """flux status"""
 
-import csv
 import sys
-from collections.abc import Iterable
 from dataclasses import astuple, fields
 from typing import Annotated
 
@@ -10,7 +8,7 @@ from typer import Option
 
 from flux.cli.options import CorpusFolder, Quiet
 from flux.errors import UsageError
-from flux.lines import safe_cell
+from flux.tables import write_table
 
 
 def command(
@@ -39,18 +37,8 @@ def command(
             [*astuple(blog), *map(decided.get(blog_key(blog.url), {}).get, own)]
             for blog in census.blog_summaries(opened)
         )
-        _table(header + own, rows)
+        write_table(sys.stdout, header + own, rows, "tsv")
     elif skipped:
-        _table(["url", "reason", "detail"], census.problems(opened))
+        write_table(sys.stdout, ["url", "reason", "detail"], census.problems(opened), "tsv")
     else:
         print(*status_lines(opened, str(corpus)), sep="\n")
-
-
-def _table(header: list[str], rows: Iterable[Iterable[object]]) -> None:
-    table = csv.writer(sys.stdout, delimiter="\t", lineterminator="\n")
-    table.writerow(header)
-    table.writerows(map(_cell, row) for row in rows)
-
-
-def _cell(value: object) -> object:
-    return safe_cell(" ".join(value.split()) if isinstance(value, str) else value)

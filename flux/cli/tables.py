@@ -1,38 +1,28 @@
 """Printing rows: aligned in a terminal, and as TSV for a file or another program."""
 
-import csv
 import logging
 
 from rich.cells import cell_len
 
 from flux.export.destination import standard_output
-from flux.lines import printable, safe_cell
+from flux.lines import printable
 from flux.search.sums import Rows
+from flux.tables import in_columns, write_table
 
 log = logging.getLogger(__name__)
 
 
-def print_rows(rows: Rows) -> None:
+def print_rows(rows: Rows, raw_cells: bool = False) -> None:
     stream = standard_output()
     if stream.isatty():
         stream.writelines(_aligned(rows))
     else:
-        table = csv.writer(stream, delimiter="\t", lineterminator="\n")
-        table.writerow(rows.header)
-        table.writerows(map(_cell, row.values()) for row in rows)
+        write_table(stream, rows.header, in_columns(rows.header, rows), "tsv", raw_cells)
     stream.flush()
     if not rows:
         log.info("Nothing matches.")
     elif len(rows) < rows.total:
         log.warning("These are %d of %s rows. --limit 0 prints all.", len(rows), f"{rows.total:,}")
-
-
-def _cell(value: object) -> object:
-    if isinstance(value, str):
-        text = _one_line(value)
-        # A lone hyphen or plus is a frequent token, and no formula.
-        return safe_cell(text) if text.strip("-+=@") else text
-    return round(value, 6) if isinstance(value, float) else value
 
 
 def _aligned(rows: Rows) -> list[str]:

@@ -1,6 +1,5 @@
 """Drawing the audit's sample, and taking its marks: one by one, or from a spreadsheet."""
 
-import csv
 import heapq
 import logging
 import os
@@ -25,9 +24,9 @@ from flux.curate.source_page import source_page
 from flux.curate.spreadsheet import named_rows
 from flux.errors import FluxError, UsageError
 from flux.files import atomic_text
-from flux.lines import safe_cell
 from flux.settings import hint
 from flux.store.lock import exclusive
+from flux.tables import TableWriter
 
 log = logging.getLogger(__name__)
 
@@ -76,15 +75,13 @@ def write_sheet(snapshot: Snapshot, audit: Audit, folder: Path) -> Path:
     """A row for each field of each post, with the marks so far, and the archived sources."""
     with atomic_text(sheet := folder / SHEET) as stream:
         stream.write("\ufeff")  # by which Excel knows UTF-8
-        table = csv.writer(stream)
-        table.writerow(["id", "field", "mark", "value", "source", "url"])
+        table = TableWriter(stream, ["id", "field", "mark", "value", "source", "url"])
         for post in sampled_posts(snapshot, audit):
             source = _write_source(snapshot, post, folder)
             for name in AUDITED:
                 mark = {True: "right", False: "wrong", None: ""}[audit.mark_on(post, name)]
                 value = " ¶ ".join(filter(None, shown_value(post, name).splitlines()))
-                row = [post.id, name, mark, value[:_LONGEST_CELL], source, post.url]
-                table.writerow(map(safe_cell, row))
+                table.write([post.id, name, mark, value[:_LONGEST_CELL], source, post.url])
     return sheet
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from flux.curate.fields import column_name
 from flux.errors import UsageError
-from flux.lines import safe_cell
+from flux.tables import safe_cell
 from seeds.failures import SeedError
 from seeds.rows import Row, read_rows
 

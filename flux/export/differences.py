@@ -1,6 +1,5 @@
 """How a corpus that was built from a manifest differs from it."""
 
-import csv
 import sqlite3
 from collections import Counter
 from collections.abc import Iterator
@@ -13,8 +12,8 @@ from flux.corpus.public import Corpus
 from flux.corpus.texts.text import selected
 from flux.export.manifest import Manifest, ManifestEntry, read_manifest
 from flux.files import atomic_text
-from flux.lines import safe_cell
 from flux.store.folder import CorpusFolder
+from flux.tables import TableWriter
 
 OUTCOMES = ("same", "changed_text", "changed_comments", "missing", "new")
 DIFFERENCES = Path("report", "manifest-differences.csv")  # inside the corpus
@@ -34,12 +33,11 @@ def compare(manifest_path: Path, corpus: CorpusFolder) -> Counter[str]:
     manifest = read_manifest(manifest_path)
     counts = Counter(dict.fromkeys(OUTCOMES, 0))
     with atomic_text(corpus.path / DIFFERENCES) as stream:
-        table = csv.writer(stream)
-        table.writerow(["difference", "id", "blog", "url", "detail"])
+        table = TableWriter(stream, ["difference", "id", "blog", "url", "detail"])
         for row in _outcomes(manifest, corpus):
             counts[row[0]] += 1
             if row[0] != "same":
-                table.writerow(map(safe_cell, row))
+                table.write(row)
     return counts
 
 

@@ -1,6 +1,5 @@
 """How users check pseudonyms: a list of all replacements, and lists of words to keep and hide."""
 
-import csv
 import os
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
@@ -10,7 +9,7 @@ from typing import NamedTuple
 
 from flux.errors import UsageError
 from flux.files import draft_of
-from flux.lines import safe_cell
+from flux.tables import TableWriter
 from flux.text.search_terms import placed_terms, terms
 from seeds.failures import SeedError
 from seeds.wordlists import read_terms
@@ -80,9 +79,7 @@ class Review(NamedTuple):
         with draft_of(target) as draft:
             draft.touch(0o600)
             with draft.open("w", encoding="utf-8-sig", newline="") as stream:
-                table = csv.writer(stream)
-                table.writerow(Replacement._fields)
-                yield lambda replacement: table.writerow(map(safe_cell, replacement))
+                yield TableWriter(stream, Replacement._fields).write
 
 
 def _is_review_list(path: Path) -> bool:

@@ -1,6 +1,5 @@
 """CSV and Parquet: a row for each text."""
 
-import csv
 from collections.abc import Iterator, Mapping
 from datetime import datetime
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import TextIO
 from extract.quotes import Span, joined
 from flux.corpus.texts.text import COLUMNS, COMMENT_COLUMNS, LIST_COLUMNS, Text, flat
 from flux.export.job import ExportJob
-from flux.lines import safe_cell
+from flux.tables import in_columns, is_formula, write_table
 
 _GROUP_ROWS = 1000
 _GROUP_CHARACTERS = 4_000_000
@@ -22,12 +21,8 @@ def column_order(job: ExportJob, *own: str) -> list[str]:
     return [*COLUMNS[:place], *own, *job.columns[place:]]
 
 
-def cell(job: ExportJob, value: str) -> str:
-    return value if job.raw_cells else str(safe_cell(value))
-
-
-def metadata_cells(job: ExportJob, text: Text) -> dict[str, str]:
-    return {name: cell(job, flat(value)) for name, value in text.metadata().items()}
+def metadata_cells(text: Text) -> dict[str, str]:
+    return {name: flat(value) for name, value in text.metadata().items()}
 
 
 def spans_cell(spans: list[Span], shift: int = 0) -> str:
@@ -35,20 +30,22 @@ def spans_cell(spans: list[Span], shift: int = 0) -> str:
 
 
 def write_csv(job: ExportJob, stream: TextIO) -> None:
-    table = csv.DictWriter(
-        stream, [*column_order(job, "text", "comments"), "quotes", "comment_quotes"]
-    )
-    table.writeheader()
-    for text in job.texts:
-        row = metadata_cells(job, text)
-        for name, of_quotes, parts in (
-            ("text", "quotes", [text]),
-            ("comments", "comment_quotes", text.comments),
-        ):
-            content, quotes = joined(part.body_paragraphs() for part in parts)
-            row[name] = cell(job, content)
-            row[of_quotes] = spans_cell(quotes, shift=len(row[name]) - len(content))
-        table.writerow(row)
+    header = [*column_order(job, "text", "comments"), "quotes", "comment_quotes"]
+    records = (_csv_record(text, job.raw_cells) for text in job.texts)
+    write_table(stream, header, in_columns(header, records), raw=job.raw_cells)
+
+
+def _csv_record(text: Text, raw_cells: bool) -> dict[str, str]:
+    record = metadata_cells(text)
+    for name, of_quotes, parts in (
+        ("text", "quotes", [text]),
+        ("comments", "comment_quotes", text.comments),
+    ):
+        content, quotes = joined(part.body_paragraphs() for part in parts)
+        gets_apostrophe = not raw_cells and is_formula(content)
+        record[name] = content
+        record[of_quotes] = spans_cell(quotes, shift=1 if gets_apostrophe else 0)
+    return record
 
 
 def write_parquet(job: ExportJob, target: Path) -> None:

@@ -13,7 +13,7 @@ from flux.corpus.texts.text import COMMENT_COLUMNS, Text, flat
 from flux.export.job import ExportJob
 from flux.export.manatee import manatee_configuration
 from flux.export.token_rows import TaggedSentence, TokenRows
-from flux.lines import safe_cell
+from flux.tables import safe_cell
 
 _LONGEST = 1000  # characters; CWB holds no token or attribute of more than 4,095 bytes
 _FREE_TEXT = ("blog", "url", "title", "author", "date")
@@ -106,7 +106,7 @@ def _listing(texts: Iterator[Text], table: TextIO, languages: Counter[str]) -> I
             values = {name: flat(value) for name, value in text.metadata().items()}
             classes = [values[name] or "unknown" for name in ("kind", "year", "language")]
             row = [text.id, *(re.sub(r"\W", "_", value) for value in classes)]
-            row += [str(safe_cell(values[name]))[:255] for name in _FREE_TEXT]
+            row += [safe_cell(values[name])[:255] for name in _FREE_TEXT]
             table.write("\t".join(row) + "\n")
         yield text
 

@@ -1,6 +1,5 @@
 """A page's quads grouped into entities, and all entities of one type as a table."""
 
-import csv
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -12,12 +11,11 @@ from pyoxigraph import BlankNode, Literal, Quad
 
 from extract.structured.triples import RDF_TYPE, XSD
 from flux.files import atomic_text
-from flux.lines import safe_cell
 from flux.mine.part import MinedFile
+from flux.tables import in_columns, write_table
 
 ROWS = "structured.entities"
 _OWN_COLUMNS = ["@page", "@format", "@id"]
-_NUMBER = re.compile(r"[-+]?\d+(?:\.\d+)?")
 
 _Entities = dict[Any, list[Quad]]
 
@@ -55,10 +53,8 @@ def merge_entities(kind: str, parts: Sequence[MinedFile], folder: Path) -> int:
     others = sorted(usage.keys() - _OWN_COLUMNS, key=lambda column: (-usage[column], column))
     columns = _OWN_COLUMNS + others
     with atomic_text(entity_path(folder, kind)) as stream:
-        writer = csv.writer(stream)
-        writer.writerow(["page_url", "page_format", "entity_id", *map(_cell, others)])
-        for row in _rows(kind, parts):
-            writer.writerow(_cell(row.get(column, "")) for column in columns)
+        header = ["page_url", "page_format", "entity_id", *others]
+        write_table(stream, header, in_columns(columns, _rows(kind, parts)))
     return usage["@page"]
 
 
@@ -84,7 +80,3 @@ def _text(term: Any) -> str:
         with suppress(ValueError):
             return repr(float(term.value))  # JSON-LD writes 19.99 as 1.999E1
     return str(term.value)
-
-
-def _cell(text: str) -> object:
-    return text if _NUMBER.fullmatch(text) else safe_cell(text)

@@ -1,6 +1,5 @@
 """Write a corpus's report folder and its data sheet."""
 
-import csv
 import json
 import sqlite3
 from collections.abc import Mapping
@@ -15,7 +14,6 @@ from flux.corpus.snapshot import Snapshot
 from flux.corpus.tei_files import validation_results
 from flux.engine import Engine
 from flux.files import atomic_text
-from flux.lines import safe_cell
 from flux.progress import Progress, silent
 from flux.report import samples
 from flux.report.citation import Citation
@@ -23,6 +21,7 @@ from flux.report.figures import Figures, ReportTable
 from flux.report.render import render_datasheet, render_page
 from flux.report.survey import cache_path, is_surveyed, survey_part
 from flux.report.totals import merge
+from flux.tables import write_table
 
 FORMAT = 1  # of report.json
 _DECISION_COLUMNS = ("action", "scope", "field", "decisions")
@@ -86,6 +85,4 @@ def _write_json(path: Path, head: Mapping[str, Any], tables: Mapping[str, Report
 
 def write_csv_table(path: Path, table: ReportTable) -> None:
     with atomic_text(path) as stream:
-        writer = csv.writer(stream)
-        writer.writerow(table.columns)
-        writer.writerows(map(safe_cell, row) for row in table.rows)
+        write_table(stream, table.columns, table.rows)

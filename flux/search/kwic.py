@@ -1,33 +1,37 @@
 """Hits as concordance lines or as records."""
 
-import csv
 import os
 from collections.abc import Iterable
-from dataclasses import asdict, astuple, fields
+from dataclasses import asdict, fields
+from operator import attrgetter
 from typing import Literal, TextIO
 from unicodedata import category, east_asian_width
 
-from flux.lines import json_line, safe_cell
+from flux.lines import json_line
 from flux.search.hits import Hit
+from flux.tables import write_table
 
 
 def write_hits(
-    hits: Iterable[Hit], format: Literal["txt", "csv", "jsonl"], context: int, stream: TextIO
+    hits: Iterable[Hit],
+    format: Literal["txt", "csv", "jsonl"],
+    context: int,
+    stream: TextIO,
+    raw_cells: bool = False,
 ) -> int:
     """Write `hits`, and return their number."""
-    table = csv.writer(stream)
     if format == "csv":
-        table.writerow([field.name for field in fields(Hit)])
-    bold = stream.isatty() and not os.environ.get("NO_COLOR")
-    count = 0
-    for hit in hits:
-        if format == "csv":
-            table.writerow(map(safe_cell, astuple(hit)))
-        elif format == "jsonl":
-            stream.write(json_line(asdict(hit)))
-        else:
-            stream.write(_aligned(hit, context, bold=bold))
-        count += 1
+        header = [field.name for field in fields(Hit)]
+        count = write_table(stream, header, map(attrgetter(*header), hits), raw=raw_cells)
+    else:
+        bold = stream.isatty() and not os.environ.get("NO_COLOR")
+        count = 0
+        for hit in hits:
+            if format == "jsonl":
+                stream.write(json_line(asdict(hit)))
+            else:
+                stream.write(_aligned(hit, context, bold=bold))
+            count += 1
     stream.flush()
     return count
 

@@ -1,6 +1,5 @@
-"""Results to take away."""
+"""Downloads: a page's table, chart or file as an attachment."""
 
-import csv
 import io
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from tempfile import TemporaryFile
@@ -8,7 +7,7 @@ from typing import IO, Any, TextIO
 
 from starlette.responses import Response, StreamingResponse
 
-from flux.lines import safe_cell
+from flux.tables import in_columns, write_table
 
 
 def attachment(name: str, media_type: str, write: Callable[[IO[bytes]], object]) -> Response:
@@ -34,14 +33,10 @@ def csv_attachment(name: str, write: Callable[[TextIO], object]) -> Response:
 
 
 def table_attachment(
-    name: str, header: Sequence[str], rows: Iterable[Mapping[str, Any]]
+    name: str, header: Sequence[str], rows: Iterable[Mapping[str, Any]], raw_cells: bool = False
 ) -> Response:
-    def write(stream: TextIO) -> None:
-        table = csv.writer(stream)
-        table.writerow(header)
-        table.writerows([safe_cell(row[column]) for column in header] for row in rows)
-
-    return csv_attachment(name, write)
+    cells = in_columns(header, rows)
+    return csv_attachment(name, lambda stream: write_table(stream, header, cells, raw=raw_cells))
 
 
 def chart_attachment(name: str, markup: str) -> Response:
