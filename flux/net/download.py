@@ -122,7 +122,7 @@ class _Download(io.RawIOBase):
         """The file from the present position on, from one connection."""
         if isinstance(target := parse_target(url), Failure):
             raise self._error(target.detail)
-        route, headers = self._wire.route(target, resumable=True), {"Accept-Encoding": "identity"}
+        route, headers = self._wire.route(target), {"Accept-Encoding": "identity"}
         if self._position:
             headers["Range"] = f"bytes={self._position}-"
         with start_blocking_portal() as portal, ExitStack() as stack:

@@ -80,13 +80,8 @@ class Wire:
         self._large = asyncio.Semaphore(_LARGE_AT_ONCE)
         self._headers = {"User-Agent": user_agent(settings.contact), "Accept": "*/*"}
 
-    def route(self, target: Target, *, resumable: bool = False) -> Route:
-        """Only a `resumable` one hands over every byte that came before a connection broke."""
+    def route(self, target: Target) -> Route:
         proxy = self._proxies.to(target)
-        if not (proxy or resumable):
-            from flux.net.direct import DirectTransport  # slow to import
-
-            return Route(DirectTransport(self._tls), proxied=False)
         return Route(httpx.AsyncHTTPTransport(verify=self._tls, proxy=proxy), proxy is not None)
 
     async def exchange(self, request: Request, route: Route) -> Capture | Failure:
