@@ -1,4 +1,4 @@
-"""From the bytes of a page to a post."""
+"""From a parsed page to a post."""
 
 import logging
 from collections.abc import Collection, Set
@@ -29,20 +29,6 @@ from extract.rules import TITLE, RuleSet, load_rules
 _log = logging.getLogger(__name__)
 
 
-def extract_page(
-    content: bytes,
-    url: str | None,
-    *,
-    content_type: str = "",
-    status: int = 200,
-    truncated: bool = False,
-    rules: RuleSet | None = None,
-) -> Post:
-    """The post on a page, or a record whose `drop` says why there is none. Never raises."""
-    document = Document(content, content_type)
-    return extract_document(document, url, status=status, truncated=truncated, rules=rules)
-
-
 def extract_document(
     document: Document,
     url: str | None,
@@ -53,7 +39,10 @@ def extract_document(
     post_types: Collection[str] = (),
     habits: Habits = NO_HABITS,
 ) -> Post:
-    """Like `extract_page`, for a page that is parsed already. `post_types` count as posts too."""
+    """The post on a page, or a record whose `drop` says why there is none. Never raises.
+
+    `post_types` are the custom types that count as posts too.
+    """
     try:
         source = Source(document, url, rules or load_rules(), habits)
         return _read(source, status, truncated, post_types)

@@ -19,15 +19,16 @@ from extract.page import extract_document
 from extract.rules import load_rules
 from flux import Corpus
 from flux.clean.verdicts import select
-from flux.clean.whole_blog import clean_blog
 from flux.engine import Engine
 from flux.posts.learn_rules import learn_rules
 from flux.settings import Settings
 from flux.store.posts import PostStore
 from flux.text.language import with_languages
 from flux.text.words import count_words, tokens
+from tests.flux.clean.blogs import clean_blog
 from tests.flux.clean.made_up import edited, marked_examples, post, prose
 from tests.flux.clean.real_texts import gold, gold_texts, plant
+from tests.flux.corpus.stored import replace_blog
 
 
 def duplicates(options):
@@ -118,7 +119,7 @@ def fill(folder, size):
         blog = f"https://b{first}.example/"
         posts = (post(text(n), id=f"{n:016x}"[::-1], blog=blog) for n in range(first, first + 500))
         with PostStore(corpus.posts_path(corpus.shard_of(blog)), write=True) as shard:
-            shard.replace_blog(blog, posts)
+            replace_blog(shard, blog, posts)
 
 
 def select_twice(folder):

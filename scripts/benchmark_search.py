@@ -18,11 +18,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from extract.model import Body, Comment, Node, Post
-from extract.page import extract_page
 from flux import Corpus
 from flux.export.formats import FORMATS, TOKENISERS
 from flux.settings import Settings
 from flux.warc.reader import read_captures
+from tests.extract.pages import extract_page
 from tests.flux.corpus.stored import published, put
 
 FLUX = Path(sys.executable).with_name("flux")

@@ -1,7 +1,6 @@
 """The cleaning that needs all the posts of a blog, of which it asks only their outlines."""
 
 from collections.abc import Callable, Iterator
-from functools import partial
 from typing import NamedTuple, Self
 
 from extract.model import Post
@@ -25,7 +24,7 @@ class Outline(NamedTuple):
 Outlines = Iterator[tuple[Outline, Callable[[], Post]]]  # each with a way to get its post
 
 
-class BlogHabits(NamedTuple):
+class BlogPatterns(NamedTuple):
     """What a blog's posts have in common."""
 
     template: Template = Template()
@@ -48,11 +47,3 @@ class BlogHabits(NamedTuple):
         if not post.drop:
             post = self.template.remove_from(with_marks(post, own, self.marks))
         return clean_post(post)
-
-
-def clean_blog(posts: Callable[[], Iterator[Post]], settings: Settings) -> Iterator[Post]:
-    """All steps at once, for a blog that fits into memory."""
-    held = list(posts())
-    outlines = [(Outline.of(post), partial(held.__getitem__, n)) for n, post in enumerate(held)]
-    habits = BlogHabits.learn(lambda: iter(outlines), settings)
-    return (habits.clean(get(), outline.marks) for outline, get in outlines)

@@ -11,7 +11,7 @@ from flux.crawl.crawl_state import CrawlState, Shortfall
 from flux.crawl.post_lists import ComparedLists, ListName, compare_lists
 from flux.settings import Settings
 from flux.store.folder import CorpusFolder
-from flux.store.holdings import Holding, holdings_of, prepare_holdings
+from flux.store.holdings import StoredPost, holdings_of, prepare_holdings
 from flux.store.posts import PostStore
 from flux.store.shard import Shard
 from flux.store.state import Blog, BlogState, Completeness, State
@@ -37,7 +37,7 @@ def judge_shard(corpus_path: Path, number: int) -> None:
             shard.state.save_blog(blog)
 
 
-def _judge(blog: Blog, stored: State, holdings: list[Holding], settings: Settings) -> None:
+def _judge(blog: Blog, stored: State, holdings: list[StoredPost], settings: Settings) -> None:
     state = CrawlState.load(stored.crawl_state(blog.key))
     lacking = Stocktaking(blog, state, holdings, settings).give_verdict(stored.removals(blog.key))
     # The crawl state of corpus format 1 did not say which posts have a password.
@@ -51,7 +51,7 @@ def _judge(blog: Blog, stored: State, holdings: list[Holding], settings: Setting
 
 class Stocktaking:
     def __init__(
-        self, blog: Blog, state: CrawlState, holdings: list[Holding], settings: Settings
+        self, blog: Blog, state: CrawlState, holdings: list[StoredPost], settings: Settings
     ) -> None:
         self._blog, self._state, self._all = blog, state, holdings
         self._holdings = [each for each in holdings if settings.wants_type(each.post_type)]
@@ -61,7 +61,7 @@ class Stocktaking:
     def give_verdict(self, removals: dict[str, int | None]) -> set[str]:
         """Fill the blog's columns. Returns the URLs of the posts that are worth asking for."""
         blog, notes = self._blog, self._state.pages
-        got = [each for each in self._holdings if each.is_got]
+        got = [each for each in self._holdings if each.is_complete]
         missing = self._missing_posts(got, removals)
         taken_out = Counter(url_key(url) for url in removals if comment_number(url))
         short = Counter({each.key: each.comments_missing for each in got if each.comments_missing})
@@ -82,7 +82,7 @@ class Stocktaking:
     def _is_export(self) -> bool:
         return self._blog.route == "export"
 
-    def _missing_posts(self, got: list[Holding], removals: dict[str, int | None]) -> set[str]:
+    def _missing_posts(self, got: list[StoredPost], removals: dict[str, int | None]) -> set[str]:
         state, held = self._state, {each.key: each for each in self._all}
         keys = {each.key for each in got} | set(map(url_key, removals))
         ids = {each.post_id for each in got} | set(removals.values())

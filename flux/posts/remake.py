@@ -6,7 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from extract.model import Post
-from flux.clean.whole_blog import BlogHabits, Outline, Outlines
+from flux.clean.whole_blog import BlogPatterns, Outline, Outlines
 from flux.posts.blog_profile import BlogContext
 from flux.posts.disk_dict import DiskDict
 from flux.posts.merge import address_in, merge
@@ -33,7 +33,7 @@ def remake(
     with closing(DiskDict[_Draft]()) as drafts:
         maker = _Maker(pieces, outlines, context, drafts)
         maker.draft_pending()
-        habits = BlogHabits.learn(maker.outlines, settings)
+        habits = BlogPatterns.learn(maker.outlines, settings)
         if before := pieces.swap("habits", habits):
             pieces.touch(_concerned(outlines, before, habits))
             maker.draft_pending()
@@ -42,7 +42,7 @@ def remake(
     pieces.settle()
 
 
-def _concerned(outlines: OutlineStore, old: BlogHabits, new: BlogHabits) -> list[int]:
+def _concerned(outlines: OutlineStore, old: BlogPatterns, new: BlogPatterns) -> list[int]:
     if old.marks != new.marks:
         return outlines.anchors()
     changed = old.template.recurring ^ new.template.recurring
@@ -94,7 +94,7 @@ class _Maker:
         values = map(self._pieces.value, self._pieces.bundle(anchor).pieces)
         return next(post for post in merge(values, self._context).posts if post.id == identifier)
 
-    def finish(self, habits: BlogHabits) -> None:
+    def finish(self, habits: BlogPatterns) -> None:
         for post, anchor, marks in self._drafts.values():
             faults: list[Skip] = []
             with costing_only(post.url or self._context.blog, faults):

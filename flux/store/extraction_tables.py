@@ -1,4 +1,7 @@
-"""The tables of posts/*.sqlite that let extraction go on from where it was: see docs/store.md."""
+"""The tables of posts/*.sqlite that let an update extract only what has changed.
+
+`flux.posts.pieces` and `flux.posts.outline_store` use them, and docs/store.md explains the method.
+"""
 
 from sqlite3 import Connection
 
@@ -32,17 +35,17 @@ CREATE TABLE IF NOT EXISTS links (key INTEGER, piece INTEGER, PRIMARY KEY (key, 
 CREATE INDEX IF NOT EXISTS links_by_piece ON links (piece);
 CREATE TABLE IF NOT EXISTS pending (blog TEXT, key INTEGER, PRIMARY KEY (blog, key)) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS profiles (blog TEXT, name TEXT, value BLOB, PRIMARY KEY (blog, name));
-CREATE TABLE IF NOT EXISTS outlines (  -- what each post has from, and gives to, the whole blog
+CREATE TABLE IF NOT EXISTS outlines (  -- each post's block hashes, marks and named ids
     blog TEXT,
     id TEXT,
-    anchor INTEGER NOT NULL,   -- a key of the pieces that it is made of
+    anchor INTEGER NOT NULL,   -- a key of the bundle that the post was merged from
     names TEXT NOT NULL,       -- such as "users/1 tags/7"
     blocks BLOB NOT NULL,
     marks TEXT,
     PRIMARY KEY (blog, id)
 ) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS outlines_by_anchor ON outlines (anchor);
-CREATE TABLE IF NOT EXISTS leftovers (  -- what merging left out
+CREATE TABLE IF NOT EXISTS leftovers (  -- the skips that merging a bundle gave
     blog TEXT, anchor INTEGER, url TEXT, reason TEXT, detail TEXT, times INTEGER
 );
 CREATE INDEX IF NOT EXISTS leftovers_by_anchor ON leftovers (blog, anchor)
@@ -50,8 +53,8 @@ CREATE INDEX IF NOT EXISTS leftovers_by_anchor ON leftovers (blog, anchor)
 
 
 def forget_extraction(database: Connection, blog: str) -> None:
-    """The next extraction then reads all of the blog's captures. Its posts stay."""
-    theirs = "SELECT id FROM pieces WHERE blog = ?"
-    database.execute(f"DELETE FROM links WHERE piece IN ({theirs})", (blog,))
+    """Make the next extraction read all of the blog's captures again. The stored posts stay."""
+    pieces_of_blog = "SELECT id FROM pieces WHERE blog = ?"
+    database.execute(f"DELETE FROM links WHERE piece IN ({pieces_of_blog})", (blog,))
     for table in ("readings", "pieces", "pending", "profiles", "outlines", "leftovers", "blogs"):
         database.execute(f"DELETE FROM {table} WHERE blog = ?", (blog,))

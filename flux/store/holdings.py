@@ -1,4 +1,7 @@
-"""What each stored post contributes to its blog's completeness. A record is read once for it."""
+"""A summary of each stored post, from which the completeness of its blog is worked out.
+
+The summaries are cached in the table `holdings`, so each revision of a post is unpacked only once.
+"""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -11,23 +14,25 @@ _SCHEMA = """CREATE TABLE IF NOT EXISTS holdings (
     id TEXT PRIMARY KEY, blog TEXT NOT NULL, revision TEXT NOT NULL,
     key, post_id, post_type, flaw, gone, comments, comments_missing
 ) WITHOUT ROWID"""
-_CURRENT = "posts.id = holdings.id AND posts.revision = holdings.revision"
-_NOT_WHOLE = (Drop.NOT_FOUND, Drop.CHALLENGE, Drop.TRUNCATED, Drop.OVERSIZED, Drop.UNREADABLE)
+_SAME_REVISION = "posts.id = holdings.id AND posts.revision = holdings.revision"
+_DOWNLOAD_FLAWS = (Drop.NOT_FOUND, Drop.CHALLENGE, Drop.TRUNCATED, Drop.OVERSIZED, Drop.UNREADABLE)
 
 
-class Holding(NamedTuple):
+class StoredPost(NamedTuple):
+    """What the completeness check needs to know of a post."""
+
     key: str  # of its URL
     post_id: int | None
     post_type: str
-    flaw: str | None  # the verdict of extraction
+    flaw: str | None  # why extraction dropped the post, if it did
     gone: bool
     comments: int
     comments_missing: int  # of those that its page or feed entry states
 
     @property
-    def is_got(self) -> bool:
-        """Whether we have all that the blog shows of it, whatever the filters make of that."""
-        return not self.gone and self.flaw not in (*_NOT_WHOLE, Drop.NOT_A_POST)
+    def is_complete(self) -> bool:
+        """Whether all that the blog shows of the post is stored, even if a filter drops it."""
+        return not self.gone and self.flaw not in (*_DOWNLOAD_FLAWS, Drop.NOT_A_POST)
 
     @property
     def is_no_post(self) -> bool:
@@ -35,39 +40,50 @@ class Holding(NamedTuple):
 
     @property
     def is_broken(self) -> bool:
-        return not self.gone and self.flaw in _NOT_WHOLE and self.flaw != Drop.NOT_FOUND
+        """Whether the post exists, but its page came cut short, blocked or unreadable."""
+        return not self.gone and self.flaw in _DOWNLOAD_FLAWS and self.flaw != Drop.NOT_FOUND
 
 
 def prepare_holdings(store: PostStore) -> None:
-    """Make the table, and delete from it what is no longer true of any post."""
+    """Create the table, and delete the summaries of posts that have changed or gone."""
     with store.database as database:
         database.execute(_SCHEMA)
         database.execute(
-            f"DELETE FROM holdings WHERE NOT EXISTS (SELECT 1 FROM posts WHERE {_CURRENT})"
+            f"DELETE FROM holdings WHERE NOT EXISTS (SELECT 1 FROM posts WHERE {_SAME_REVISION})"
         )
 
 
-def holdings_of(store: PostStore, blog: str) -> list[Holding]:
+def holdings_of(store: PostStore, blog: str) -> list[StoredPost]:
+    """The summaries of a blog's posts. Those that are not cached yet are made and stored."""
     with store.database as database:
-        database.executemany(
-            "INSERT INTO holdings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", _lacking(store, blog)
-        )
-    columns = ", ".join(f"holdings.{name}" for name in Holding._fields)
+        insert = "INSERT INTO holdings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
+        database.executemany(insert, _missing_rows(store, blog))
+    columns = ", ".join(f"holdings.{name}" for name in StoredPost._fields)
     query = f"SELECT {columns} FROM posts JOIN holdings USING (id) WHERE posts.blog = ?"
-    return list(map(Holding._make, store.database.execute(query, (blog,))))
+    return [StoredPost(*row) for row in store.database.execute(query, (blog,))]
 
 
-def _lacking(store: PostStore, blog: str) -> Iterator[tuple[object, ...]]:
+def _missing_rows(store: PostStore, blog: str) -> Iterator[tuple[object, ...]]:
     query = f"""SELECT id, revision, flaw FROM posts
-        WHERE blog = ? AND NOT EXISTS (SELECT 1 FROM holdings WHERE {_CURRENT})"""
+        WHERE blog = ? AND NOT EXISTS (SELECT 1 FROM holdings WHERE {_SAME_REVISION})"""
     for identifier, revision, flaw in store.database.execute(query, (blog,)).fetchall():
-        if not (post := store.extracted(identifier)):
+        post = store.extracted(identifier)
+        if post is None:
             raise store.garbled(identifier)
-        yield identifier, blog, revision, *_holding(post, flaw)
+        yield identifier, blog, revision, *_summarise(post, flaw)
 
 
-def _holding(post: Post, flaw: str | None) -> Holding:
-    is_open = flaw not in (Drop.PROTECTED, Drop.OPTED_OUT, Drop.PAYWALLED)
-    missing = max(0, (post.comments_stated or 0) - len(post.comments)) if is_open else 0
-    key = url_key(post.url or "")
-    return Holding(key, post.post_id, post.post_type, flaw, post.gone, len(post.comments), missing)
+def _summarise(post: Post, flaw: str | None) -> StoredPost:
+    comments_missing = 0
+    comments_are_withheld = flaw in (Drop.PROTECTED, Drop.OPTED_OUT, Drop.PAYWALLED)
+    if not comments_are_withheld:
+        comments_missing = max(0, (post.comments_stated or 0) - len(post.comments))
+    return StoredPost(
+        key=url_key(post.url or ""),
+        post_id=post.post_id,
+        post_type=post.post_type,
+        flaw=flaw,
+        gone=post.gone,
+        comments=len(post.comments),
+        comments_missing=comments_missing,
+    )

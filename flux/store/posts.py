@@ -1,4 +1,10 @@
-"""The posts of one shard as its writer has them, kept and dropped alike. No reader looks here."""
+"""The writer's database of one shard's posts, kept and dropped alike.
+
+Readers never open it: they see the snapshot that is published from it.
+
+A post's *verdict* is why it is dropped. A *flaw* is a verdict that extraction gave, such as
+`truncated`, which no setting changes. Selection gives the verdicts of the posts without a flaw.
+"""
 
 import hashlib
 import json
@@ -40,8 +46,10 @@ CREATE TABLE IF NOT EXISTS sketches (  -- outlive a new extraction that gives th
 CREATE INDEX IF NOT EXISTS sketches_by_blog ON sketches (blog);
 CREATE TABLE IF NOT EXISTS blogs (blog TEXT PRIMARY KEY, stamp TEXT NOT NULL) WITHOUT ROWID
 """
-_WHOLE = "SELECT id, record, verdict, detail, duplicate_of FROM posts JOIN records USING (id)"
-_BATCH = 1000  # sketches between two commits
+_SELECT_POSTS = (
+    "SELECT id, record, verdict, detail, duplicate_of FROM posts JOIN records USING (id)"
+)
+_SKETCHES_PER_COMMIT = 1000
 _MOST_UNCOMMITTED = 16_000_000  # bytes of records and pieces, which wait in memory
 
 
@@ -50,15 +58,15 @@ class GarbledPost(DamagedCorpus):
 
 
 class Sketch(NamedTuple):
-    """What selection needs of a post, so that it reads each text only once."""
+    """A post's traits and hashes, with which selection can run without reading the text again."""
 
-    traits: str
-    digest: bytes
-    signature: bytes | None
+    traits: str  # for the filters, in JSON
+    digest: bytes  # of the text, to find exact copies
+    signature: bytes | None  # its MinHash, to find near copies
 
 
 class PostStore:
-    """A context manager. Only the shard's owner may open it with `write`."""
+    """One file of posts/, as a context manager. Only the shard's owner may pass `write`."""
 
     def __init__(self, path: Path, *, write: bool = False) -> None:
         self.path = path
@@ -74,11 +82,11 @@ class PostStore:
         self.database.close()
 
     def stamps(self) -> dict[str, str]:
-        """For each blog, what its posts were extracted from."""
+        """For each blog, a stamp of the input of its last extraction; empty while unfinished."""
         return dict(self.database.execute("SELECT blog, stamp FROM blogs"))
 
     def commit_if_due(self) -> None:
-        """To be called wherever a killed run could go on."""
+        """Commit if much is waiting. Call this only where a killed run could be resumed."""
         if self.uncommitted > _MOST_UNCOMMITTED:
             self.database.commit()
             self.uncommitted = 0
@@ -93,14 +101,25 @@ class PostStore:
         packed = zlib.compress(record, 1)
         if packed == self.packed(post.id or ""):
             return
-        values = (post.id, blog, post.date, revision, post.drop, post.drop_detail)
-        same_flaw = "id = ?1 AND (flaw, flaw_detail) IS (?5, ?6)"
-        update = f"UPDATE posts SET (blog, date, revision) = (?2, ?3, ?4) WHERE {same_flaw}"
-        insert = "REPLACE INTO posts VALUES (?1, ?2, ?3, ?4, ?5, ?6, NULL, ?5, ?6)"
-        if not self.database.execute(update, values).rowcount:
+        values = {
+            "id": post.id,
+            "blog": blog,
+            "date": post.date,
+            "revision": revision,
+            "flaw": post.drop,
+            "detail": post.drop_detail,
+        }
+        update = """UPDATE posts SET (blog, date, revision) = (:blog, :date, :revision)
+            WHERE id = :id AND (flaw, flaw_detail) IS (:flaw, :detail)"""
+        insert = """REPLACE INTO posts
+            (id, blog, date, revision, verdict, detail, duplicate_of, flaw, flaw_detail)
+            VALUES (:id, :blog, :date, :revision, :flaw, :detail, NULL, :flaw, :detail)"""
+        if self.database.execute(update, values).rowcount == 0:
             self.database.execute(insert, values)
         self.database.execute("REPLACE INTO records VALUES (?, ?)", (post.id, packed))
-        self.database.execute("DELETE FROM sketches WHERE id = ? AND revision != ?", values[::3])
+        self.database.execute(
+            "DELETE FROM sketches WHERE id = :id AND revision != :revision", values
+        )
         self.uncommitted += len(packed)
 
     def delete(self, identifiers: Iterable[str]) -> None:
@@ -111,17 +130,6 @@ class PostStore:
     def identifiers(self, blog: str) -> set[str]:
         rows = self.database.execute("SELECT id FROM posts WHERE blog = ?", (blog,))
         return {row[0] for row in rows}
-
-    def replace_blog(self, blog: str, posts: Iterable[Post], stamp: str = "") -> None:
-        """Make `posts` the blog's posts, all or nothing."""
-        with self.database:
-            former = self.identifiers(blog)
-            for post in posts:
-                self.put(blog, post)
-                former.discard(post.id or "")
-            self.delete(former)
-            extraction_tables.forget_extraction(self.database, blog)
-            self.set_stamp(blog, stamp)
 
     def remove_blog(self, blog: str) -> None:
         with self.database:
@@ -144,20 +152,22 @@ class PostStore:
             return None
 
     def garbled(self, identifier: str) -> GarbledPost:
+        """The error to raise for a post whose record cannot be read."""
         cause = f"posts/{self.path.name} is damaged where it holds {identifier}"
         return GarbledPost(self.path.parent.parent, cause)
 
     def posts(self, *, dropped: bool = False, blog: str | None = None) -> Iterator[Post]:
         """The kept posts, and on request the dropped ones too, by blog and then by date."""
-        where = "1" if dropped else "verdict IS NULL"
-        where += " AND blog = :blog" if blog else ""
-        query = f"{_WHOLE} WHERE {where} ORDER BY blog, date, id"
+        where = "TRUE" if dropped else "verdict IS NULL"
+        if blog:
+            where += " AND blog = :blog"
+        query = f"{_SELECT_POSTS} WHERE {where} ORDER BY blog, date, id"
         return map(self._post, self.database.execute(query, {"blog": blog}))
 
     def revisions(self) -> Iterator[tuple[str, str]]:
-        """The id of each kept post, in the order of `posts`, with a hash of all that it holds."""
+        """The id and revision of each kept post, in the order of `posts`."""
         query = "SELECT id, revision FROM posts WHERE verdict IS NULL ORDER BY blog, date, id"
-        return ((row[0], row[1]) for row in self.database.execute(query))
+        return ((row["id"], row["revision"]) for row in self.database.execute(query))
 
     def verdicts(self) -> Iterator[Row]:
         """Of every post, in order: blog, id, date, revision, verdict, detail, and duplicate_of."""
@@ -165,7 +175,7 @@ class PostStore:
         return self.database.execute(f"SELECT {columns} FROM posts ORDER BY blog, date, id")
 
     def get(self, identifier: str) -> Post | None:
-        row = self.database.execute(f"{_WHOLE} WHERE id = ?", (identifier,)).fetchone()
+        row = self.database.execute(f"{_SELECT_POSTS} WHERE id = ?", (identifier,)).fetchone()
         return self._post(row) if row else None
 
     def _post(self, row: Row) -> Post:
@@ -183,21 +193,27 @@ class PostStore:
     def update_sketches(self, version: str, sketch: Callable[[Post], Sketch]) -> None:
         """Sketch each flawless post that has no sketch of this revision and version."""
         missing = """
-            SELECT id, blog, revision FROM posts WHERE id > ? AND flaw IS NULL AND NOT EXISTS (
+            SELECT id, blog, revision FROM posts WHERE id > :after AND flaw IS NULL AND NOT EXISTS (
                 SELECT 1 FROM sketches
-                WHERE id = posts.id AND revision = posts.revision AND version = ?
-            ) ORDER BY id LIMIT ?"""
-        last = ""
-        while batch := self.database.execute(missing, (last, version, _BATCH)).fetchall():
+                WHERE id = posts.id AND revision = posts.revision AND version = :version
+            ) ORDER BY id LIMIT :limit"""
+        after = ""
+        while True:
+            values = {"after": after, "version": version, "limit": _SKETCHES_PER_COMMIT}
+            batch = self.database.execute(missing, values).fetchall()
+            if not batch:
+                return
             with self.database as database:
-                for last, blog, revision in batch:
-                    if not (post := self.extracted(last)):
-                        raise self.garbled(last)
+                for identifier, blog, revision in batch:
+                    post = self.extracted(identifier)
+                    if post is None:
+                        raise self.garbled(identifier)
                     database.execute(
                         "INSERT OR REPLACE INTO sketches VALUES (?, ?, ?, ?, ?, ?, ?)",
-                        (last, blog, revision, version, *sketch(post)),
+                        (identifier, blog, revision, version, *sketch(post)),
                     )
                     self.commit_if_due()
+            after = batch[-1]["id"]
 
     def sketches(self) -> Iterator[tuple[str, str, str | None, Sketch]]:
         """The id, blog, date and sketch of each flawless post."""

@@ -1,6 +1,7 @@
 """Small pages in the markup of a classic theme, to vary one thing at a time."""
 
-from extract.page import extract_page
+from extract.markup.document import Document
+from extract.page import extract_document
 
 URL = "https://river.example/2014/05/a-walk/"
 ENGLISH = "We walked along the river this morning and talked about the garden and last winter."
@@ -61,3 +62,8 @@ def bare(body, head="<title>A walk</title>", classes=""):
 
 def read(markup, url=URL, **options):
     return extract_page(markup if isinstance(markup, bytes) else markup.encode(), url, **options)
+
+
+def extract_page(content, url, *, content_type="", **options):
+    """The post in the bytes of a page."""
+    return extract_document(Document(content, content_type), url, **options)

@@ -4,11 +4,12 @@ import pytest
 from lxml import etree
 
 from extract.markup.document import Document
-from extract.page import extract_document, extract_page
+from extract.page import extract_document
 from extract.record import to_record
 from extract.rules import load_rules
 from flux.warc.reader import read_captures
 from tests.extract.gold import scores
+from tests.extract.pages import extract_page
 from tests.extract.test_properties import assert_sound
 from tests.support import shared
 

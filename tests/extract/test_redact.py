@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from extract.page import extract_page
 from extract.redact import Removed, redact
+from tests.extract.pages import extract_page
 
 BLOG = "https://a.example/"
 COMMENT = Removed.of({f"{BLOG}talk/#comment-2": 7})

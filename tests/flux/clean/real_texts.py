@@ -5,12 +5,12 @@ import tempfile
 from functools import cache
 from pathlib import Path
 
-from extract.page import extract_page
 from flux.clean.verdicts import select
 from flux.engine import Engine
 from flux.settings import Settings
 from flux.text.words import count_words, tokens
 from flux.warc.reader import read_captures
+from tests.extract.pages import extract_page
 from tests.flux.clean.made_up import edited, post, prose, store
 from tests.flux.corpus.stored import published
 from tests.support import shared

@@ -1,7 +1,7 @@
 import pytest
 
-from flux.clean.whole_blog import clean_blog
 from flux.settings import Settings
+from tests.flux.clean.blogs import clean_blog
 from tests.flux.clean.made_up import marked_examples, post, prose
 
 EXAMPLES = marked_examples()

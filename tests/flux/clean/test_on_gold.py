@@ -1,7 +1,7 @@
 """The figures of docs/benchmarks/cleaning.md that must not fall."""
 
-from flux.clean.whole_blog import clean_blog
 from flux.settings import Settings
+from tests.flux.clean.blogs import clean_blog
 from tests.flux.clean.real_texts import gold, gold_texts, plant
 
 

@@ -2,8 +2,8 @@ import pytest
 
 from extract.model import Comment, Drop, Node
 from flux.clean import template
-from flux.clean.whole_blog import clean_blog
 from flux.settings import Settings
+from tests.flux.clean.blogs import clean_blog
 from tests.flux.clean.made_up import body, edited, heading, post, prose
 
 SIGNATURE = "Anna writes about rivers and lives in Leeds with two cats."

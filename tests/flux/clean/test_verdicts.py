@@ -15,7 +15,7 @@ from flux.engine import Engine
 from flux.settings import Settings
 from flux.store.posts import PostStore
 from tests.flux.clean.made_up import body, edited, post, prose, store
-from tests.flux.corpus.stored import published
+from tests.flux.corpus.stored import published, replace_blog
 
 TEXT = prose("original", 200)
 
@@ -140,7 +140,7 @@ def test_a_stored_sketch_serves_until_the_text_or_the_algorithm_changes(tmp_path
     corpus = store(tmp_path, posts)
     verdicts(corpus)
     with PostStore(corpus.posts_path(corpus.post_shards()[0]), write=True) as shard:
-        shard.replace_blog(posts[0].blog, [posts[0], replace(posts[0], id="a2"), posts[2]])
+        replace_blog(shard, posts[0].blog, [posts[0], replace(posts[0], id="a2"), posts[2]])
     same = minhash.digest(prose(1))
     monkeypatch.setattr(minhash, "digest", lambda text: same)
     assert kept(corpus) == {"a1", "a3"}

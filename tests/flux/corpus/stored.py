@@ -5,6 +5,7 @@ from itertools import groupby
 from flux import Corpus
 from flux.corpus.publication import collect_garbage, commit, prepare_snapshot
 from flux.engine import Engine
+from flux.store.extraction_tables import forget_extraction
 from flux.store.posts import PostStore
 from flux.store.shard import Shard
 
@@ -14,7 +15,7 @@ def put(corpus, posts):
     for blog, of_blog in groupby(sorted(posts, key=lambda p: p.blog), lambda p: p.blog):
         shard = corpus.shard_of(blog)
         with Shard(corpus, shard), PostStore(corpus.posts_path(shard), write=True) as store:
-            store.replace_blog(blog, of_blog)
+            replace_blog(store, blog, of_blog)
     return corpus
 
 
@@ -28,3 +29,15 @@ def published(corpus):
 def store(corpus, posts):
     published(put(corpus, posts))
     return corpus
+
+
+def replace_blog(store, blog, posts):
+    """Make `posts` the blog's posts in an open `PostStore`, all or nothing."""
+    with store.database:
+        former = store.identifiers(blog)
+        for post in posts:
+            store.put(blog, post)
+            former.discard(post.id)
+        store.delete(former)
+        forget_extraction(store.database, blog)
+        store.set_stamp(blog, "")

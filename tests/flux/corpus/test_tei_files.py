@@ -14,7 +14,7 @@ from flux.settings import Settings
 from flux.store.posts import PostStore
 from flux.store.shard import Shard
 from tei.write import to_tei
-from tests.flux.corpus.stored import published
+from tests.flux.corpus.stored import published, replace_blog
 from tests.tei.posts import MORNING
 
 POSTS = [replace(MORNING, id=f"d{number:016x}") for number in range(3)]
@@ -28,7 +28,7 @@ def corpus(tmp_path, monkeypatch):
 
 def write(corpus, posts):
     with Shard(corpus, 0), PostStore(corpus.posts_path(0), write=True) as store:
-        store.replace_blog(MORNING.blog, posts)
+        replace_blog(store, MORNING.blog, posts)
     return dict(+write_shard(published(corpus), 0))
 
 

@@ -3,9 +3,9 @@ import pytest
 from extract.markup.document import Document
 from extract.page import extract_document
 from extract.rules import load_rules
-from flux.clean.whole_blog import clean_blog
 from flux.posts.learn_rules import learn_rules
 from flux.settings import Settings
+from tests.flux.clean.blogs import clean_blog
 from tests.flux.clean.made_up import body, prose
 
 SIGNATURE = "Anna writes about rivers and lives in Leeds with two cats."
