@@ -1,91 +1,164 @@
 """Everything that can be set for a build. Each name is also an option and a key of a recipe."""
 
-import math
-import reprlib
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, fields
-from difflib import get_close_matches
-from typing import Any, Self, get_args, get_origin
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, Self
 
 from detect.post_types import is_custom_type, is_wanted
 from flux.creators import Creator
 from flux.errors import UsageError
 from flux.lines import printable
+from flux.options import Options, option, seed_option
+from flux.options import coerce as coerce
+from flux.options import hint as hint
 
 ORIGINS = ("live", "commoncrawl", "wayback")
 
-_LEAST = {
-    "delay": 0,
-    "shared_hosts": 1,
-    "timeout": 0.001,
-    "max_pages": 1,
-    "follow_links": 0,
-    "max_pause": 0,
-}
-_MOST = {"delay": 86_400, "timeout": 10**9}  # seconds
-_LARGEST = 2**63 - 1  # of SQLite's whole numbers; a seed is only hashed
-_KINDS = {bool: "true or false", int: "a whole number", float: "a number", str: "a text"}
+_UNDONE_BY_KEEP_ALL = {"lang", "min_words", "similarity", "drop_marked"}
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Settings:
-    """How a corpus is downloaded, and which posts it keeps. Bad values raise `UsageError`."""
+def _words(default: tuple[str, ...], help: str, **details: Any) -> tuple[str, ...]:
+    """A list that can be typed with commas, and emptied with the word none."""
+    return option(default, help, **{"split_at": ",", "none": "none", "metavar": "NAME"} | details)
 
-    name: str = "flux corpus"
+
+@dataclass(frozen=True, kw_only=True)
+class Settings(Options):
+    """How a corpus is downloaded, and which posts it keeps. Bad values raise `UsageError`.
+
+    Given to an existing corpus, it changes only the settings that were named when it was made.
+    """
 
     # Citing
-    creators: tuple[str, ...] = ()  # each as "Family, Given; ORCID; Affiliation"
-    corpus_version: str | None = None
-    description: str | None = None
-    corpus_licence: str | None = None  # of the collection; `licence` chooses posts by theirs
+    name: str = option(
+        "flux corpus", "The corpus's name, for TEI and the report.", label="Name of the corpus"
+    )
+    creators: tuple[str, ...] = option(
+        (),
+        "Who made the corpus, as 'Family, Given; ORCID; Affiliation'.",
+        spelling="creator",
+        label="Creators, one on each line",
+        example="Family, Given; ORCID; Affiliation",
+    )
+    corpus_version: str | None = option(
+        None, "The version to cite.", label="Version", example="1.0"
+    )
+    description: str | None = option(None, "What the corpus is, and is for.")
+    corpus_licence: str | None = option(
+        None,
+        "Under which you publish the corpus, as in CC-BY-4.0.",
+        metavar="NAME",
+        label="Licence of the collection",
+        example="CC-BY-4.0",
+    )
 
     # Downloading
-    delay: float = 1.0  # seconds between two requests to a host
-    shared_hosts: int = 10  # an address or platform gets at most the requests of so many hosts
-    timeout: float = 30.0  # seconds for a whole request
-    max_pause: float = 300.0  # seconds for which a run waits for a platform or service that refuses
-    contact: str | None = None
-    allow_private: bool = False
-    max_pages: int = 50_000  # requests for one blog in one visit
-    origins: tuple[str, ...] = ("live",)  # tried in order: live, commoncrawl, wayback
-    endpoint: str | None = None  # replaces the origin of the archive or of WordPress.com's API
-    follow_links: int = 0
-    post_types: tuple[str, ...] = ()  # custom types to collect beside posts, or "all"
-    wpcom_api: bool = False
-    all_pages: bool = False  # no feed entry stands in for its post's page
-    keep_tdm_reserved: bool = False
+    delay: float = option(
+        1.0,
+        "Pause between two requests to a host.",
+        min=0,
+        max=86_400,
+        metavar="SECONDS",
+        label="Seconds between two requests to a host",
+    )
+    shared_hosts: int = option(
+        10, "An address or platform gets the requests of N hosts at most.", min=1
+    )
+    timeout: float = option(
+        30.0, "Time allowed for a whole request.", min=0.001, max=10**9, metavar="SECONDS"
+    )
+    max_pause: float = option(
+        300.0, "Wait so long for a platform or archive that refuses.", min=0, metavar="SECONDS"
+    )
+    contact: str | None = option(
+        None,
+        "Your e-mail address or web page, for the User-Agent.",
+        metavar="ADDRESS",
+        label="Your e-mail address, which blogs see",
+        example="you@example.org",
+    )
+    allow_private: bool = option(
+        False,
+        "Also connect to loopback and private addresses.",
+        label="Also connect to this computer and to private networks",
+    )
+    max_pages: int = option(50_000, "Park a blog after N pages in one visit.", min=1)
+    origins: tuple[str, ...] = _words(
+        ("live",),
+        "Where to get posts, in order: live, commoncrawl, wayback.",
+        spelling="from",
+        metavar="PLACE",
+        none=None,
+    )
+    endpoint: str | None = option(
+        None, "Use this origin in place of the service's own.", metavar="BASE"
+    )
+    follow_links: int = option(0, "Add the blogs that kept posts link to, for N rounds.", min=0)
+    post_types: tuple[str, ...] = _words(
+        (), "Also collect these custom post types, as in recipe,review; or all."
+    )
+    wpcom_api: bool = option(False, "Use WordPress.com's API for its blogs.")
+    all_pages: bool = option(False, "Without an API, fetch every page, even if the feed would do.")
+    keep_tdm_reserved: bool = option(
+        False, "Keep and mark posts reserved from text and data mining."
+    )
 
     # Extraction
-    rules: tuple[str, ...] = ()  # TOML files with further XPath rules
-    keep_template: bool = False
+    rules: tuple[str, ...] = option((), "Further XPath rules, in TOML.", metavar="FILE")
+    keep_template: bool = option(False, "Keep blocks that recur in a blog's posts.")
 
     # Filters
-    keep_all: bool = False  # no filter for length, date, language, spam or duplicates
-    lang: tuple[str, ...] = ()
-    min_words: int = 20
-    keep_threads: bool = False  # the words of its comments count towards a post's `min_words`
-    keep_undated: bool = False
-    keep_duplicates: bool = False
-    similarity: float = 0.6  # from which two posts are near-duplicates; 1 turns that filter off
-    drop_marked: tuple[str, ...] = ("spam",)  # of spam, adult and shop
-    drop_gone: bool = False
-    drop_signal: tuple[str, ...] = ()  # such as ai-train, ban or any
-    licence: tuple[str, ...] = ()
-    max_posts_per_blog: int | None = None
-    sample: int | None = None  # posts in the whole corpus
-    seed: int = 0
+    keep_all: bool = option(False, "No filter for length, date, language, spam or duplicates.")
+    lang: tuple[str, ...] = _words(
+        (),
+        "Only these languages, as in de,en.",
+        split_at=", ",
+        metavar="CODE",
+        label="Languages to keep; empty for all",
+        example="de, en",
+    )
+    min_words: int = option(
+        20, "Drop posts with fewer words.", min=0, label="Least words in a post"
+    )
+    keep_threads: bool = option(False, "Count a post's comments towards --min-words.")
+    keep_undated: bool = option(False, "Keep posts without a date.")
+    keep_duplicates: bool = option(False, "Keep copies of other posts.")
+    # Below 0.3, unrelated texts on one subject begin to match.
+    similarity: float = option(
+        0.6,
+        "Drop posts at least this like an earlier one; 1 for none.",
+        min=0.3,
+        max=1,
+        metavar="SHARE",
+    )
+    drop_marked: tuple[str, ...] = _words(
+        ("spam",), "Drop sites marked spam, adult or shop; or none.", metavar="MARK"
+    )
+    drop_gone: bool = option(False, "Drop posts that their blog has deleted.")
+    drop_signal: tuple[str, ...] = _words(
+        (), "Drop posts whose site signals this to others, as in ai-train,CCBot; or any, or none."
+    )
+    licence: tuple[str, ...] = _words(
+        (), "Only these Creative Commons licences, as in by,by-sa; or any.", none=None
+    )
+    max_posts_per_blog: int | None = option(None, "Keep a random N posts of larger blogs.", min=1)
+    sample: int | None = option(None, "Keep a random N posts in all.", min=1)
+    seed: int = seed_option()
+
+    # The names that this instance was made with. As a ClassVar it is neither stored nor compared.
+    _given: ClassVar[tuple[str, ...]]
+
+    def __new__(cls, **values: Any) -> Self:
+        settings = super().__new__(cls)
+        object.__setattr__(settings, "_given", tuple(values))
+        return settings
 
     def __post_init__(self) -> None:
-        for field in fields(self):
-            value = coerce(field.name, getattr(self, field.name), field.type)
-            text = "".join(value) if field.name == "creators" else value
+        super().__post_init__()
+        for name, value in self.as_values().items():
+            text = "".join(value) if name == "creators" else value
             if isinstance(text, str) and printable(text) != text:
-                raise UsageError(f"{field.name} holds a control character, or is not Unicode.")
-            if field.name in _LEAST and value < _LEAST[field.name]:
-                raise UsageError(f"{field.name} must be {_LEAST[field.name]} or more, not {value}.")
-            if field.name in _MOST and value > _MOST[field.name]:
-                raise UsageError(f"{field.name} must be {_MOST[field.name]} or less, not {value}.")
-            object.__setattr__(self, field.name, value)
+                raise UsageError(f"{name} holds a control character, or is not Unicode.")
         for name in (name for name in self.post_types if not is_custom_type(name)):
             if name != "post":
                 raise UsageError(
@@ -111,35 +184,28 @@ class Settings:
         """Whether items of this WordPress post type belong into the corpus."""
         return is_wanted(name, self.post_types)
 
+    def given(self) -> dict[str, Any]:
+        """The settings that were named when these were made, even if with their defaults."""
+        return {name: getattr(self, name) for name in self._given}
+
+    def changed(self, changes: "Settings | None", reset: str | Iterable[str] = ()) -> Self:
+        """These settings, with those in `reset` at their defaults, and then those in `changes`.
+
+        A filter that is asked for ends `keep_all`, under which it would have no effect.
+        """
+        given = changes.given() if changes else {}
+        if given.keys() & _UNDONE_BY_KEEP_ALL:
+            given.setdefault("keep_all", False)
+        words = coerce("reset", reset, tuple[str, ...])
+        taken_back = [self.option_called(word)[0] for word in words if word != "all"]
+        if "all" in words:
+            taken_back = list(self.options().values())
+        return replace(self, **{each.name: each.default for each in taken_back} | given)
+
     @classmethod
-    def from_values(cls, values: Mapping[str, Any]) -> Self:
-        for key in values.keys() - set(NAMES):
-            raise UsageError(f"There is no setting {key[:60]!r}.{hint(key, NAMES)}")
-        return cls(**values)
+    def from_stored(cls, values: Mapping[str, Any]) -> Self:
+        """All the settings of a corpus: one that a file leaves out is given as its default."""
+        return replace(cls.from_values(values))
 
 
-NAMES = tuple(field.name for field in fields(Settings))
-
-
-def hint(word: str, choices: Iterable[str]) -> str:
-    """A sentence to append to the complaint about a mistyped word."""
-    known = list(choices)
-    close = get_close_matches(word.lower(), known, n=1)
-    return f" Did you mean {close[0]!r}?" if close else f" Choose from {', '.join(known)}."
-
-
-def coerce(name: str, value: Any, annotation: Any) -> Any:
-    """`value` as the annotated type. One text serves for a tuple of texts."""
-    if get_origin(annotation) is tuple:
-        items = value if isinstance(value, list | tuple | set) else [value]
-        return tuple(coerce(name, item, str) for item in items)
-    kinds = get_args(annotation) or (annotation,)
-    if str in kinds and hasattr(value, "__fspath__"):
-        return str(value)
-    if type(value) is int and abs(value) > _LARGEST and name != "seed":
-        raise UsageError(f"{name} is out of range: a number can have 18 digits.")
-    if float in kinds and type(value) in (int, float) and math.isfinite(value):
-        return float(value)
-    if type(value) in kinds and float not in kinds:
-        return value
-    raise UsageError(f"{name} must be {_KINDS[kinds[0]]}, not {reprlib.repr(value)}.")
+NAMES = tuple(Settings.options())

@@ -13,7 +13,6 @@ from flux.text.language import check_language, normalise_language
 from flux.text.words import count_words
 
 MARKS = ("spam", "adult", "shop")
-LEAST_SIMILARITY = 0.3  # below it, unrelated texts on one subject begin to match
 _LONG_WORD = 10  # characters
 
 
@@ -119,10 +118,3 @@ def check_filters(settings: Settings) -> None:
         if not matching(SIGNALS, [name]):
             choices = f"{', '.join(USES)}, noai, ban, a crawler such as CCBot, or any"
             raise UsageError(f"--drop-signal {name!r} is unknown. Use {choices}.")
-    if not LEAST_SIMILARITY <= settings.similarity <= 1:
-        raise UsageError(
-            f"--similarity must be from {LEAST_SIMILARITY} to 1, not {settings.similarity}."
-        )
-    for name, least in {"min_words": 0, "max_posts_per_blog": 1, "sample": 1}.items():
-        if (value := getattr(settings, name)) is not None and value < least:
-            raise UsageError(f"--{name.replace('_', '-')} must be {least} or more, not {value}.")

@@ -14,6 +14,7 @@ from flux.cli.help import PURPOSES, Command, Overview
 from flux.cli.terminal import log_to_standard_error
 from flux.errors import FluxError, UsageError, explained
 from flux.lines import printable
+from flux.options import OptionError
 
 COMMANDS = tuple(name for names in PURPOSES.values() for name in names)
 
@@ -63,6 +64,9 @@ def main() -> None:
     log_to_standard_error()
     try:
         status = _run()
+    except OptionError as error:
+        print(printable(f"flux: {error.option.flag} {error.problem}"), file=sys.stderr)
+        status = 2
     except (FluxError, OSError, sqlite3.Error) as error:
         print(printable(f"flux: {explained(error)}"), file=sys.stderr)
         status = 2 if isinstance(error, UsageError) else 1

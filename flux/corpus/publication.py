@@ -142,7 +142,7 @@ def _load(corpus_path: Path, description: Path, content: bytes) -> Snapshot:
             path=corpus_path,
             root=description.parent.parent,
             number=_number(description),
-            settings=Settings.from_values(stored["settings"]),
+            settings=Settings.from_stored(stored["settings"]),
             sources=tuple(stored["sources"]),
             curation=CurationSummary(
                 tuple(stored["curation"]["columns"]),

@@ -48,7 +48,7 @@ class CorpusFolder:
             if not (1 <= self.shards <= MOST_SHARDS and self.format >= 1):
                 raise ValueError(f"shards must be from 1 to {MOST_SHARDS}, and format 1 or more")
             self.sources: tuple[str, ...] = coerce("sources", stored["sources"], tuple[str, ...])
-            self.settings = Settings.from_values(stored["settings"])
+            self.settings = Settings.from_stored(stored["settings"])
             if _LAST_SETTING not in stored["settings"]:
                 raise KeyError(_LAST_SETTING)
         except (ValueError, KeyError, TypeError, AttributeError, UsageError) as error:

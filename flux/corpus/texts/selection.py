@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, fields, replace
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
@@ -14,14 +14,13 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 from detect.urls import blog_key, host_key
 from flux.corpus.texts.facets import facets
 from flux.errors import UsageError
-from flux.settings import coerce, hint
+from flux.options import Options, option
 
 if TYPE_CHECKING:
     from flux.corpus.texts.text import Text
 
 TextKind = Literal["post", "comment"]
 
-_TEXTS = tuple[str, ...]
 _BY_VALUE = ("tag", "category", "author", "signal")
 _WHERE = re.compile(r"\s*([^=!\s][^=!]*?)\s*(!?)=(.*)", re.DOTALL)
 
@@ -34,68 +33,93 @@ class Condition(NamedTuple):
     negated: bool = False
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Selection:
+@dataclass(frozen=True, kw_only=True)
+class Selection(Options):
     """A text must meet every condition that is set. Bad values raise `UsageError`.
 
     `since` and `until` take 2014, "2014-05" or "2014-05-31", and both ends are included. They
     leave out a text that has no date, or one too vague to tell. Of several values one must fit.
     """
 
-    since: int | str | None = None
-    until: int | str | None = None
-    blog: tuple[str, ...] = ()  # addresses; each also selects the blogs below it
-    lang: tuple[str, ...] = ()
-    kind: TextKind | None = None
-    tag: tuple[str, ...] = ()
-    category: tuple[str, ...] = ()
-    author: tuple[str, ...] = ()
-    domain: tuple[str, ...] = ()  # hosts or their endings, such as wordpress.com or at
-    signal: tuple[str, ...] = ()
-    by_author: bool | None = None  # only the comments by the post's author, or only the others
-    pingbacks: bool = True  # False leaves out pingbacks and reactions
-    where: tuple[str, ...] = ()  # each NAME=VALUE or NAME!=VALUE, for any facet
-    subcorpus: str | Selection | None = None  # a name, until `subcorpora.resolved` looks it up
+    since: int | str | None = option(
+        None,
+        "Only from this year, month or day on, as in 2014-05.",
+        metavar="DATE",
+        label="From",
+        example="2014 or 2014-05",
+    )
+    until: int | str | None = option(
+        None, "Only up to the end of this year, month or day.", metavar="DATE", example="2020-12-31"
+    )
+    blog: tuple[str, ...] = option(
+        (),
+        "Only this blog, and those below its address.",
+        metavar="ADDRESS",
+        example="anna.example",
+    )
+    lang: tuple[str, ...] = option(
+        (),
+        "Only these languages, as in de,en.",
+        split_at=", ",
+        metavar="CODE",
+        label="Languages",
+        example="de, en",
+    )
+    kind: TextKind | None = option(  # noqa: RUF009
+        None,
+        "Only posts, or only comments.",
+        choice_labels={None: "any", "post": "posts", "comment": "comments"},
+    )
+    tag: tuple[str, ...] = option(
+        (), "Only posts with this tag, and their comments.", metavar="NAME"
+    )
+    category: tuple[str, ...] = option(
+        (), "Only posts in this category, and their comments.", metavar="NAME"
+    )
+    author: tuple[str, ...] = option((), "Only texts by this author.", metavar="NAME")
+    domain: tuple[str, ...] = option(
+        (),
+        "Only hosts that end like this, as in wordpress.com or at.",
+        metavar="NAME",
+        example="wordpress.com",
+    )
+    signal: tuple[str, ...] = option(
+        (),
+        "Only sites that send this signal, as in ai-train=no.",
+        metavar="SIGNAL",
+        example="ai-train=no",
+    )
+    by_author: bool | None = option(
+        None,
+        "Only the comments by the post's author, or only those by others.",
+        label="Comments by",
+        choice_labels={None: "anyone", True: "the post's author", False: "others"},
+    )
+    pingbacks: bool = option(True, "Leave out pingbacks, likes and reposts.")
+    where: tuple[str, ...] = option(
+        (),
+        "Only texts with this value in a column; != for without.",
+        metavar="NAME=VALUE",
+        label="Any column",
+        example="genre=diary",
+    )
+    # A name, until `subcorpora.resolved` looks it up.
+    subcorpus: str | Selection | None = option(None, "Only this subcorpus.", metavar="NAME")  # noqa: RUF009
 
     def __post_init__(self) -> None:
-        if self.kind not in (None, "post", "comment"):
-            raise UsageError(f"{self.kind!r} is no kind of text. Use post or comment.")
+        super().__post_init__()
         since, until = _checked_date(self.since), _checked_date(self.until)
         if since and until and since[: len(until)] > until:
             raise UsageError(f"--since {since} is later than --until {until}.")
         values: dict[str, Any] = {"since": since, "until": until}
-        for name in ("blog", "lang", "domain", "where", *_BY_VALUE):
-            values[name] = coerce(name, getattr(self, name), _TEXTS)
-        if values["lang"]:
+        if self.lang:
             from flux.text.language import check_language  # slow to load
 
-            values["lang"] = tuple(map(check_language, values["lang"]))
-        coerce("by_author", self.by_author, bool | None)
-        coerce("pingbacks", self.pingbacks, bool)
-        if isinstance(self.subcorpus, Mapping):
-            values["subcorpus"] = Selection.from_values(self.subcorpus)
-        elif not isinstance(self.subcorpus, Selection):
-            coerce("subcorpus", self.subcorpus, str | None)
-        for clause in values["where"]:
+            values["lang"] = tuple(map(check_language, self.lang))
+        for clause in self.where:
             _parsed(clause)
         for name, value in values.items():
             object.__setattr__(self, name, value)
-
-    @classmethod
-    def from_values(cls, values: Mapping[str, Any]) -> Selection:
-        names = [field.name for field in fields(cls)]
-        for key in values.keys() - set(names):
-            raise UsageError(f"There is no filter {key!r}.{hint(key, names)}")
-        return cls(**values)
-
-    def as_values(self) -> dict[str, Any]:
-        """The filters that are set, as `from_values` takes them."""
-        values = ((field, getattr(self, field.name)) for field in fields(self))
-        return {
-            field.name: value.as_values() if isinstance(value, Selection) else value
-            for field, value in values
-            if value != field.default
-        }
 
     def described(self) -> str:
         """The filters on one line, for people."""

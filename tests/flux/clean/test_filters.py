@@ -76,10 +76,10 @@ def test_word_counts_are_fair_to_every_script(text, words):
         ({"lang": ("gsw",)}, "cannot be identified"),
         ({"licence": ("gpl",)}, "by-nc-sa"),
         ({"drop_marked": ("ads",)}, "spam, adult, shop"),
-        ({"similarity": 80}, "from 0.3 to 1"),
-        ({"min_words": -1}, "--min-words"),
-        ({"sample": 0}, "--sample"),
-        ({"max_posts_per_blog": 0}, "--max-posts-per-blog"),
+        ({"similarity": 80}, "similarity must be 1 or less"),
+        ({"min_words": -1}, "min_words must be 0 or more"),
+        ({"sample": 0}, "sample must be 1 or more"),
+        ({"max_posts_per_blog": 0}, "max_posts_per_blog must be 1 or more"),
     ],
 )
 def test_a_bad_value_names_its_cause(settings, cause):
