@@ -20,7 +20,7 @@ from extract.rules import load_rules
 from flux import Corpus
 from flux.clean.verdicts import select
 from flux.engine import Engine
-from flux.posts.learn_rules import learn_rules
+from flux.posts.learn.body import learn_rules
 from flux.settings import Settings
 from flux.store.posts import PostStore
 from flux.text.language import with_languages

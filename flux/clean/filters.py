@@ -17,7 +17,7 @@ _LONG_WORD = 10  # characters
 
 
 class Traits(NamedTuple):
-    """All that the filters ask of a post. A corpus stores it, to filter without reading texts."""
+    """The facts about a post that the filters use. They are stored, to filter without texts."""
 
     words: int
     dated: bool
@@ -31,17 +31,18 @@ class Traits(NamedTuple):
 
     @classmethod
     def of(cls, post: Post, *, enough_words: int | None = None) -> Self:
-        """The counts of words may stop anywhere from `enough_words` on."""
+        """The traits of `post`. To save time, words need only be counted up to `enough_words`."""
+        words = count_words(post.text) if enough_words is None else _words_up_to(post, enough_words)
         return cls(
-            count_words(post.text) if enough_words is None else _words_up_to(post, enough_words),
-            post.date is not None,
-            post.language,
-            post.licence,
-            dict(post.marks),
-            post.tdm_reserved,
-            post.gone,
-            _comment_words(post, enough_words),
-            post.signals,
+            words=words,
+            dated=post.date is not None,
+            language=post.language,
+            licence=post.licence,
+            marks=dict(post.marks),
+            tdm_reserved=post.tdm_reserved,
+            gone=post.gone,
+            comment_words=_comment_words(post, enough_words),
+            signals=post.signals,
         )
 
 
@@ -50,11 +51,13 @@ def _comment_words(post: Post, enough: int | None) -> int:
     for comment in post.comments:
         if enough is not None and count >= enough:
             break
-        count += count_words(comment.text) if comment.type == "comment" else 0
+        if comment.type == "comment":
+            count += count_words(comment.text)
     return count
 
 
 def _words_up_to(post: Post, enough: int) -> int:
+    """The words in the post's opening if that has `enough`, and else those in the whole text."""
     size, opening = _LONG_WORD * enough, ""
     for paragraph in paragraphs(post.body):
         opening += f"{paragraph}\n"
@@ -68,21 +71,26 @@ def judge(post: Post, settings: Settings) -> Post:
     """`post`, with `drop` set if a filter leaves it out. An earlier `drop` stands."""
     if post.drop:
         return post
-    if found := objection(Traits.of(post, enough_words=settings.min_words), settings):
-        return replace(post, drop=found[0], drop_detail=found[1])
-    return post
+    verdict = objection(Traits.of(post, enough_words=settings.min_words), settings)
+    if verdict is None:
+        return post
+    drop, detail = verdict
+    return replace(post, drop=drop, drop_detail=detail)
 
 
 def objection(post: Traits, settings: Settings) -> tuple[Drop, str] | None:
     """The first reason to leave a post out, with its detail."""
     if post.tdm_reserved and not settings.keep_tdm_reserved:
         return Drop.OPTED_OUT, "text and data mining is reserved"
-    if signals := matching(post.signals, settings.drop_signal):
+    signals = matching(post.signals, settings.drop_signal)
+    if signals:
         return Drop.OPTED_OUT, f"the site signals {signals[0]}"
     if post.gone and settings.drop_gone:
         return Drop.GONE, "the blog has deleted it"
-    if not settings.keep_all and (found := _objection_to_content(post, settings)):
-        return found
+    if not settings.keep_all:
+        verdict = _content_objection(post, settings)
+        if verdict:
+            return verdict
     if settings.licence and not (
         post.licence and any(is_licensed_as(post.licence, name) for name in settings.licence)
     ):
@@ -90,7 +98,7 @@ def objection(post: Traits, settings: Settings) -> tuple[Drop, str] | None:
     return None
 
 
-def _objection_to_content(post: Traits, settings: Settings) -> tuple[Drop, str] | None:
+def _content_objection(post: Traits, settings: Settings) -> tuple[Drop, str] | None:
     words = post.words + (post.comment_words if settings.keep_threads else 0)
     if words < settings.min_words:
         return Drop.SHORT, f"{words} of {settings.min_words} words"

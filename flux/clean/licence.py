@@ -19,7 +19,7 @@ def parse_licence(text: str) -> tuple[str, str | None]:
 
 
 def is_licensed_as(licence: str, wanted: str) -> bool:
-    """Whether `licence` is the `wanted` one; in any version, unless that names one."""
+    """Whether `licence` is of the `wanted` kind, and of its version if `wanted` names one."""
     kind, version = parse_licence(licence)
     wanted_kind, wanted_version = parse_licence(wanted)
     return wanted_kind in (ANY, kind) and wanted_version in (None, version)

@@ -1,4 +1,7 @@
-"""The cleaning that needs all the posts of a blog, of which it asks only their outlines."""
+"""The cleaning that needs all the posts of a blog: removing its template, and marking the site.
+
+Both are learnt from small outlines of the posts, so an update need not read every text again.
+"""
 
 from collections.abc import Callable, Iterator
 from typing import NamedTuple, Self
@@ -11,7 +14,7 @@ from flux.settings import Settings
 
 
 class Outline(NamedTuple):
-    """What one post tells of its blog. A dropped one tells nothing."""
+    """The hashes of a post's blocks, and its own marks. Both are empty for a dropped post."""
 
     blocks: list[bytes]
     marks: dict[str, str]
@@ -21,19 +24,21 @@ class Outline(NamedTuple):
         return cls([], {}) if post.drop else cls(block_keys(post), own_marks(post))
 
 
-Outlines = Iterator[tuple[Outline, Callable[[], Post]]]  # each with a way to get its post
+Outlines = Iterator[tuple[Outline, Callable[[], Post]]]  # each with a function to load its post
 
 
 class BlogPatterns(NamedTuple):
-    """What a blog's posts have in common."""
+    """What a blog's posts have in common: the template in their bodies, and the site's marks."""
 
     template: Template = Template()
     marks: tuple[SiteMark, ...] = ()
 
     @classmethod
     def learn(cls, outlines: Callable[[], Outlines], settings: Settings) -> Self:
-        """`outlines` is called twice, and must keep its order. Of the settings only
-        `keep_template` counts, so that changing a filter needs no new extraction."""
+        """Learn from the posts' outlines. `outlines` is called twice, and must keep its order.
+
+        Of the settings only `keep_template` counts, so changing a filter needs no new extraction.
+        """
         site, blocks = BlogMarks(), BlockCounts()
         for outline, _ in outlines():
             site.add(outline.marks, has_body=bool(outline.blocks))
@@ -43,7 +48,7 @@ class BlogPatterns(NamedTuple):
         return cls(template, site.of_the_site())
 
     def clean(self, post: Post, own: dict[str, str]) -> Post:
-        """The post, whose outline has the marks `own`: marked, cleaned and without the template."""
+        """`post` marked, without the template, and cleaned. `own` are the marks in its outline."""
         if not post.drop:
             post = self.template.remove_from(with_marks(post, own, self.marks))
         return clean_post(post)

@@ -1,4 +1,8 @@
-"""The posts that a blog's API has given, with their comments and the names of their ids."""
+"""The REST API as a source of posts: cutting its answers into pieces, and joining those again.
+
+The API gives posts, comments and the names of authors and terms in separate answers, which refer
+to each other by id.
+"""
 
 import re
 from collections import Counter
@@ -13,22 +17,22 @@ from extract.lists.rest import ApiPost, Item
 from extract.markup.tree import Unreadable
 from extract.model import Comment, Post, Provenance
 from extract.rules import RuleSet
-from flux.posts.pieces import Piece, comment_key, costing_only, post_keys
+from flux.posts.pieces import Piece, comment_key, post_keys, skip_on_error
 from flux.responses.capture import Capture
 from flux.store.state import Skip
 
 _COLLECTION = re.compile(r"wp/v2/([\w-]+)(?:/(\d+))?")
-_OF_CORE = ("posts", "comments", *rest.NAMED.values())
-BLOG_NAME = "blog"  # among the names
-# Of plugins that give a post other authors than the one that the API names.
-_CO_AUTHORS = ("coauthors/v1", "publishpress-authors/v1")
+_CORE_COLLECTIONS = ("posts", "comments", *rest.NAMED.values())
+BLOG_NAME = "blog"  # the key of the blog's title among the names of users and terms
+# The namespaces of plugins that give a post other authors than the one that the API names.
+_CO_AUTHOR_NAMESPACES = ("coauthors/v1", "publishpress-authors/v1")
 
 
 class ApiNames(NamedTuple):
-    """The names in one answer, by their `name_key`."""
+    """The names of users, categories and tags in one answer, by their `name_key`."""
 
-    stated: dict[str, str]
-    embedded: dict[str, str]  # in posts; they only fill gaps
+    stated: dict[str, str]  # by the record of the user or term itself
+    embedded: dict[str, str]  # in the record of a post; these only fill gaps
 
     def add_to(self, names: dict[str, str]) -> None:
         gaps = {key: name for key, name in self.embedded.items() if key not in names}
@@ -69,41 +73,62 @@ def read_answer(
     rules: RuleSet,
     post_types: Sequence[str] = (),
 ) -> Iterator[Piece]:
-    if not route and isinstance(index := rest.read_json(capture.body), dict):
-        yield Piece(ApiNames({BLOG_NAME: name} if (name := rest.read_name(index)) else {}, {}))
-        if any(namespace in str(index.get("namespaces")) for namespace in _CO_AUTHORS):
-            yield Piece(HasCoAuthors())
-    if not (found := _COLLECTION.fullmatch(route)):
+    """The pieces of the API's answer to a request for `route` with `params`."""
+    if not route:
+        yield from _read_index(capture)
         return
-    collection = found[1]
-    if collection not in _OF_CORE and params.get("_fields") != rest.POST_FIELDS:
-        return  # no custom type that flux has asked for
+    match = _COLLECTION.fullmatch(route)
+    if not match:
+        return
+    collection = match[1]
+    is_requested_type = params.get("_fields") == rest.POST_FIELDS  # as flux asks for custom types
+    if collection not in _CORE_COLLECTIONS and not is_requested_type:
+        return
     items = rest.read_items(capture.body) if capture.status == 200 else None
     if items is None or capture.truncated:
         if capture.status == 200 and "html" not in capture.content_type:
             yield Piece.of_skip(capture.url, "unreadable", "no whole JSON records")
         return
-    answer, faults = _Answer(origin, rules), list[Skip]()
+
+    answer = _Answer(origin, rules)
+    skips: list[Skip] = []
     for item in items:
-        name = rest.rendered(item, "type")
-        if collection != "comments" and is_custom_type(name) and not is_wanted(name, post_types):
+        kind = rest.rendered(item, "type")
+        if collection != "comments" and is_custom_type(kind) and not is_wanted(kind, post_types):
             continue
-        with costing_only(url := f"{capture.url}#{item['id']}", faults):
+        url = f"{capture.url}#{item['id']}"
+        with skip_on_error(url, skips):
             try:
                 answer.add(collection, item)
             except Unreadable as error:
-                faults.append(Skip(url, "unreadable", str(error)))
+                skips.append(Skip(url, "unreadable", str(error)))
     yield from answer.pieces()
-    yield from (Piece.of_skip(*fault[:3]) for fault in faults)
+    for skip in skips:
+        yield Piece.of_skip(skip.url, skip.reason, skip.detail)
+
     if collection == "posts":
         yield Piece(PostsListed())
     if collection not in rest.NAMED.values():
-        for number in sorted(_absent(capture, params, items)):
+        for number in sorted(_absent_ids(capture, params, items)):
             key = comment_key(number) if collection == "comments" else number
             yield Piece(Absent(collection, number), (key,))
 
 
+def _read_index(capture: Capture) -> Iterator[Piece]:
+    """The API's root gives the blog's title, and shows its plugins by their namespaces."""
+    index = rest.read_json(capture.body)
+    if not isinstance(index, dict):
+        return
+    title = rest.read_name(index)
+    yield Piece(ApiNames(stated={BLOG_NAME: title} if title else {}, embedded={}))
+    namespaces = str(index.get("namespaces"))
+    if any(namespace in namespaces for namespace in _CO_AUTHOR_NAMESPACES):
+        yield Piece(HasCoAuthors())
+
+
 class _Answer:
+    """Collects the items of one answer, to give a piece for each post and each post's comments."""
+
     def __init__(self, origin: Provenance, rules: RuleSet) -> None:
         self._origin, self._rules = origin, rules
         self._names = ApiNames({}, {})
@@ -112,7 +137,8 @@ class _Answer:
 
     def add(self, collection: str, item: Item) -> None:
         if collection in rest.NAMED.values():
-            if name := rest.read_name(item):
+            name = rest.read_name(item)
+            if name:
                 self._names.stated[name_key(collection, int(item["id"]))] = name
         elif "content" not in item:  # a mere list of ids
             return
@@ -133,21 +159,26 @@ class _Answer:
         for post_id, comments in self._comments.items():
             keys = (*post_keys(post_id), *(comment_key(comment.id) for comment in comments))
             yield Piece(ApiComments(post_id, comments), keys)
-        if any(self._names):
+        if self._names.stated or self._names.embedded:
             yield Piece(self._names)
 
 
-def _absent(capture: Capture, params: dict[str, str], items: list[Item]) -> set[int]:
+def _absent_ids(capture: Capture, params: dict[str, str], items: list[Item]) -> set[int]:
     """The ids that were asked for by `include` and are not in a complete answer."""
     asked = set(filter(None, map(rest.number, params.get("include", "").split(","))))
-    got = {int(item["id"]) for item in items}
-    complete = capture.header("x-wp-totalpages") in ("0", "1") and params.get("page", "1") == "1"
-    complete &= capture.header("x-wp-total") in ("", str(len(items)))  # else the page is short
-    return asked - got if complete and got <= asked else set()
+    received = {int(item["id"]) for item in items}
+    is_only_page = (
+        capture.header("x-wp-totalpages") in ("0", "1") and params.get("page", "1") == "1"
+    )
+    has_stated_total = capture.header("x-wp-total") in ("", str(len(items)))
+    # An id that was not asked for shows that the server has ignored `include`.
+    if is_only_page and has_stated_total and received <= asked:
+        return asked - received
+    return set()
 
 
 class ApiPosts:
-    """Takes a bundle's pieces from the oldest to the newest, so that the newest record stays."""
+    """The API's posts and comments in one bundle. Add the oldest first: the newest stays."""
 
     def __init__(self) -> None:
         self.posts: dict[int | None, ApiPost] = {}
@@ -167,26 +198,32 @@ class ApiPosts:
             self.deleted_comments -= {comment.id for comment in value.comments}
         elif value.collection != "comments":
             self._gone.add(value.id)
-        elif self._comments.get(value.id, [None])[0] not in self._gone:
-            self._comments.pop(value.id, None)
-            self.deleted_comments.add(value.id)
+        else:
+            self._delete_comment(value.id)
+
+    def _delete_comment(self, comment_id: int) -> None:
+        """The comments of a deleted post vanish with it, and are kept as long as the post is."""
+        post_id, _ = self._comments.get(comment_id, (None, None))
+        if post_id not in self._gone:
+            self._comments.pop(comment_id, None)
+            self.deleted_comments.add(comment_id)
 
     def comments_on(self, post_id: int | None) -> list[Comment]:
         found = (comment for on, comment in self._comments.values() if post_id and on == post_id)
         return sorted(found, key=lambda comment: comment.id or 0)
 
     def name_keys(self) -> Iterator[str]:
-        """Those that `named` asks for."""
+        """The `name_key` of each author, category and tag that the posts refer to."""
         for record in self.posts.values():
             for field, collection in rest.NAMED.items():
                 yield from (name_key(collection, number) for number in record.ids[field])
 
     def named(self, record: ApiPost, names: Mapping[str, str]) -> Post:
-        """The post with names for its ids."""
-        known = {
-            field: tuple(filter(None, (names.get(name_key(kind, n)) for n in record.ids[field])))
-            for field, kind in rest.NAMED.items()
-        }
+        """The post of `record`, with the names of its author, categories and tags filled in."""
+        known: dict[str, tuple[str, ...]] = {}
+        for field, collection in rest.NAMED.items():
+            found = (names.get(name_key(collection, number)) for number in record.ids[field])
+            known[field] = tuple(name for name in found if name)
         return replace(
             record.post,
             author=next(iter(known["author"]), None),
@@ -197,8 +234,11 @@ class ApiPosts:
         )
 
     def skips(self, post_ids: set[int | None], base: str) -> Iterator[Skip]:
-        counts = Counter(on for on, _ in self._comments.values())
-        if strays := sum(count for on, count in counts.items() if not on or on not in post_ids):
+        """Count the comments that are deleted, or are on none of the posts `post_ids`."""
+        counts = Counter(post_id for post_id, _ in self._comments.values())
+        strays = sum(n for post_id, n in counts.items() if not post_id or post_id not in post_ids)
+        if strays:
             yield Skip(base, "comment_without_post", "on a page or an attachment", strays)
-        if deleted := len(self.deleted_comments):
+        if self.deleted_comments:
+            deleted = len(self.deleted_comments)
             yield Skip(base, "comment_deleted", "the blog has deleted it", deleted)

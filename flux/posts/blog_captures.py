@@ -1,4 +1,4 @@
-"""Keeping a blog's pieces in step with its captures, of which only the new ones are read."""
+"""Keeps a blog's pieces in step with its captures, and reads only the captures that are new."""
 
 import logging
 from collections.abc import Callable, Iterable, Sequence
@@ -8,8 +8,7 @@ from functools import partial
 from detect.urls import blog_key, url_key
 from extract.lists.navigation import is_themed
 from extract.markup.document import Document
-from flux.posts.piece_store import PieceStore
-from flux.posts.pieces import Piece, costing_only
+from flux.posts.pieces import Piece, PieceStore, skip_on_error
 from flux.posts.read_capture import PageReader, Role, read_data, role_of
 from flux.posts.salvage import DAMAGED, Losses
 from flux.posts.theme_sample import learn_theme
@@ -25,12 +24,15 @@ Read = Callable[[CaptureEntry, Capture], Iterable[Piece]]
 
 
 def site_file(archive: CaptureStore, url: str) -> Capture | None:
+    """The stored response for a URL such as robots.txt; None if it is missing or damaged."""
     with suppress(DamagedRecord):
         return archive.page_at(url)
     return None
 
 
 class BlogCaptures:
+    """The archived captures of one blog, beside the pieces that were read from them."""
+
     def __init__(self, archive: CaptureStore, pieces: PieceStore) -> None:
         self._archive, self._pieces, self._base = archive, pieces, pieces.blog
         self._entries = {entry.id: entry for entry in archive.of_blog(blog_key(self._base))}
@@ -43,8 +45,11 @@ class BlogCaptures:
         tdm_rules: Sequence[TdmRule],
         post_types: tuple[str, ...],
     ) -> None:
-        """Data comes first, since how to read the pages is learnt from it."""
-        self._compare()
+        """Read every capture that has no current pieces. `inner` are the blogs in subfolders.
+
+        API answers and feeds come first, since how to read the pages is learnt from them.
+        """
+        self._sync_readings()
         self._read_unread("page IS NULL", partial(read_data, rules, post_types))
         front = site_file(self._archive, self._base)
         reader = PageReader(
@@ -57,43 +62,46 @@ class BlogCaptures:
             habits=learn_theme(self._archive, self._pieces, self._entries, rules),
             tdm_rules=tdm_rules,
         )
-        if self._pieces.swap("reader", reader) != reader:
+        if self._pieces.remember("reader", reader) != reader:
             for reading, _ in self._readings("page NOT NULL AND NOT unread"):
                 self._pieces.mark_unread(reading)
         self._read_unread("page NOT NULL", reader.read)
 
-    def _compare(self) -> None:
-        """Strike what was erased, enter what is new, and try again what was damaged."""
+    def _sync_readings(self) -> None:
+        """Forget erased captures, record new ones, and mark damaged ones for another try."""
         new = dict(self._entries)
         query = "SELECT id, capture, file, offset FROM readings WHERE blog = :blog"
-        for reading, capture, file, offset in list(self._pieces.select(query)):
-            if (entry := new.get(capture)) and (entry.file, entry.offset) == (file, offset):
+        for reading, capture, file, offset in list(self._pieces.execute(query)):
+            entry = new.get(capture)
+            if entry and (entry.file, entry.offset) == (file, offset):
                 del new[capture]
             else:
-                self._pieces.strike(reading)
+                self._pieces.forget_capture(reading)
         for entry in new.values():
             role = Role.NONE
             with suppress(ValueError):  # an address that does not parse is no page of the blog
                 role = role_of(entry, self._base)
             page = url_key(entry.url) if role in (Role.PAGE, Role.POST_PAGE) else None
-            self._pieces.enter(
+            self._pieces.add_capture(
                 entry, page, is_post=role is Role.POST_PAGE, unread=role is not Role.NONE
             )
         for reading in self._losses.readings():
             self._pieces.mark_unread(reading)
 
     def _readings(self, where: str) -> list[tuple[int, int]]:
+        """The reading's id and the capture's id, for each reading that meets an SQL condition."""
         query = f"SELECT id, capture FROM readings WHERE blog = :blog AND {where}"
-        return list(self._pieces.select(query))
+        return list(self._pieces.execute(query))
 
     def _read_unread(self, where: str, read: Read) -> None:
         for reading, capture in self._readings(f"unread AND {where}"):
-            entry, faults = self._entries[capture], list[Skip]()
-            with costing_only(entry.url, faults):
+            entry = self._entries[capture]
+            skips: list[Skip] = []
+            with skip_on_error(entry.url, skips):
                 self._pieces.add(reading, self._read(entry, read))
-            for fault in faults:
-                self._pieces.mark_unread(reading)
-                self._pieces.add(reading, [Piece.of_skip(*fault[:3])])
+            for skip in skips:
+                self._pieces.mark_unread(reading)  # deletes the pieces from before the error
+                self._pieces.add(reading, [Piece.of_skip(skip.url, skip.reason, skip.detail)])
             self._pieces.store.commit_if_due()
 
     def _read(self, entry: CaptureEntry, read: Read) -> Iterable[Piece]:

@@ -1,7 +1,7 @@
-"""What merging must know of the whole blog, and which posts a change in it concerns."""
+"""What merging must know of the whole blog, and which posts to merge again when that changes."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from typing import NamedTuple
 
 from detect.urls import url_key
@@ -13,7 +13,7 @@ from extract.redact import Removed
 from flux.posts.api_posts import BLOG_NAME, ApiNames, HasCoAuthors, PostsListed
 from flux.posts.html_posts import PostPage
 from flux.posts.outline_store import OutlineStore
-from flux.posts.piece_store import PieceStore
+from flux.posts.pieces import Key, PieceStore
 from flux.posts.read_capture import HomePage
 from flux.posts.salvage import CommentsLost
 from flux.posts.theme_sample import learnt_habits
@@ -22,26 +22,34 @@ from flux.responses.opt_out import TdmRule
 from flux.responses.robots import Robots
 from flux.responses.status import GONE
 
-_NEVER = (float("inf"), 0)
+_NEVER = (float("inf"), 0)  # a time and a capture's id that sort after all real ones
 _ROBOTS_LINE = re.compile(r"^[^#\r\n]+", re.MULTILINE)
-_AUTHORS = f"""SELECT DISTINCT label FROM pieces
+# The label of an API post is its author's key, such as "users/1".
+_AUTHOR_KEYS = f"""SELECT DISTINCT label FROM pieces
 WHERE blog = :blog AND kind = '{ApiPost.__name__}' AND label NOT NULL"""
+# The author's name on a page or feed entry that shares a key with a post by :author.
+# The oldest such post counts, and of its sources the feed before the page, the newest first.
 _BYLINE = f"""
-SELECT told.label FROM pieces AS record CROSS JOIN links ON links.piece = record.id
-CROSS JOIN links AS other USING (key) CROSS JOIN pieces AS told ON told.id = other.piece
-CROSS JOIN readings AS r ON r.id = record.reading CROSS JOIN readings AS t ON t.id = told.reading
+SELECT byline.label FROM pieces AS record CROSS JOIN links ON links.piece = record.id
+CROSS JOIN links AS other USING (key) CROSS JOIN pieces AS byline ON byline.id = other.piece
+CROSS JOIN readings AS r ON r.id = record.reading
+CROSS JOIN readings AS t ON t.id = byline.reading
 WHERE record.blog = :blog AND record.kind = '{ApiPost.__name__}' AND record.label = :author
-AND told.kind IN {FeedEntry.__name__, PostPage.__name__} AND told.label NOT NULL
-ORDER BY r.time, r.capture, record.id, told.kind, t.time DESC, t.capture DESC, told.id LIMIT 1"""
-_NEXT_VISIT = f"""
+AND byline.kind IN {FeedEntry.__name__, PostPage.__name__}
+AND byline.label NOT NULL
+ORDER BY r.time, r.capture, record.id, byline.kind, t.time DESC, t.capture DESC, byline.id
+LIMIT 1"""
+# The first capture of the home page since the API last listed posts. Each visit begins there.
+_FIRST_VISIT_AFTER_API = f"""
 SELECT time, capture FROM readings WHERE page = :home AND (time, capture) > (
     SELECT time, capture FROM pieces CROSS JOIN readings ON readings.id = reading
-    WHERE pieces.blog = :blog AND kind = '{PostsListed.__name__}' ORDER BY 1 DESC, 2 DESC
-) ORDER BY 1, 2 LIMIT 1"""
+    WHERE pieces.blog = :blog AND kind = '{PostsListed.__name__}'
+    ORDER BY time DESC, capture DESC
+) ORDER BY time, capture LIMIT 1"""
 
 
 class Profile(NamedTuple):
-    """What concerns every post of a blog. If it changes, all are made again."""
+    """The facts about a blog that affect every post. If one changes, all posts are merged again."""
 
     title: str | None  # as the API has it
     home: HomePage
@@ -61,56 +69,77 @@ class BlogContext:
         self._pieces, self._robots = pieces, robots
         self.blog, self.removed = pieces.blog, removed
         self.names = _names(pieces)
+        home_pages = list(pieces.all_of(HomePage))
         self.profile = Profile(
             title=self.names.get(BLOG_NAME),
-            home=[HomePage(), *pieces.all_of(HomePage)][-1],
+            home=home_pages[-1] if home_pages else HomePage(),
             tdm_rules=tdm_rules,
             robots=_ROBOTS_LINE.findall(robots.text),
             comments_lost=CommentsLost() in pieces.all_of(CommentsLost),
             habits=learnt_habits(pieces),
             has_co_authors=HasCoAuthors() in pieces.all_of(HasCoAuthors),
         )
-        # The first visit since the API last answered. Each visit begins with the home page.
-        visits = pieces.select(_NEXT_VISIT, home=pieces.hashed(url_key(self.blog)))
+        visits = pieces.execute(_FIRST_VISIT_AFTER_API, home=pieces.hashed(url_key(self.blog)))
         self._after_api = tuple(next(visits, _NEVER))
 
-    def touch_what_has_changed(self, outlines: OutlineStore) -> None:
-        """Leave pending the posts that were made in another context."""
+    def mark_changes_pending(self, outlines: OutlineStore) -> None:
+        """Compare the context with that of the last run, and mark the posts that it affects."""
         pieces = self._pieces
-        if pieces.swap("profile", self.profile) != self.profile:
-            pieces.touch(outlines.anchors())
-        if (names := pieces.swap("names", self.names) or {}) != self.names:
-            pieces.touch(outlines.naming({key for key, _ in names.items() ^ self.names.items()}))
+        if pieces.remember("profile", self.profile) != self.profile:
+            pieces.mark_pending(outlines.anchors())
+
+        old_names = pieces.remember("names", self.names) or {}
+        if old_names != self.names:
+            renamed = {key for key, _ in old_names.items() ^ self.names.items()}
+            pieces.mark_pending(outlines.naming(renamed))
+
         removed = self.removed.keys | self.removed.ids
-        pieces.touch(map(pieces.hashed, removed ^ (pieces.swap("removed", removed) or set())))
-        if (before := pieces.swap("after_api", self._after_api) or _NEVER) != self._after_api:
-            query = "SELECT page FROM readings WHERE blog = :blog AND page NOT NULL AND time >= :t"
-            pieces.touch(row[0] for row in pieces.select(query, t=min(before, self._after_api)[0]))
+        old_removed: Set[Key] = pieces.remember("removed", removed) or set()
+        pieces.mark_pending(pieces.hashed(key) for key in removed ^ old_removed)
+
+        # Pages outrank the API once it has stopped answering, so a shift of that moment matters.
+        old_after_api = pieces.remember("after_api", self._after_api) or _NEVER
+        if old_after_api != self._after_api:
+            since, _ = min(old_after_api, self._after_api)
+            query = """SELECT page FROM readings
+                WHERE blog = :blog AND page NOT NULL AND time >= :since"""
+            pieces.mark_pending(page for (page,) in pieces.execute(query, since=since))
 
     def forbids(self, url: str) -> bool:
+        """Whether robots.txt disallows `url`."""
         refusal = self._robots.refusal(url) if self.profile.robots else None
         return refusal is not None and refusal.reason == Reason.ROBOTS
 
     def signals(self, url: str) -> set[str]:
+        """The wishes about reuse that the home page and robots.txt state for `url`."""
         return {*self.profile.home.opt_out.signals, *self._robots.signals(url)}
 
     def statuses_after_api(self, url: str | None) -> list[int]:
-        """What a page has answered in the visits since the API last did: 200, or that it's gone."""
+        """A page's statuses, 200 or gone, in the visits since the API last answered."""
         if self._after_api == _NEVER:
             return []
-        query = "SELECT time, capture, status FROM readings WHERE page = :page ORDER BY 1, 2"
-        rows = self._pieces.select(query, page=self._pieces.hashed(url_key(url or "")))
-        return [row[2] for row in rows if row[:2] >= self._after_api and row[2] in (200, *GONE)]
+        query = (
+            "SELECT time, capture, status FROM readings WHERE page = :page ORDER BY time, capture"
+        )
+        rows = self._pieces.execute(query, page=self._pieces.hashed(url_key(url or "")))
+        return [
+            status
+            for time, capture, status in rows
+            if (time, capture) >= self._after_api and status in (200, *GONE)
+        ]
 
     def stored(self, identifier: str) -> Post | None:
         return self._pieces.store.extracted(identifier)
 
 
 def _names(pieces: PieceStore) -> dict[str, str]:
+    """The blog's title and the names of its users and terms, by their `name_key`."""
     names: dict[str, str] = {}
-    for of_answer in pieces.all_of(ApiNames):
-        of_answer.add_to(names)
+    for answer in pieces.all_of(ApiNames):
+        answer.add_to(names)
     # Where the API hides its users, the page or feed entry of one post names an author of many.
-    for author in {row[0] for row in pieces.select(_AUTHORS)} - names.keys():
-        names.update((author, row[0]) for row in pieces.select(_BYLINE, author=author))
+    authors = {author for (author,) in pieces.execute(_AUTHOR_KEYS)}
+    for author in authors - names.keys():
+        for (name,) in pieces.execute(_BYLINE, author=author):
+            names[author] = name
     return names

@@ -76,7 +76,7 @@ def _size(item: Capture | Post) -> int:
 
 @contextmanager
 def _collector_paused() -> Iterator[None]:
-    """A body is thousands of tuples, none in a cycle. Tracing them took 5% of the time."""
+    """Pause the garbage collector. Tracing the bodies' many tuples took 5% of the time."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

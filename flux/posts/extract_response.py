@@ -13,18 +13,20 @@ from extract.rules import RuleSet
 from flux.responses.capture import Capture
 from flux.responses.opt_out import OptOut, TdmRule, read_opt_out
 
-OF_A_POST = (UrlKind.POST, UrlKind.POST_PART, UrlKind.COMMENT_PAGE, UrlKind.ATTACHMENT)
+POST_URL_KINDS = (UrlKind.POST, UrlKind.POST_PART, UrlKind.COMMENT_PAGE, UrlKind.ATTACHMENT)
 
 
 @dataclass(frozen=True, slots=True)
 class Extracted:
+    """The post on a page, and what is needed to join the page to the post's other pages."""
+
     post: Post  # with the opt-out applied
     opt_out: OptOut
     url: str  # of the page, without what only varies the view
     permalink: str
     slot: Slot | None  # None for the page at the permalink itself
-    further: dict[Slot, str]
-    themed: bool
+    further: dict[Slot, str]  # the URLs of the post's other parts and comment pages
+    themed: bool  # the page has the marks of a WordPress theme
 
 
 def extract_response(
@@ -35,23 +37,25 @@ def extract_response(
     post_types: Sequence[str] = (),
     habits: Habits = NO_HABITS,
 ) -> Extracted:
-    """`place`, `tdm_rules` and `habits` are given where the blog is known."""
+    """Extract one page. `place`, `tdm_rules` and `habits` are given where its blog is known."""
     document, post = _read_page(capture, rules, post_types, habits)
-    is_canonical = url_key(post.canonical_url or "") == url_key(capture.url)  # as /art/print/
-    url = place.url if place and place.kind in OF_A_POST and not is_canonical else capture.url
+    # /art/print/ looks like the print view of /art/, but is a post if it says so itself.
+    is_canonical = url_key(post.canonical_url or "") == url_key(capture.url)
+    url = place.url if place and place.kind in POST_URL_KINDS and not is_canonical else capture.url
     permalink, slot = locate(url, document, post.post_id)
     opt_out = read_opt_out(capture, document, tdm_rules)
     post = _apply_opt_out(post, opt_out, slot)
-    return Extracted(
-        post, opt_out, url, permalink, slot, further_pages(document, permalink), is_themed(document)
-    )
+    further = further_pages(document, permalink)
+    return Extracted(post, opt_out, url, permalink, slot, further, is_themed(document))
 
 
 def post_of_response(capture: Capture, rules: RuleSet) -> Post:
     """The `post` of `extract_response`, without the search for further pages."""
     document, post = _read_page(capture, rules)
     opt_out = read_opt_out(capture, document)
-    slot = locate(capture.url, document, post.post_id)[1] if opt_out.noindex else None
+    slot = None
+    if opt_out.noindex:  # only then does the slot matter
+        _, slot = locate(capture.url, document, post.post_id)
     return _apply_opt_out(post, opt_out, slot)
 
 
@@ -72,9 +76,10 @@ def _read_page(
 
 def _apply_opt_out(post: Post, opt_out: OptOut, slot: Slot | None) -> Post:
     # Plugins mark further pages noindex only to keep them from competing with the first.
-    if opt_out.noindex and not slot and not post.drop:
-        post = replace(post, drop=Drop.OPTED_OUT, drop_detail="the page says noindex")
-    elif opt_out.noindex and not slot:  # so that no decision can keep it
-        post = replace(post, rules={**post.rules, "opt_out": "noindex"})
+    if opt_out.noindex and not slot:
+        if post.drop:  # a curator can overrule that verdict, but must not overrule the opt-out
+            post = replace(post, rules={**post.rules, "opt_out": "noindex"})
+        else:
+            post = replace(post, drop=Drop.OPTED_OUT, drop_detail="the page says noindex")
     links = () if opt_out.nofollow else post.links
     return replace(post, links=links, tdm_reserved=opt_out.tdm_reserved, signals=opt_out.signals)

@@ -11,8 +11,7 @@ from flux.posts.blog_captures import BlogCaptures, site_file
 from flux.posts.blog_profile import BlogContext
 from flux.posts.fingerprint import fingerprint
 from flux.posts.outline_store import OutlineStore
-from flux.posts.piece_store import PieceStore
-from flux.posts.pieces import GarbledPiece, costing_only
+from flux.posts.pieces import GarbledPiece, PieceStore, skip_on_error
 from flux.posts.remake import remake
 from flux.responses.opt_out import read_tdmrep, tdmrep_url
 from flux.responses.robots import Robots, read_robots
@@ -31,7 +30,8 @@ def extract_shard(corpus_path: Path, number: int) -> None:
     corpus = CorpusFolder(corpus_path)
     with Shard(corpus, number) as shard:
         erase_removed(shard)
-        if not (blogs := list(shard.state.blogs())):
+        blogs = list(shard.state.blogs())
+        if not blogs:
             return
         wanted = {blog.url: blog for blog in blogs if blog.state != BlogState.REMOVED}
         with PostStore(corpus.posts_path(number), write=True) as store:
@@ -43,7 +43,7 @@ def extract_shard(corpus_path: Path, number: int) -> None:
 
 
 class BlogExtractor:
-    """Brings the posts of single blogs up to their captures, at the cost of what has changed."""
+    """Brings a blog's posts up to date with its captures, redoing only what has changed."""
 
     def __init__(
         self, corpus: CorpusFolder, state: State, archive: CaptureStore, store: PostStore
@@ -57,11 +57,12 @@ class BlogExtractor:
         self._stamps = store.stamps()
 
     def extract(self, blog: Blog, checkpoint: Callable[[], None]) -> None:
-        """Make the posts, and note in the state what was skipped. `checkpoint` commits that."""
-        if self._stamps.get(blog.url) == (stamp := self._stamp(blog)):
+        """Make the blog's posts, and record its skips in the state, which `checkpoint` commits."""
+        stamp = self._stamp(blog)
+        if self._stamps.get(blog.url) == stamp:
             return
-        faults: list[Skip] = []
-        with costing_only(blog.url, faults), self._store.database:
+        errors: list[Skip] = []
+        with skip_on_error(blog.url, errors), self._store.database:
             try:
                 skips = self.make_posts(blog)
             except GarbledPiece:
@@ -70,36 +71,43 @@ class BlogExtractor:
             self._state.replace_skips(blog.key, "extract", skips)
             checkpoint()  # before the stamp says that there is nothing left to do
             self._store.set_stamp(blog.url, stamp)
-        self._state.add_skips(blog.key, "extract", faults)
+        self._state.add_skips(blog.key, "extract", errors)
 
     def _stamp(self, blog: Blog) -> str:
-        """Changes with anything that the blog's posts are made from."""
-        archive = self._archive
-        files = (entry.id if (entry := archive.latest(url)) else 0 for url in _site_urls(blog))
-        counts = (*files, len(self._inner(blog)), len(self._state.removals(blog.key)))
-        return f"{archive.stamp(blog.key)}:{self._method}:{counts}"
+        """A string that changes with anything that the blog's posts are made from."""
+        site_files = [self._archive.latest(url) for url in _site_urls(blog)]
+        numbers = (
+            *(entry.id if entry else 0 for entry in site_files),
+            len(self._inner_blogs(blog)),
+            len(self._state.removals(blog.key)),
+        )
+        return f"{self._archive.stamp(blog.key)}:{self._method}:{numbers}"
 
     def make_posts(self, blog: Blog, *, anew: bool = False) -> list[Skip]:
-        """Returns what was skipped. It only reads the state, and leaves the blog unfinished."""
+        """Update the blog's posts in the store, and return what was skipped.
+
+        This only reads the state, so it can run during a crawl. The blog's stamp is left empty,
+        which means unfinished. `anew` reads every capture again.
+        """
         store, archive, state = self._store, self._archive, self._state
         pieces, outlines = PieceStore(store, blog.url), OutlineStore(store, blog.url)
         if anew or blog.url not in self._stamps or pieces.recall("method") != self._method:
             forget_extraction(store.database, blog.url)
-            pieces.swap("method", self._method)
+            pieces.remember("method", self._method)
         store.set_stamp(blog.url, "")
-        pieces.touch(outlines.without_post())
+        pieces.mark_pending(outlines.without_post())
 
         robots_txt, tdmrep = (site_file(archive, url) for url in _site_urls(blog))
         robots = robots_txt and read_robots(robots_txt)
         tdm_rules = read_tdmrep(tdmrep) if tdmrep else ()
         BlogCaptures(archive, pieces).catch_up(
-            self._inner(blog), self._rules, tdm_rules, self._settings.post_types
+            self._inner_blogs(blog), self._rules, tdm_rules, self._settings.post_types
         )
         removed = Removed.of(state.removals(blog.key))
         context = BlogContext(
             pieces, robots if isinstance(robots, Robots) else Robots(), tdm_rules, removed
         )
-        context.touch_what_has_changed(outlines)
+        context.mark_changes_pending(outlines)
         remake(pieces, outlines, context, self._settings)
 
         skips = [*pieces.all_of(Skip), *outlines.skips()]
@@ -107,11 +115,12 @@ class BlogExtractor:
             skips = [skip for skip in skips if skip.reason != "listing"]
         return skips
 
-    def _inner(self, blog: Blog) -> list[str]:
+    def _inner_blogs(self, blog: Blog) -> list[str]:
         """The other blogs that lie in folders of this one."""
         others = (b for b in self._state.blogs(host_key(blog.url)) if b.key != blog.key)
         return [other.url for other in others if belongs_to(other.url, blog.url)]
 
 
 def _site_urls(blog: Blog) -> tuple[str, str]:
+    """The URLs of robots.txt and tdmrep.json, in which a site states its opt-outs."""
     return urljoin(blog.url, "/robots.txt"), tdmrep_url(blog.url)

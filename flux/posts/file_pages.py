@@ -1,34 +1,46 @@
-"""The pages in HTML and WARC files, and the posts that answers of the REST API hold."""
+"""The input of `flux extract`: the pages in HTML and WARC files, and the posts in API answers."""
 
 import logging
 import os
 import sys
 import zlib
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing
+from dataclasses import replace
 from datetime import UTC, datetime
+from itertools import count, groupby
+from operator import itemgetter
 from pathlib import Path
 
 from detect.api import parse_api_url
+from extract.lists.rest import ApiPost
 from extract.markup.tree import MAX_BYTES
-from extract.model import Post
+from extract.model import Post, Provenance
 from extract.rules import RuleSet
 from flux.errors import UsageError
-from flux.posts.api_answers import ApiAnswers
+from flux.posts.api_posts import BLOG_NAME, Absent, ApiComments, ApiNames, ApiPosts, read_answer
+from flux.posts.disk_dict import DiskDict
 from flux.responses.capture import Capture
 from flux.responses.payload import GZIP_MAGIC
+from flux.store.state import Skip
 from flux.warc.reader import is_archive, is_url, open_seekable, read_captures, starts_archive
 
 log = logging.getLogger(__name__)
 
-OnSkip = Callable[[str, str], None]
+OnSkip = Callable[[str, str], None]  # takes the reason and a detail
 
 STDIN = "-"
-_OPEN_BLOGS = 500  # whose API answers are held at once, waiting for comments and names
+_OPEN_BLOGS = 500  # blogs whose API answers are held at once, waiting for comments and names
+_NO_PROVENANCE = Provenance(file="", offset=0, time="", route="api")
+
+_Numbered = tuple[int, ApiPost | ApiComments | Absent]  # with its position in the file
 
 
 def log_skip(reason: str, detail: str) -> None:
-    """Warn of damage. That an archive also holds pictures and redirects is no news."""
-    log.log(logging.WARNING if reason in ("damaged", "unreadable") else logging.DEBUG, "%s", detail)
+    """Warn of damaged records. Other skips, such as pictures and redirects, are expected."""
+    level = logging.WARNING if reason in ("damaged", "unreadable") else logging.DEBUG
+    log.log(level, "%s", detail)
 
 
 def check_paths(paths: Iterable[Path | str]) -> list[Path | str]:
@@ -47,7 +59,7 @@ def check_paths(paths: Iterable[Path | str]) -> list[Path | str]:
 def read_inputs(
     paths: Iterable[Path | str], rules: RuleSet, on_skip: OnSkip
 ) -> Iterator[Capture | Post]:
-    """A bare page comes as a capture with an empty URL."""
+    """Each page as a capture, and each post of the API. An HTML file's capture has an empty URL."""
     for path in paths:
         is_stdin = str(path) == STDIN
         with open_seekable(sys.stdin.buffer if is_stdin else path) as stream:
@@ -55,7 +67,7 @@ def read_inputs(
             stream.seek(-len(start), os.SEEK_CUR)
             if starts_archive(start) or (not is_stdin and is_archive(path)):
                 captures = read_captures(stream, on_skip, name="stdin" if is_stdin else str(path))
-                yield from _of_archive(captures, rules, on_skip)
+                yield from _read_archive(captures, rules, on_skip)
             else:
                 yield _bare_page(stream.read(MAX_BYTES + 1))
 
@@ -73,18 +85,79 @@ def _bare_page(content: bytes) -> Capture:
     return Capture(url="", status=200, headers=(), body=content, time=now, truncated=truncated)
 
 
-def _of_archive(
+class ApiAnswers:
+    """Makes posts of one blog's API answers, outside any corpus.
+
+    The records wait on disk until `finish`, since comments and names come after their posts.
+    """
+
+    def __init__(self, blog: str, rules: RuleSet) -> None:
+        self._blog, self._rules, self._positions = blog, rules, count()
+        self._by_post: DiskDict[tuple[int, _Numbered]] = DiskDict()
+        self._deletions: defaultdict[int | None, list[_Numbered]] = defaultdict(list)  # by comment
+        self._names: dict[str, str] = {}
+        self._skips: list[Skip] = []
+
+    def add(self, capture: Capture, route: str, params: dict[str, str]) -> None:
+        for value, keys, _ in read_answer(capture, route, params, _NO_PROVENANCE, self._rules):
+            position = next(self._positions)
+            if isinstance(value, ApiNames):
+                value.add_to(self._names)
+            elif isinstance(value, Skip):
+                self._skips.append(value)
+            elif isinstance(value, Absent) and value.collection == "comments":
+                self._deletions[value.id].append((position, value))
+            elif isinstance(value, ApiPost | ApiComments | Absent):
+                post_id = keys[0] if isinstance(keys[0], int) else 0
+                sort_key = f"{post_id:020} {position}"  # keeps a post's records together
+                self._by_post.put(sort_key, (post_id, (position, value)))
+
+    def finish(self) -> Iterator[Post | Skip]:
+        with closing(self._by_post):
+            for post_id, of_post in groupby(self._by_post.values(), itemgetter(0)):
+                records = self._replayed([numbered for _, numbered in of_post])
+                record = records.posts.get(post_id)
+                if record:
+                    yield replace(
+                        records.named(record, self._names),
+                        blog=self._blog,
+                        blog_title=self._names.get(BLOG_NAME),
+                        comments=tuple(records.comments_on(post_id)),
+                        provenance=None,
+                    )
+                yield from records.skips(set(records.posts), self._blog)
+        yield from self._skips
+
+    def _replayed(self, values: list[_Numbered]) -> ApiPosts:
+        """Apply one post's records, and the deletions of its comments, in the file's order."""
+        comment_ids: set[int | None] = set()
+        for _, value in values:
+            if isinstance(value, ApiComments):
+                comment_ids.update(comment.id for comment in value.comments)
+        deletions = [each for number in comment_ids for each in self._deletions.get(number, ())]
+        records = ApiPosts()
+        for _, value in sorted(values + deletions, key=itemgetter(0)):
+            records.add(value)
+        return records
+
+
+def _read_archive(
     captures: Iterable[Capture], rules: RuleSet, on_skip: OnSkip
 ) -> Iterator[Capture | Post]:
     blogs: dict[str, ApiAnswers] = {}
     for capture in captures:
-        if api := parse_api_url(capture.url):
-            answers = blogs.pop(api[0]) if api[0] in blogs else ApiAnswers(api[0], rules)
-            blogs[api[0]] = answers  # last, as the most recently used
-            answers.add(capture, api[1], api[2])
+        api = parse_api_url(capture.url)
+        if api:
+            blog, route, params = api
+            answers = blogs.pop(blog) if blog in blogs else ApiAnswers(blog, rules)
+            blogs[blog] = answers  # last, as the most recently used
+            answers.add(capture, route, params)
             if len(blogs) > _OPEN_BLOGS:
-                yield from _api_posts(blogs.pop(next(iter(blogs))), on_skip)
-        elif reason := _no_page(capture):
+                least_recent = next(iter(blogs))
+                yield from _api_posts(blogs.pop(least_recent), on_skip)
+            continue
+        reason = _reason_to_skip(capture)
+        if reason:
             on_skip(reason, capture.url)
         else:
             yield capture
@@ -92,13 +165,13 @@ def _of_archive(
         yield from _api_posts(answers, on_skip)
 
 
-def _no_page(capture: Capture) -> str | None:
+def _reason_to_skip(capture: Capture) -> str | None:
     if 300 <= capture.status < 400:
         return "redirect"
     if capture.method == "HEAD":
         return "head_request"
-    if kind := capture.content_type.lower():
-        return None if "html" in kind else "not_html"
+    if capture.content_type:
+        return None if "html" in capture.content_type.lower() else "not_html"
     return None if b"<" in capture.body[:1024] else "not_html"
 
 

@@ -9,22 +9,25 @@ from typing import NamedTuple
 from detect.urls import Place, UrlKind, url_key
 from extract.lists.navigation import Slot
 from extract.model import Comment, Drop, Post, Provenance
-from flux.posts.extract_response import OF_A_POST, Extracted
+from flux.posts.extract_response import POST_URL_KINDS, Extracted
 from flux.posts.pieces import Piece, post_keys
 from flux.responses.capture import Capture
 from flux.responses.status import GONE, redirect_target
 
-_ACCIDENTS = (Drop.TRUNCATED, Drop.CHALLENGE, Drop.UNREADABLE)  # no reason to lose an older copy
+# A page with one of these verdicts does not replace an older, good copy.
+_FAILED_DOWNLOAD = (Drop.TRUNCATED, Drop.CHALLENGE, Drop.UNREADABLE)
 _NO_POST_NOW = (Drop.NOT_FOUND, Drop.NOT_A_POST)
 
 
 @dataclass(frozen=True, slots=True)
 class PostPage:
-    key: str
+    """One capture of a page that shows a post: its permalink, a later part, or more comments."""
+
+    key: str  # of the page's URL
     post: Post
     owner: str  # the key of its post's permalink
     slot: Slot | None  # None for the page at the permalink itself
-    further: dict[Slot, str]
+    further: dict[Slot, str]  # the URLs of the other parts and comment pages that it links to
     time: datetime
     is_view: bool  # its own URL only varies the view of the page at `key`, as AMP's does
     nofollow: bool
@@ -45,9 +48,11 @@ def read_miss(capture: Capture) -> Iterator[Piece]:
 
 
 def page_piece(capture: Capture, place: Place, extracted: Extracted, origin: Provenance) -> Piece:
+    """The piece for an extracted page: a `PostPage`, or a skip if the page is a listing."""
     post, key = extracted.post, url_key(extracted.url)
-    is_paged = place.kind == UrlKind.LISTING  # its last page may show just one post
-    if is_paged or (post.drop not in (None, Drop.OPTED_OUT) and place.kind not in OF_A_POST):
+    is_listing = place.kind == UrlKind.LISTING  # its last page may show just one post
+    shows_no_post = post.drop not in (None, Drop.OPTED_OUT)
+    if is_listing or (shows_no_post and place.kind not in POST_URL_KINDS):
         return Piece.of_skip(capture.url, "listing")
     page = PostPage(
         key=key,
@@ -61,11 +66,11 @@ def page_piece(capture: Capture, place: Place, extracted: Extracted, origin: Pro
     )
     parts = (url for (kind, _), url in page.further.items() if kind == "part")
     keys = post_keys(post.post_id, extracted.url, extracted.permalink, post.url, *parts)
-    return Piece(page, keys, None if post.drop else post.author)
+    return Piece(page, keys, label=None if post.drop else post.author)
 
 
 class HtmlPosts:
-    """Takes a bundle's pieces from the oldest to the newest, so that the newest page stays."""
+    """The pages in one bundle. Add the oldest first, so that the newest copy of each stays."""
 
     def __init__(self) -> None:
         self._pages: dict[str, PostPage] = {}
@@ -81,8 +86,9 @@ class HtmlPosts:
         if older and not older.post.drop:
             if post.drop in _NO_POST_NOW:
                 self._absent.add(key)
-            lesser_view = page.is_view and key == url_key(older.post.url or "")
-            if lesser_view or post.drop in _ACCIDENTS + _NO_POST_NOW:
+            # A view such as AMP's shows less than the permalink, and must not replace it.
+            is_lesser_view = page.is_view and key == url_key(older.post.url or "")
+            if is_lesser_view or post.drop in _FAILED_DOWNLOAD + _NO_POST_NOW:
                 return
         self._absent.discard(key)
         self.noindex.discard(post.url)
@@ -91,24 +97,30 @@ class HtmlPosts:
         self._pages[key] = replace(page, renewed=True) if older else page
 
     def posts(self) -> Iterator[Post]:
+        """A post for each permalink, with the text of its parts and the comments of its pages."""
         in_order = sorted(self._pages.values(), key=lambda p: (p.owner, _reading_order(p), p.key))
         for _, (first, *later) in groupby(in_order, lambda page: page.owner):
             others = [page for page in later if page.key not in self._absent]
             comments = (comment for page in (first, *others) for comment in page.post.comments)
             yield replace(
                 self._joined(first, {page.slot: page for page in others}),
-                comments=united(comments, ids_only=not others),
+                comments=unique_comments(comments, ids_only=not others),
                 gone=first.key in self._absent,
             )
 
     def _joined(self, first: PostPage, others: dict[Slot | None, PostPage]) -> Post:
-        """Only links from the parts read so far count: an old part may lead to a former one."""
+        """The post with its later parts appended, or dropped if one of them is missing.
+
+        Only links in the parts joined so far count: an old copy of a part may link to a part that
+        no longer exists.
+        """
         post, linked = first.post, first.further
         if first.slot and first.slot[0] == "part" and not post.drop:
             return replace(post, drop=Drop.TRUNCATED, drop_detail="its first part is missing")
         for number in count(2):
             url, part = linked.get(("part", number)), others.get(("part", number))
-            if post.drop or not (url or (part and not _outlived(part, first))):
+            is_part_current = part is not None and not _is_obsolete(part, first)
+            if post.drop or not (url or is_part_current):
                 break
             if part and not part.post.drop:
                 post, linked = _append(post, part.post), linked | part.further
@@ -128,13 +140,16 @@ class HtmlPosts:
         return url_key(url) in self._absent or url_key(url) in self._pages
 
 
-def _outlived(part: PostPage, first: PostPage) -> bool:
+def _is_obsolete(part: PostPage, first: PostPage) -> bool:
     """Whether the post has since been fetched without this part."""
     return first.renewed and part.time < first.time
 
 
 def _reading_order(page: PostPage) -> tuple[int, int]:
-    """A comment page shows the first part too, so it can stand in for the permalink."""
+    """Sorts the permalink first, then comment pages, then later parts.
+
+    A comment page shows the first part too, so it can stand in for a missing permalink.
+    """
     kind, number = page.slot or ("", 0)
     return ("", "comments", "part").index(kind), number
 
@@ -146,12 +161,22 @@ def _append(post: Post, part: Post) -> Post:
     return replace(post, body=post.body + part.body, links=links)
 
 
-def united(comments: Iterable[Comment], *, ids_only: bool = False) -> tuple[Comment, ...]:
-    """Each comment once, in the order of WordPress's numbers, as the API has them."""
+def unique_comments(comments: Iterable[Comment], *, ids_only: bool = False) -> tuple[Comment, ...]:
+    """Each comment once; in the order of their ids, as in the API, if all have one.
+
+    Comments without an id are the same if author, date and text are, unless `ids_only` is set:
+    on a single page, two such comments were really posted twice.
+    """
     unique: dict[object, Comment] = {}
     for position, comment in enumerate(comments):
-        likeness = position if ids_only else (comment.author, comment.date, comment.body)
-        unique.setdefault((comment.id, None) if comment.id else (None, likeness), comment)
+        identity: object
+        if comment.id:
+            identity = ("id", comment.id)
+        elif ids_only:
+            identity = ("position", position)
+        else:
+            identity = (comment.author, comment.date, comment.body)
+        unique.setdefault(identity, comment)
     if all(comment.id for comment in unique.values()):
         return tuple(sorted(unique.values(), key=lambda comment: comment.id or 0))
     return tuple(unique.values())

@@ -1,4 +1,8 @@
-"""One post from all that the API, the pages and the feed say about it."""
+"""Merges a bundle of pieces into a post: all that the API, the pages and the feed say about it.
+
+The API's record is the basis where there is one. The page fills its gaps, and the feed checks
+the page. A bundle can give several posts, as when a theme shows one id on different pages.
+"""
 
 import hashlib
 import re
@@ -13,19 +17,20 @@ from extract.lists.syndication import FeedEntry
 from extract.model import Drop, Post
 from flux.posts.api_posts import Absent, ApiComments, ApiPosts
 from flux.posts.blog_profile import BlogContext
-from flux.posts.from_feed import Vouched, stand_in
-from flux.posts.html_posts import HtmlPosts, Miss, PostPage, united
+from flux.posts.feed import FeedPost, page_from_feed, with_feed
+from flux.posts.html_posts import HtmlPosts, Miss, PostPage, unique_comments
 from flux.posts.salvage import Lost, Salvage
-from flux.posts.with_feed import with_feed
 from flux.responses.opt_out import is_reserved
 from flux.responses.status import GONE
 from flux.store.state import Skip
 
-_FROM_THE_PAGE = (
+# What a page and an API record may each fill in for the other.
+_SHARED_FIELDS = (
     "author", "date", "categories", "tags", "comments_stated", "trackback_url", "licence",
     "declared_language", "blog_title",
 )  # fmt: skip
-_INSTEAD_OF_THE_TEXT = (Drop.PROTECTED, Drop.PLACEHOLDER, Drop.REBLOG)
+# Verdicts on a page that came whole, but shows something else in the place of the text.
+_TEXT_WITHHELD = (Drop.PROTECTED, Drop.PLACEHOLDER, Drop.REBLOG)
 
 
 class Merged(NamedTuple):
@@ -33,11 +38,14 @@ class Merged(NamedTuple):
 
     posts: list[Post]
     skips: list[Skip]
-    names: list[str]  # the keys of those that the posts depend on
+    names: list[str]  # the `name_key` of each author and term of the posts
 
 
 def post_identifier(blog: str, post_id: int | None, url: str | None) -> str:
-    """The same in every build, whatever the route. It starts with a letter, as XML's ids must."""
+    """A post's id in the corpus: the same in every build, whether from the API or a page.
+
+    It starts with a letter, as XML's ids must.
+    """
     name = f"{blog_key(blog)} {post_id or url_key(url or '')}"
     return "d" + hashlib.blake2b(name.encode(), digest_size=8).hexdigest()
 
@@ -45,24 +53,30 @@ def post_identifier(blog: str, post_id: int | None, url: str | None) -> str:
 def merge(values: Iterable[object], context: BlogContext) -> Merged:
     """The posts in the values of a bundle's pieces, which come from the oldest to the newest."""
     sources = _Sources(list(values), context)
-    records, posts, skips = sources.records, dict[str, Post](), list[Skip]()
+    records = sources.records
+    posts: dict[str, Post] = {}  # by identifier
+    skips: list[Skip] = []
+
+    # Pages in the blog's own language come first, so that they keep an id that translations share.
     for page in sorted(sources.pages.posts(), key=lambda page: _is_foreign(page, context)):
-        if entry := sources.feed.get(url_key(page.url or "")):
+        entry = sources.feed.get(url_key(page.url or ""))
+        if entry:
             page = with_feed(page, entry, context.profile.habits)
-        skips += _place_page(page, records, context, posts)
+        skips += _add_page(page, records, context, posts)
     for record in records.posts.values():
         post = records.named(record, context.names)
         identifier = post_identifier(context.blog, post.post_id, post.url)
         post = _with_page(post, posts.get(identifier), sources, context)
         posts[identifier] = replace(post, id=identifier)
     posts |= sources.salvage.posts()
+
     skips += records.skips({post.post_id for post in posts.values()}, context.blog)
     wanted = (post for post in posts.values() if not _is_removed(post, context))
     finished = [_with_blog(_with_comments(post, sources), context) for post in wanted]
     return Merged(finished, skips, list(records.name_keys()))
 
 
-def address_in(values: Iterable[object]) -> str | None:
+def url_of_bundle(values: Iterable[object]) -> str | None:
     """The URL of a bundle's post, for messages."""
     return next((v.post.url for v in values if isinstance(v, ApiPost | PostPage)), None)
 
@@ -71,10 +85,13 @@ class _Sources:
     """A bundle's values, sorted by where they come from."""
 
     def __init__(self, values: Sequence[object], context: BlogContext) -> None:
-        self.records, self.pages, self.salvage = ApiPosts(), HtmlPosts(), Salvage(context)
+        self.records, self.pages = ApiPosts(), HtmlPosts()
+        self.salvage = Salvage(context.stored, comments_lost=context.profile.comments_lost)
         self.feed: dict[str, FeedEntry] = {}
         self.still_shown: set[int | None] = set()  # posts whose page came after the API lost them
-        for value in (stand_in(v, values) if isinstance(v, Vouched) else v for v in values):
+        for value in values:
+            if isinstance(value, FeedPost):
+                value = page_from_feed(value, values)
             if isinstance(value, ApiPost | ApiComments | Absent):
                 self.records.add(value)
             elif isinstance(value, PostPage | Miss):
@@ -94,15 +111,19 @@ def _is_removed(post: Post, context: BlogContext) -> bool:
 
 
 def _with_comments(post: Post, sources: _Sources) -> Post:
+    """The post with the API's comments added to its page's, and without the deleted ones."""
     records, comments = sources.records, post.comments
-    if from_api := [*records.comments_on(post.post_id), *sources.salvage.comments_on(post)]:
-        comments = united([*from_api, *(comment for comment in comments if comment.id)])
+    from_api = [*records.comments_on(post.post_id), *sources.salvage.comments_on(post)]
+    if from_api:
+        # A comment without an id cannot be matched with the API's, and would be there twice.
+        from_page = [comment for comment in comments if comment.id]
+        comments = unique_comments(from_api + from_page)
     comments = tuple(c for c in comments if c.id not in records.deleted_comments)
     return replace(post, comments=comments)
 
 
 def _with_blog(post: Post, context: BlogContext) -> Post:
-    """The post with what holds for the whole blog."""
+    """The post with the facts of its blog: title, licence, language and opt-outs."""
     profile = context.profile
     reserved = profile.home.opt_out.tdm_reserved or (
         _is_without_page(post) and is_reserved(post.url or "", profile.tdm_rules)
@@ -142,31 +163,39 @@ def _is_foreign(page: Post, context: BlogContext) -> bool:
 
 
 def _is_translation(page: Post, others: Iterable[Post], context: BlogContext) -> bool:
-    """Some plugins serve all languages of a post under one id, at addresses that name each."""
-    return (
-        _is_foreign(page, context)
-        and (page.declared_language or "").partition("-")[0].lower()
-        in re.split("[^a-z]+", url_key(page.url or ""))
-        and any(
-            other.post_id == page.post_id
-            and other.declared_language != page.declared_language
-            and url_key(other.url or "") != url_key(page.url or "")
-            for other in others
-        )
+    """Whether `page` is a translation of one of `others`, and so a post of its own.
+
+    Some plugins serve all languages of a post under one id, at addresses that name the language.
+    """
+    if not _is_foreign(page, context):
+        return False
+    page_key = url_key(page.url or "")
+    language = (page.declared_language or "").partition("-")[0].lower()
+    if language not in re.split("[^a-z]+", page_key):
+        return False
+    return any(
+        other.post_id == page.post_id
+        and other.declared_language != page.declared_language
+        and url_key(other.url or "") != page_key
+        for other in others
     )
 
 
-def _place_page(
+def _add_page(
     page: Post, records: ApiPosts, context: BlogContext, posts: dict[str, Post]
 ) -> Iterator[Skip]:
+    """Put a page's post into `posts` under its identifier. Yields a skip if it has an older URL."""
     blog = context.blog
     post_id = records.ids.get(url_key(page.url or "")) or page.post_id
     page = replace(page, post_id=post_id)
-    known = not page.drop or post_id in records.posts
+    is_id_reliable = not page.drop or post_id in records.posts
     others = (*posts.values(), *(record.post for record in records.posts.values()))
-    known &= not _is_translation(page, others, context)
-    identifier = post_identifier(blog, post_id if known else None, page.url)
-    if other := posts.get(identifier):
+    if is_id_reliable and not _is_translation(page, others, context):
+        identifier = post_identifier(blog, post_id, page.url)
+    else:
+        identifier = post_identifier(blog, None, page.url)
+    other = posts.get(identifier)
+    if other:
         if _are_one_post(page, other):  # under an old and a new permalink
             other, page = sorted((other, page), key=_freshness)
             yield Skip(other.url or "", "superseded", f"by {page.url}")
@@ -176,6 +205,7 @@ def _place_page(
 
 
 def _are_one_post(one: Post, other: Post) -> bool:
+    """Whether two pages with one id share a canonical URL, a title, a body or a time of day."""
     shared = ("canonical_url", "title", "body")
     if any(getattr(one, name) and getattr(one, name) == getattr(other, name) for name in shared):
         return True
@@ -183,35 +213,44 @@ def _are_one_post(one: Post, other: Post) -> bool:
 
 
 def _freshness(post: Post) -> tuple[bool, bool, str]:
+    """Sorts the better of two copies last: not dropped, not gone, and captured later."""
     return not post.drop, not post.gone, post.provenance.time if post.provenance else ""
 
 
 def _with_page(post: Post, page: Post | None, sources: _Sources, context: BlogContext) -> Post:
-    """The API's record is the better one, for as long as the API is there to correct it."""
-    if [200, *context.statuses_after_api(post.url)][-1] in GONE:
+    """Combine the API's `post` with the post on its page.
+
+    The API's record is preferred, unless the page is newer because the API has stopped answering.
+    """
+    statuses = context.statuses_after_api(post.url)
+    if statuses and statuses[-1] in GONE:
         post = replace(post, gone=True)
     if page is None:
         return post
-    is_newer = 200 in context.statuses_after_api(page.url)
-    is_newer |= _is_from_later_feed(page, post)
-    is_newer |= post.gone and not page.gone and post.post_id in sources.still_shown
-    is_current = is_newer and (page.drop is None or page.drop in _INSTEAD_OF_THE_TEXT)
+    is_gone_only_from_api = post.gone and not page.gone and post.post_id in sources.still_shown
+    is_newer = (
+        200 in context.statuses_after_api(page.url)
+        or _is_from_later_feed(page, post)
+        or is_gone_only_from_api
+    )
+    is_current = is_newer and (page.drop is None or page.drop in _TEXT_WITHHELD)
     # A membership plugin may cut the API's text without a notice, or forget to guard it.
     if is_current or page.drop == Drop.PAYWALLED or page.url in sources.pages.noindex:
-        return _filled(page, post, _FROM_THE_PAGE)
+        return _filled(page, post, _SHARED_FIELDS)
     if page.drop:
         return replace(post, comments=page.comments)
-    if page.body and not post.body and not post.drop:  # a page builder's
+    if page.body and not post.body and not post.drop:  # a page builder keeps its text from the API
         post = replace(post, body=page.body, links=page.links, provenance=page.provenance)
-    post = _filled(post, page, _FROM_THE_PAGE)
+    post = _filled(post, page, _SHARED_FIELDS)
     return replace(
         post, comments=page.comments, tdm_reserved=page.tdm_reserved, signals=page.signals
     )
 
 
 def _is_from_later_feed(post: Post, other: Post) -> bool:
-    one, before = post.provenance, other.provenance
-    return bool(one and before and one.route == "feed" and one.time > before.time)
+    if post.provenance is None or other.provenance is None:
+        return False
+    return post.provenance.route == "feed" and post.provenance.time > other.provenance.time
 
 
 def _filled(post: Post, other: Post, names: tuple[str, ...]) -> Post:
@@ -221,9 +260,12 @@ def _filled(post: Post, other: Post, names: tuple[str, ...]) -> Post:
         for name in names
         if getattr(post, name) in (None, ()) and getattr(other, name) not in (None, ())
     }
-    rules = {name: other.rules[name] for name in lacking if name in other.rules}
     if not lacking:
         return post
-    doubts = {*post.doubts} - lacking.keys() | {*other.doubts} & lacking.keys()
-    lacking |= {"authors": other.authors} if "author" in lacking else {}
+    # The rule that found a value, and any doubt about it, come along with the value.
+    rules = {name: other.rules[name] for name in lacking if name in other.rules}
+    doubts = {name for name in post.doubts if name not in lacking}
+    doubts.update(name for name in other.doubts if name in lacking)
+    if "author" in lacking:
+        lacking["authors"] = other.authors
     return replace(post, **lacking, rules={**post.rules, **rules}, doubts=tuple(sorted(doubts)))

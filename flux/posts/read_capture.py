@@ -1,4 +1,4 @@
-"""From one capture of a blog to its pieces."""
+"""Cuts one capture of a blog into pieces, according to what its URL says it is."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -16,7 +16,7 @@ from extract.model import Post, Provenance
 from extract.rules import load_rules
 from flux.posts.api_posts import read_answer
 from flux.posts.extract_response import extract_response
-from flux.posts.from_feed import Vouched
+from flux.posts.feed import FeedPost
 from flux.posts.html_posts import page_piece, read_miss
 from flux.posts.pieces import Piece, post_keys
 from flux.responses.capture import Capture
@@ -36,7 +36,10 @@ class Role(Enum):
 
 
 class HomePage(NamedTuple):
-    """What the home page says for the blog. It has nothing that changes with each new post."""
+    """What the home page says about the blog.
+
+    Nothing here may change with each new post, or every update would merge all posts again.
+    """
 
     post: Post = Post()  # with only the fields `OF_THE_BLOG`
     opt_out: OptOut = OptOut()
@@ -49,8 +52,8 @@ def role_of(entry: CaptureEntry, base: str) -> Role:
         return Role.DATA
     place = classify(entry.url, base)
     if place.kind == UrlKind.FEED:
-        of_posts = not place.post_url and "comments" not in entry.url[len(base) :]
-        return Role.DATA if of_posts and entry.status == 200 else Role.NONE
+        is_comment_feed = place.post_url or "comments" in entry.url[len(base) :]
+        return Role.DATA if entry.status == 200 and not is_comment_feed else Role.NONE
     if place.kind in _NO_PAGES or is_site_file(entry.url) or entry.status >= 500:
         return Role.NONE
     return Role.POST_PAGE if place.kind == UrlKind.POST else Role.PAGE
@@ -60,13 +63,15 @@ def read_data(
     rules: Sequence[str], post_types: Sequence[str], entry: CaptureEntry, capture: Capture
 ) -> Iterator[Piece]:
     """The pieces of a capture whose role is `DATA`. They depend on no other capture."""
-    if api := parse_api_url(entry.url):
+    api = parse_api_url(entry.url)
+    if api:
+        _, route, params = api
         origin = _provenance(entry, capture, "export" if capture.source == "export" else "api")
-        yield from read_answer(capture, api[1], api[2], origin, load_rules(rules), post_types)
+        yield from read_answer(capture, route, params, origin, load_rules(rules), post_types)
         return
     if entry.url.endswith(NOTE_PATH):
         for noted in read_note(capture.body):
-            yield Piece(Vouched(noted, rules), post_keys(noted.post_id, noted.link))
+            yield Piece(FeedPost(noted, rules), post_keys(noted.post_id, noted.link))
         return
     origin = _provenance(entry, capture, "feed")
     for item in read_feed(capture.body) or ():
@@ -76,14 +81,17 @@ def read_data(
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class PageReader:
-    """All that a page's pieces depend on. If it changes, the blog's pages are read again."""
+    """Cuts pages into pieces. Its fields are all that the pieces depend on besides the page.
+
+    The reader is stored with the blog, and if it differs in the next run all pages are read again.
+    """
 
     base: str
     front: str  # the key of the URL that `base` redirects to, or else its own
     inner: tuple[str, ...]  # the corpus's other blogs in folders below `base`
-    rules: tuple[str, ...]  # the user's
+    rules: tuple[str, ...]  # the user's extraction rules, in TOML
     post_types: tuple[str, ...]
-    themed: bool  # its home page has the marks of a theme
+    themed: bool  # the blog's home page has the marks of a theme
     habits: Habits
     tdm_rules: Sequence[TdmRule]
 
@@ -98,7 +106,9 @@ class PageReader:
             yield from self._read_html(capture, _provenance(entry, capture, "html"))
 
     def _other_blog(self, page: Capture) -> str | None:
-        if not (around := [base for base in self.inner if belongs_to(page.url, base)]):
+        """The inner blog that `page` belongs to, both by its URL and by its own markup."""
+        around = [base for base in self.inner if belongs_to(page.url, base)]
+        if not around:
             return None
         named = blog_key(examine(page.url, page.status, page.headers, page.body).blog or "")
         return next((base for base in around if blog_key(base) == named), None)
@@ -110,18 +120,19 @@ class PageReader:
             capture, rules, place, self.tdm_rules, self.post_types, self.habits
         )
         post = extracted.post
-        if self.themed and not (extracted.themed or post.drop or post.post_id or post.date):
+        is_recognised = extracted.themed or post.drop or post.post_id or post.date
+        if self.themed and not is_recognised:
             yield Piece.of_skip(capture.url, "unreadable", "an error page with status 200")
             return
         if url_key(place.url) in (url_key(self.base), self.front):
-            yield Piece(HomePage(_for_the_blog(extracted.post), extracted.opt_out))
+            yield Piece(HomePage(_only_blog_fields(extracted.post), extracted.opt_out))
         if place.kind == UrlKind.HOME and url_key(place.url) == url_key(self.base):
             yield Piece.of_skip(capture.url, "listing")
         else:
             yield page_piece(capture, place, extracted, origin)
 
 
-def _for_the_blog(home: Post) -> Post:
+def _only_blog_fields(home: Post) -> Post:
     rules = {name: home.rules[name] for name in OF_THE_BLOG if name in home.rules}
     return Post(**{name: getattr(home, name) for name in OF_THE_BLOG}, rules=rules)
 

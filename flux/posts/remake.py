@@ -1,4 +1,8 @@
-"""Making again those posts of a blog whose pieces are pending."""
+"""Merges, cleans and stores those posts of a blog whose pieces have changed.
+
+Cleaning needs the blog's patterns (its template and marks), and those are learnt from all of its
+posts. So the merged posts wait on disk until the patterns are known.
+"""
 
 from collections.abc import Iterator
 from contextlib import closing
@@ -9,16 +13,15 @@ from extract.model import Post
 from flux.clean.whole_blog import BlogPatterns, Outline, Outlines
 from flux.posts.blog_profile import BlogContext
 from flux.posts.disk_dict import DiskDict
-from flux.posts.merge import address_in, merge
+from flux.posts.merge import merge, url_of_bundle
 from flux.posts.outline_store import OutlineStore
-from flux.posts.piece_store import Bundle, PieceStore
-from flux.posts.pieces import costing_only
+from flux.posts.pieces import Bundle, PieceStore, skip_on_error
 from flux.settings import Settings
 from flux.store.state import Skip
 
 
-class _Draft(NamedTuple):
-    """A post that is merged, and waits for what its blog's posts have in common."""
+class _MergedPost(NamedTuple):
+    """A post that is merged but not yet cleaned."""
 
     post: Post
     anchor: int
@@ -28,21 +31,24 @@ class _Draft(NamedTuple):
 def remake(
     pieces: PieceStore, outlines: OutlineStore, context: BlogContext, settings: Settings
 ) -> None:
-    if not pieces.pending() and pieces.recall("habits"):
+    """Make the posts of all pending bundles, and those that a change of patterns affects."""
+    if not pieces.pending() and pieces.recall("patterns"):
         return
-    with closing(DiskDict[_Draft]()) as drafts:
-        maker = _Maker(pieces, outlines, context, drafts)
-        maker.draft_pending()
-        habits = BlogPatterns.learn(maker.outlines, settings)
-        if before := pieces.swap("habits", habits):
-            pieces.touch(_concerned(outlines, before, habits))
-            maker.draft_pending()
-        maker.finish(habits)
+    with closing(DiskDict[_MergedPost]()) as merged_posts:
+        maker = _PostMaker(pieces, outlines, context, merged_posts)
+        maker.merge_pending()
+        patterns = BlogPatterns.learn(maker.outlines, settings)
+        previous = pieces.remember("patterns", patterns)
+        if previous:
+            pieces.mark_pending(_affected_anchors(outlines, previous, patterns))
+            maker.merge_pending()
+        maker.clean_and_store(patterns)
     outlines.delete_other_posts()
-    pieces.settle()
+    pieces.clear_pending()
 
 
-def _concerned(outlines: OutlineStore, old: BlogPatterns, new: BlogPatterns) -> list[int]:
+def _affected_anchors(outlines: OutlineStore, old: BlogPatterns, new: BlogPatterns) -> list[int]:
+    """The anchors of the posts that the new patterns would clean differently."""
     if old.marks != new.marks:
         return outlines.anchors()
     changed = old.template.recurring ^ new.template.recurring
@@ -50,56 +56,60 @@ def _concerned(outlines: OutlineStore, old: BlogPatterns, new: BlogPatterns) -> 
     return outlines.with_blocks(changed) if changed else []
 
 
-class _Maker:
+class _PostMaker:
+    """One run of `remake`. It merges each bundle at most once."""
+
     def __init__(
         self,
         pieces: PieceStore,
         outlines: OutlineStore,
         context: BlogContext,
-        drafts: DiskDict[_Draft],
+        merged_posts: DiskDict[_MergedPost],
     ) -> None:
         self._pieces, self._outlines = pieces, outlines
-        self._context, self._drafts, self._store = context, drafts, pieces.store
-        self._drafted: set[int] = set()  # anchors
+        self._context, self._merged_posts, self._store = context, merged_posts, pieces.store
+        self._merged_anchors: set[int] = set()
 
-    def draft_pending(self) -> None:
-        for bundle in self._pending():
-            anchor, skips = min(bundle.keys), list[Skip]()
-            self._drafted.add(anchor)
+    def merge_pending(self) -> None:
+        for bundle in self._pending_bundles():
+            anchor = min(bundle.keys)
+            skips: list[Skip] = []
+            self._merged_anchors.add(anchor)
             self._outlines.clear(bundle.keys)
             values = [self._pieces.value(piece) for piece in bundle.pieces]
-            with costing_only(address_in(values) or self._context.blog, skips):
+            with skip_on_error(url_of_bundle(values) or self._context.blog, skips):
                 merged = merge(values, self._context)
                 skips += merged.skips
                 for post in merged.posts:
                     outline = Outline.of(post)
-                    self._drafts.put(post.id or "", _Draft(post, anchor, outline.marks))
+                    self._merged_posts.put(post.id or "", _MergedPost(post, anchor, outline.marks))
                     self._outlines.add(post.id or "", anchor, merged.names, outline)
             self._outlines.add_skips(anchor, skips)
             self._store.commit_if_due()
 
-    def _pending(self) -> Iterator[Bundle]:
-        keys = self._pieces.pending() - self._drafted
+    def _pending_bundles(self) -> Iterator[Bundle]:
+        keys = self._pieces.pending() - self._merged_anchors
         while keys:
             bundle = self._pieces.bundle(keys.pop())
             keys.difference_update(bundle.keys)
-            if min(bundle.keys) not in self._drafted:
+            if min(bundle.keys) not in self._merged_anchors:
                 yield bundle
 
     def outlines(self) -> Outlines:
         for identifier, anchor, outline in self._outlines.outlines():
-            yield outline, partial(self._uncleaned, identifier, anchor)
+            yield outline, partial(self._merge_again, identifier, anchor)
 
-    def _uncleaned(self, identifier: str, anchor: int) -> Post:
+    def _merge_again(self, identifier: str, anchor: int) -> Post:
+        """The post before cleaning. The stored one will not do, as it has lost its template."""
         values = map(self._pieces.value, self._pieces.bundle(anchor).pieces)
         return next(post for post in merge(values, self._context).posts if post.id == identifier)
 
-    def finish(self, habits: BlogPatterns) -> None:
-        for post, anchor, marks in self._drafts.values():
-            faults: list[Skip] = []
-            with costing_only(post.url or self._context.blog, faults):
-                self._store.put(self._context.blog, habits.clean(post, marks))
-            if faults:
+    def clean_and_store(self, patterns: BlogPatterns) -> None:
+        for post, anchor, marks in self._merged_posts.values():
+            skips: list[Skip] = []
+            with skip_on_error(post.url or self._context.blog, skips):
+                self._store.put(self._context.blog, patterns.clean(post, marks))
+            if skips:
                 self._store.delete([post.id or ""])
-                self._outlines.add_skips(anchor, faults)
+                self._outlines.add_skips(anchor, skips)
             self._store.commit_if_due()

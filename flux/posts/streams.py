@@ -28,7 +28,7 @@ def formatted(
     on_skip: OnSkip,
     drops: Counter[Drop | None],
 ) -> Iterator[bytes]:
-    """The output, piece by piece. Each page is counted in `drops`, under None if it is kept."""
+    """The output in chunks. `drops` counts the pages by verdict, and kept ones under None."""
     rendered = render_files(paths, settings, partial(_render, format), jobs=jobs, on_skip=on_skip)
 
     def wanted() -> Iterator[Post | bytes]:
@@ -52,7 +52,7 @@ def _render(format: Format, post: Post) -> tuple[Drop | None, Post | bytes]:
 def _plain(post: Post) -> str:
     """Title, text and comments; two empty lines end a post."""
     text = "\n\n".join(filter(None, [post.title, post.text, *(c.text for c in post.comments)]))
-    return text and f"{text}\n\n\n"
+    return f"{text}\n\n\n" if text else ""
 
 
 def _tei(posts: Iterator[Post], name: str) -> Iterator[bytes]:

@@ -92,9 +92,8 @@ def test_dropped_pages_teach_nothing():
     assert_untouched([*pages, post(prose(10), SIGNATURE)])
 
 
-def test_the_template_is_found_though_rare_blocks_are_forgotten(monkeypatch):
-    monkeypatch.setattr(template, "_REMEMBERED", 20)
-    counts = template.BlockCounts()
+def test_the_template_is_found_though_rare_blocks_are_forgotten():
+    counts = template.BlockCounts(capacity=20)
     posts = [post(prose(n), prose(n + 500), SIGNATURE) for n in range(100)]
     for each in posts:
         counts.add(template.block_keys(each))

@@ -1,6 +1,7 @@
 """Extraction during the crawl changes when the work is done, and nothing else."""
 
 from contextlib import suppress
+from functools import partial
 from itertools import count
 from threading import Event
 
@@ -8,7 +9,7 @@ import pytest
 
 from flux import Corpus
 from flux.pipeline.check.run import check_corpus
-from flux.posts.work_ahead import work_ahead
+from flux.posts.work_ahead import Pace, work_ahead
 from flux.store.posts import PostStore
 from tests.flux.pipeline.builds import build, only_blog, records
 from tests.made_up.fake_wordpress import Blog
@@ -47,9 +48,8 @@ def test_posts_are_made_while_their_blog_is_still_being_downloaded(tmp_path, mon
             sketched.set()
 
     monkeypatch.setattr("flux.crawl.crawl_shards._CHECKPOINT_SECONDS", 0.05)
-    monkeypatch.setattr("flux.posts.work_ahead._REST_SECONDS", 0.05)
-    monkeypatch.setattr("flux.posts.work_ahead._FIRST_CAPTURES", 8)
-    monkeypatch.setattr("flux.posts.work_ahead._FURTHER_CAPTURES", 1)
+    eager = partial(work_ahead, pace=Pace(rest_seconds=0.05, first_captures=8, further_captures=1))
+    monkeypatch.setattr("flux.pipeline.crawling.work_ahead", eager)
     monkeypatch.setattr("flux.posts.work_ahead.sketch_posts", note)
     with serve_blog(lambda path: path.endswith("story-9/") and sketched.wait(50)) as site:
         build(site.url, tmp_path)

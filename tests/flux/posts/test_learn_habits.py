@@ -9,9 +9,9 @@ from extract.habits import NO_HABITS, Habits
 from extract.lists.syndication import FeedEntry, read_feed
 from extract.markup.document import Document
 from extract.model import Post
-from flux.posts.learn_habits import learn_habits
-from flux.posts.sample_page import SamplePage, Truth
-from flux.posts.with_feed import with_feed
+from flux.posts.feed import with_feed
+from flux.posts.learn.habits import learn_habits
+from flux.posts.learn.sample import SamplePage, Truth
 from tests.extract.pages import page
 
 NAMES = ["Ann Lee", "Bo Kim", "Ann Lee", "Cy Roe", "Di Fox"]

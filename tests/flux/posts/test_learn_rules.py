@@ -3,7 +3,7 @@ import pytest
 from extract.markup.document import Document
 from extract.page import extract_document
 from extract.rules import load_rules
-from flux.posts.learn_rules import learn_rules
+from flux.posts.learn.body import learn_rules
 from flux.settings import Settings
 from tests.flux.clean.blogs import clean_blog
 from tests.flux.clean.made_up import body, prose

@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from extract.markup.tree import Element
 
 ANCESTORS = 5  # how far above a nameless element a path may start
-_NAME = re.compile(r"(?!.*\d\d|post-\d|(category|tag|format)-)[A-Za-z_][\w-]*", re.ASCII)
+_MOST_CLASSES = 8
+# An id or class that is the same on every post: without a post's number, category, tag or format.
+_STABLE_NAME = re.compile(r"(?!.*\d\d|post-\d|(category|tag|format)-)[A-Za-z_][\w-]*", re.ASCII)
 
 
 def paths_to(element: Element, reach: int = ANCESTORS) -> Iterator[str]:
@@ -17,7 +19,7 @@ def paths_to(element: Element, reach: int = ANCESTORS) -> Iterator[str]:
             yield f"//{test}{below}"
         if step.tag in ("article", "main", "body"):
             yield f"//{step.tag}{below}"
-        if not _NAME.fullmatch(str(step.tag)):
+        if not _STABLE_NAME.fullmatch(str(step.tag)):
             return
         place = sum(1 for _ in step.itersiblings(str(step.tag), preceding=True)) + 1
         below = f"/{step.tag!s}[{place}]{below}"
@@ -25,11 +27,12 @@ def paths_to(element: Element, reach: int = ANCESTORS) -> Iterator[str]:
 
 def name_tests(element: Element) -> Iterator[str]:
     """XPath tests for the names of `element` that do not seem to change from post to post."""
-    if _NAME.fullmatch(name := element.get("id", "")):
-        yield f"*[@id='{name}']"
+    element_id = element.get("id", "")
+    if _STABLE_NAME.fullmatch(element_id):
+        yield f"*[@id='{element_id}']"
     classes = [
         f"[contains(concat(' ', normalize-space(@class), ' '), ' {name} ')]"
-        for name in filter(_NAME.fullmatch, element.get("class", "").split()[:8])
+        for name in filter(_STABLE_NAME.fullmatch, element.get("class", "").split()[:_MOST_CLASSES])
     ]
     if len(classes) > 1:
         yield f"*{''.join(classes)}"  # first, as it is least likely to match anything else
