@@ -1,4 +1,4 @@
-"""What all blogs in one event loop share: pacing, robots.txt, name look-ups and TLS."""
+"""The HTTP client: the pacing, robots.txt, name look-ups and TLS that all sessions share."""
 
 from __future__ import annotations
 
@@ -10,23 +10,22 @@ from weakref import WeakValueDictionary
 from flux.errors import UsageError
 from flux.net.pacing import Gate, Pacer
 from flux.net.pauses import Pauses
-from flux.net.refusals import Neighbours
+from flux.net.refusal_handler import PlatformHosts, RefusalHandler
 from flux.net.resolver import Lookup, Resolver, system_lookup
 from flux.net.sender import Journal, NoJournal, Sender
 from flux.net.session import CachedRobots, Session
 from flux.net.target import parse_target
-from flux.net.turns import Turns
 from flux.net.wire import Wire
 from flux.responses.failure import Failure
 from flux.settings import Settings
 
-_ROBOTS_KEPT = 512  # origins, besides those that open sessions use
-
 
 class Client:
-    """One for each event loop. `processes` crawl at once, and divide the shared budgets.
+    """Makes the sessions of one event loop.
 
-    They tell each other of refusals through the file `pauses`.
+    `processes` is the number of clients that crawl at once. They divide the shared budgets, and
+    tell each other of refusals through the file `pauses`. The robots.txt of `robots_kept` origins
+    is cached, besides those that open sessions use.
     """
 
     def __init__(
@@ -36,18 +35,21 @@ class Client:
         processes: int = 1,
         pauses: Path | None = None,
         lookup: Lookup = system_lookup,
+        robots_kept: int = 512,
     ) -> None:
         self._delay = settings.delay
         self._processes = processes
         self._wire = Wire(settings)
-        self._pacer = Pacer(settings.delay, settings.delay * processes / settings.shared_hosts)
+        # A platform or address gets the requests of `shared_hosts` hosts, from all processes.
+        shared_interval = settings.delay * processes / settings.shared_hosts
+        self._pacer = Pacer(settings.delay, shared_interval)
         self._resolver = Resolver(
             lookup, allow_private=settings.allow_private, timeout=settings.timeout
         )
-        self._robots = lru_cache(_ROBOTS_KEPT)(lambda origin: CachedRobots())
+        self._robots = lru_cache(robots_kept)(lambda origin: CachedRobots())
         self._pauses = Pauses(pauses, settings.max_pause)
-        self._neighbours: WeakValueDictionary[str, Neighbours] = WeakValueDictionary()
-        self._services: dict[str, Gate] = {}
+        self._platform_hosts: WeakValueDictionary[str, PlatformHosts] = WeakValueDictionary()
+        self._services: dict[str, Gate] = {}  # by origin, or by origin and path
         self._documented_apis: set[str] = set()
 
     async def __aenter__(self) -> Self:
@@ -57,10 +59,11 @@ class Client:
         self._resolver.close()
 
     def session(self, journal: Journal | None = None) -> Session:
-        """One for each blog in work. Use it with `async with`."""
+        """A session for one blog. Use it with `async with`."""
         journal = NoJournal() if journal is None else journal
-        turns = Turns(self._pauses, self._neighbours, self._services, 1 + 3 * self._delay)
-        sender = Sender(self._wire, self._resolver, self._pacer, journal, self._services, turns)
+        patience = 1 + 3 * self._delay  # seconds, in which each busy host gets a few requests
+        refusals = RefusalHandler(self._pauses, self._platform_hosts, self._services, patience)
+        sender = Sender(self._wire, self._resolver, self._pacer, journal, self._services, refusals)
         return Session(sender, self._robots, self._documented_apis)
 
     def add_service(self, url: str, *, interval: float = 0, documented_api: bool = False) -> None:

@@ -14,13 +14,12 @@ from anyio.from_thread import BlockingPortal, start_blocking_portal
 
 from flux.errors import FluxError
 from flux.net.pacing import MAX_RETRY_AFTER, retry_after
-from flux.net.pauses import Pauses, RefusedAlone, Turn
-from flux.net.refusals import Refusal, read_refusal
+from flux.net.pauses import Pauses, PauseWaiter, RefusedAlone
+from flux.net.refusals import Refusal, is_overloaded, read_refusal
 from flux.net.resolver import Resolver, system_lookup
-from flux.net.sender import is_overloaded
 from flux.net.session import MAX_REDIRECTS
 from flux.net.target import Target, parse_target
-from flux.net.wire import Request, Route, Wire
+from flux.net.wire import Request, Route, Wire, failure_of
 from flux.responses.capture import Capture
 from flux.responses.failure import Failure
 from flux.responses.status import redirect_target
@@ -30,7 +29,7 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 PAUSES = (1.0, 4.0, 15.0, 60.0)  # seconds before each further try in a row
-_SILENCE = 60.0  # seconds without a byte after which a connection counts as broken
+_IDLE_TIMEOUT = 60.0  # seconds without a byte after which a connection counts as broken
 
 
 class _Transient(Exception):
@@ -42,6 +41,8 @@ class _Transient(Exception):
 
 
 class _Refused(Exception):
+    """The server turns flux away, so all downloads from it must pause."""
+
     def __init__(self, refusal: Refusal) -> None:
         self.refusal = refusal
 
@@ -57,15 +58,17 @@ def open_remote(url: str, *, allow_private: bool = False, pauses: Pauses | None 
 
 
 class _Download(io.RawIOBase):
+    """A remote file as a blocking stream, which resumes with a Range request after a fault."""
+
     def __init__(self, url: str, allow_private: bool, pauses: Pauses) -> None:
         self.name = url
         self._pauses = pauses
         self._allow_private = allow_private
-        self._wire = Wire(Settings(timeout=_SILENCE))
-        self._position = 0
+        self._wire = Wire(Settings(timeout=_IDLE_TIMEOUT))
+        self._position = 0  # of the next byte from the server
         self._version: str | None = None  # tells whether the file changed between two requests
-        self._pending = memoryview(b"")
-        self._pieces = self._persist()
+        self._pending = memoryview(b"")  # received, and not yet read
+        self._pieces = self._read_with_retries()
 
     def readable(self) -> bool:
         return True
@@ -80,34 +83,40 @@ class _Download(io.RawIOBase):
         if whence != io.SEEK_SET:
             raise io.UnsupportedOperation("a download seeks only from its start")
         self._pieces.close()
-        self._position, self._pending, self._pieces = offset, memoryview(b""), self._persist()
+        self._position = offset
+        self._pending = memoryview(b"")
+        self._pieces = self._read_with_retries()
         return offset
 
     def readinto(self, buffer: Any) -> int:
         self._pending = self._pending or memoryview(next(self._pieces, b""))
         size = min(len(buffer), len(self._pending))
-        buffer[:size], self._pending = self._pending[:size], self._pending[size:]
+        buffer[:size] = self._pending[:size]
+        self._pending = self._pending[size:]
         return size
 
     def close(self) -> None:
         self._pieces.close()
         super().close()
 
-    def _persist(self) -> Generator[bytes, None, None]:
-        failures, turn, server = 0, Turn(self._pauses), urlsplit(self.name).netloc
+    def _read_with_retries(self) -> Generator[bytes, None, None]:
+        """The file from the present position on, over as many connections as it takes."""
+        server = urlsplit(self.name).netloc
+        waiter = PauseWaiter(self._pauses)
+        failures = 0  # in a row
         while True:
-            while not turn.has_come(server):
-                time.sleep(turn.poll)
-            with turn:
+            while not waiter.may_send(server):
+                time.sleep(waiter.poll)
+            with waiter:
                 try:
-                    for piece in self._rest(self.name, MAX_REDIRECTS):
-                        turn.served()
+                    for piece in self._read_once(self.name, MAX_REDIRECTS):
+                        waiter.note_served()
                         self._position += len(piece)
                         failures = 0
                         yield piece
                     return
                 except _Refused as error:
-                    if not turn.refused(server, error.refusal):
+                    if not waiter.note_refused(server, error.refusal):
                         cause = f"the server refuses it ({error.refusal.cause})"
                         raise RefusedAlone(f"Cannot read {self.name}: {cause}.") from None
                 except _Transient as error:
@@ -118,21 +127,24 @@ class _Download(io.RawIOBase):
                     time.sleep(pause)
                     failures += 1
 
-    def _rest(self, url: str, hops: int) -> Iterator[bytes]:
+    def _read_once(self, url: str, redirects_left: int) -> Iterator[bytes]:
         """The file from the present position on, from one connection."""
-        if isinstance(target := parse_target(url), Failure):
+        target = parse_target(url)
+        if isinstance(target, Failure):
             raise self._error(target.detail)
-        route, headers = self._wire.route(target), {"Accept-Encoding": "identity"}
+        route = self._wire.route(target)
+        headers = {"Accept-Encoding": "identity"}
         if self._position:
             headers["Range"] = f"bytes={self._position}-"
         with start_blocking_portal() as portal, ExitStack() as stack:
             stack.callback(portal.call, route.transport.aclose)
 
             def wait(step: Callable[..., Awaitable[T]], *arguments: object) -> T:
+                """Run an asynchronous step in the portal's event loop, and wait for it."""
                 try:
                     return cast(T, portal.call(_in_time, step, *arguments))
-                except Exception as error:  # as in `Wire.exchange`
-                    raise self._failed(self._wire.failure(url, error, route)) from None
+                except Exception as error:  # some get past httpx's own classes
+                    raise self._exception_for(failure_of(error, url, route)) from None
 
             self._look_up(target, route, portal)
             response = wait(self._wire.send, Request(target, headers=headers), route)
@@ -145,22 +157,26 @@ class _Download(io.RawIOBase):
             )
             if self._position and head.status == 416:  # the position is the file's end
                 return
-            if not (hops and (location := redirect_target(head))):
+            location = redirect_target(head) if redirects_left else None
+            if not location:
+                already_read = self._position - self._start_of(head)
                 body = response.aiter_raw()
                 pieces = iter(lambda: wait(anext, body, b""), b"")
-                yield from _after(pieces, self._position - self._start_of(head))
+                yield from _skip_bytes(pieces, already_read)
                 return
-        yield from self._rest(location, hops - 1)
+        yield from self._read_once(location, redirects_left - 1)
 
     def _look_up(self, target: Target, route: Route, portal: BlockingPortal) -> None:
-        resolver = Resolver(system_lookup, allow_private=self._allow_private, timeout=_SILENCE)
+        resolver = Resolver(system_lookup, allow_private=self._allow_private, timeout=_IDLE_TIMEOUT)
         with closing(resolver):
-            if failure := portal.call(route.look_up, target, resolver):
-                raise self._failed(failure)
+            failure = portal.call(route.look_up, target, resolver)
+        if failure:
+            raise self._exception_for(failure)
 
     def _start_of(self, head: Capture) -> int:
-        """The offset in the file at which a response's body starts."""
-        if refusal := read_refusal(head, of_service=True):
+        """The offset in the file at which a response's body starts. Raises for an error page."""
+        refusal = read_refusal(head, of_service=True)
+        if refusal:
             raise _Refused(refusal)
         if is_overloaded(head):
             raise _Transient(f"the server answered {head.status}", retry_after(head))
@@ -170,13 +186,13 @@ class _Download(io.RawIOBase):
         if self._position and version != self._version:
             raise self._error("it changed while it was being read")
         self._version = version
-        if head.status == 200:
+        if head.status == 200:  # a server may ignore the range
             return 0
         if not head.header("content-range").startswith(f"bytes {self._position}-"):
             raise self._error("the server sent another part than was asked for")
         return self._position
 
-    def _failed(self, failure: Failure) -> Exception:
+    def _exception_for(self, failure: Failure) -> Exception:
         return _Transient(failure.detail) if failure.transient else self._error(failure.detail)
 
     def _error(self, cause: str) -> FluxError:
@@ -184,10 +200,10 @@ class _Download(io.RawIOBase):
 
 
 async def _in_time(step: Callable[..., Awaitable[T]], *arguments: object) -> T:
-    return await asyncio.wait_for(step(*arguments), _SILENCE)
+    return await asyncio.wait_for(step(*arguments), _IDLE_TIMEOUT)
 
 
-def _after(pieces: Iterator[bytes], skip: int) -> Iterator[bytes]:
+def _skip_bytes(pieces: Iterator[bytes], skip: int) -> Iterator[bytes]:
     for piece in pieces:
         if len(piece) > skip:
             yield piece[skip:]

@@ -1,4 +1,8 @@
-"""When the next request may go to a host, an address or a platform."""
+"""Rate limits: when the next request may go to a host, an IP address or a platform.
+
+Each of them has a gate. A request passes the gate of its host, and the gates that the host shares
+with others, so that a thousand blogs on one server do not get a thousand requests a second.
+"""
 
 from __future__ import annotations
 
@@ -10,49 +14,57 @@ from datetime import UTC
 from email.utils import parsedate_to_datetime
 from random import random
 from time import monotonic
+from typing import Literal
 from weakref import WeakValueDictionary
 
-from flux.net.resolver import literal
+from flux.net.resolver import parse_address
 from flux.responses.capture import Capture
 from seeds.typed_urls import registered_domain
 
+GateKind = Literal["host", "platform", "address"]
+
 MAX_RETRY_AFTER = 300.0  # a host that asks for a longer pause is left for a later visit
-MAX_STRAIN = 16.0
-_SPREAD = 0.01  # seconds, about the processor time that a response costs at most
+MAX_BACKOFF = 16.0  # intervals
+_CPU_PER_RESPONSE = 0.01  # seconds, at most
 _LONGEST_BAN = 7 * 86400.0
 
 
 @dataclass(slots=True, weakref_slot=True, eq=False)
 class Gate:
-    """Spaces the requests that pass it. Times are on the monotonic clock."""
+    """Spaces the requests that pass it. Times are in seconds, on the monotonic clock."""
 
     interval: float
-    floor: float = 0.0  # a Crawl-delay
-    strain: float = 1.0  # multiplies the interval after failures
-    last: float = float("-inf")
+    crawl_delay: float = 0.0  # from robots.txt
+    backoff: float = 1.0  # multiplies the interval after failures
+    last_request: float = float("-inf")
     closed_until: float = float("-inf")
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     @property
-    def opens(self) -> float:
-        return max(self.last + max(self.interval * self.strain, self.floor), self.closed_until)
+    def opens_at(self) -> float:
+        spacing = max(self.interval * self.backoff, self.crawl_delay)
+        return max(self.last_request + spacing, self.closed_until)
 
     async def wait(self) -> None:
-        while (left := self.opens - monotonic()) > 0:
-            await asyncio.sleep(left)
+        # Another response may close the gate further during the sleep.
+        while (seconds := self.opens_at - monotonic()) > 0:
+            await asyncio.sleep(seconds)
 
     def close_for(self, seconds: float) -> None:
         self.closed_until = max(self.closed_until, monotonic() + seconds)
 
     def adapt(self, *, failed: bool) -> None:
-        """Each failure doubles the pause, and each success halves it again."""
-        self.strain = min(self.strain * 2, MAX_STRAIN) if failed else max(self.strain / 2, 1.0)
+        """Each failure doubles the interval, and each success halves it again."""
+        if failed:
+            self.backoff = min(self.backoff * 2, MAX_BACKOFF)
+        else:
+            self.backoff = max(self.backoff / 2, 1.0)
 
 
 async def pass_together(gates: Sequence[Gate], may_pass: Callable[[], bool]) -> bool:
-    """Spend one request of each shared budget, unless `may_pass` fails on the way.
+    """Wait until all `gates` are open, and count a request at each, unless `may_pass` then fails.
 
-    Give the gates in the same order everywhere.
+    Give the gates in the same order everywhere, or two requests could wait for each other's locks.
     """
     async with AsyncExitStack() as held:
         for gate in gates:
@@ -61,49 +73,62 @@ async def pass_together(gates: Sequence[Gate], may_pass: Callable[[], bool]) -> 
         if not may_pass():
             return False
         for gate in gates:
-            gate.last = monotonic()
+            gate.last_request = monotonic()
     return True
 
 
 class Pacer:
-    """The gates of one process. A gate lives while a session holds it or its pause lasts."""
+    """The gates of one process.
+
+    A gate lives only while a session holds it or it is still closed, so memory does not grow with
+    the number of hosts.
+    """
 
     def __init__(self, delay: float, shared_interval: float) -> None:
         self._delay = delay
         self._shared_interval = shared_interval
-        self._gates: WeakValueDictionary[tuple[str, str], Gate] = WeakValueDictionary()
+        self._gates: WeakValueDictionary[tuple[GateKind, str], Gate] = WeakValueDictionary()
 
     def __len__(self) -> int:
         return len(self._gates)
 
-    def gate(self, kind: str, name: str) -> Gate:
-        """The gate of a "host", a "platform" or an "address"."""
-        if (gate := self._gates.get((kind, name))) is None:
+    def gate(self, kind: GateKind, name: str) -> Gate:
+        gate = self._gates.get((kind, name))
+        if gate is None:
             interval = self._delay if kind == "host" else self._shared_interval
             gate = self._gates[kind, name] = Gate(interval)
-            # Hosts that start together stay in step, and then wait for each other's responses.
-            gate.close_for(random() * min(interval, len(self) * _SPREAD))
+            # Hosts that start together stay in step, and then their responses queue for the CPU.
+            # So starts are spread over the time that one response from each would take.
+            spread = min(interval, len(self) * _CPU_PER_RESPONSE)
+            gate.close_for(random() * spread)
         return gate
 
     def release(self, gate: Gate) -> None:
-        """Keep a gate that a session is done with for as long as it would hold up the next."""
-        if (left := gate.opens - monotonic()) > 0:
-            asyncio.get_running_loop().call_later(left, lambda: gate)
+        """Keep a gate alive after its session, until it would no longer delay the next session."""
+        seconds = gate.opens_at - monotonic()
+        if seconds > 0:
+            # The timer's callback is the reference that keeps the gate.
+            asyncio.get_running_loop().call_later(seconds, lambda: gate)
 
 
 def platform_of(host: str) -> str | None:
     """The registered domain: whoever owns it serves all its blogs, as wordpress.com does."""
-    return None if literal(host) else registered_domain(host)
+    return None if parse_address(host) else registered_domain(host)
 
 
 def retry_after(capture: Capture) -> float | None:
-    """The seconds that a response asks us to wait, if it does."""
-    if capture.status < 300 or not (value := capture.header("retry-after").strip()):
+    """The seconds that a response's Retry-After header asks flux to wait, if it has one."""
+    if capture.status < 300:
         return None
-    first = value.partition(",")[0]
-    if first.isascii() and first.replace(".", "", 1).isdigit():
+    value = capture.header("retry-after").strip()
+    if not value:
+        return None
+    first = value.partition(",")[0]  # the header may have come twice
+    is_number = first.isascii() and first.replace(".", "", 1).isdigit()
+    if is_number:
         return min(float(first), _LONGEST_BAN)
-    if (until := _timestamp(value)) is None:
+    until = _timestamp(value)
+    if until is None:
         return None
     # The server's clock may be wrong, so its date is compared with its own Date.
     now = _timestamp(capture.header("date")) or capture.time.timestamp()

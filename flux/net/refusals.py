@@ -1,7 +1,5 @@
-"""Answers that turn a client away, and whether they speak for a whole platform or service."""
+"""Recognises answers that turn flux away, such as a challenge or status 429."""
 
-import asyncio
-from contextlib import suppress
 from typing import NamedTuple
 
 from flux.net.pacing import retry_after
@@ -12,62 +10,44 @@ from seeds import wayback
 
 WORDPRESS_COM = "wordpress.com"
 
-_WITNESSES = 3  # hosts of a platform that must refuse in a row
-
 
 class Refusal(NamedTuple):
-    cause: str
-    silence: float = 0.0  # seconds that the server demands
-    may_be_the_page: bool = False  # a private blog or a closed API answers alike
-    may_be_a_guard: bool = False  # a firewall answers alike for single addresses
+    cause: str  # in words for the user
+    wait: float = 0.0  # seconds without requests that the server demands
+    may_be_private_page: bool = False  # a private blog or a closed API answers alike
+    may_be_firewall: bool = False  # a firewall that guards single URLs answers alike
 
 
 def read_refusal(answer: Capture | Failure, *, of_service: bool) -> Refusal | None:
-    """A challenge, a 429 or a ban. Services also throttle with 503, and ban at their firewall."""
+    """The refusal in an answer, if it is a challenge, a 429 or a 403.
+
+    A service, such as an archive, also throttles with 503, and bans by refusing connections.
+    """
     if isinstance(answer, Failure):
-        banned = of_service and answer.reason == Reason.CONNECTION
-        return Refusal(f"no connection: {answer.detail}") if banned else None
-    if answer.header("memento-datetime"):  # an archive replays what the site once said
+        if of_service and answer.reason == Reason.CONNECTION:
+            return Refusal(f"no connection: {answer.detail}")
         return None
-    silence = retry_after(answer)
-    if silence is None:
-        silence = wayback.PENALTY if of_service and answer.status == 429 else 0.0
+    if answer.is_memento:
+        return None
+    wait = retry_after(answer)
+    if wait is None:
+        wait = wayback.PENALTY if of_service and answer.status == 429 else 0.0
     if is_challenge(answer):
-        return Refusal("a challenge", silence, may_be_a_guard=not silence)
+        return Refusal("a challenge", wait, may_be_firewall=not wait)
     if answer.status == 429 or (of_service and answer.status == 503):
-        return Refusal(f"status {answer.status}", silence)
+        return Refusal(f"status {answer.status}", wait)
     if answer.status == 403 and not (of_service and wayback.refuses_the_query(answer.body)):
-        return Refusal("status 403", silence, may_be_the_page=True, may_be_a_guard=not silence)
+        return Refusal("status 403", wait, may_be_private_page=True, may_be_firewall=not wait)
     return None
 
 
+def is_overloaded(capture: Capture) -> bool:
+    """Whether the status tells of the server's present state, and so nothing about the page."""
+    if capture.is_memento:
+        return False
+    return capture.status in (408, 429) or (capture.status >= 500 and capture.status != 501)
+
+
 def is_from_wordpress_com(capture: Capture) -> bool:
+    """WordPress.com names itself in a header, also for blogs with a domain of their own."""
     return capture.header("host-header").lower() == WORDPRESS_COM
-
-
-class Neighbours:
-    """The hosts of one platform that a process has in work. They tell whose a refusal is."""
-
-    def __init__(self) -> None:
-        self.hosts: set[str] = set()
-        self._refusing: set[str] = set()
-        self._decided = asyncio.Event()
-
-    def note_served(self) -> None:
-        if self._refusing:
-            self._decide()
-
-    async def all_refuse(self, host: str, seconds: float) -> bool:
-        """Whether the next hosts to answer within `seconds` refuse as `host` has."""
-        refusing = self._refusing
-        refusing.add(host)
-        if len(refusing) >= _WITNESSES:
-            self._decide()
-        elif len(self.hosts) >= _WITNESSES:
-            with suppress(TimeoutError):
-                await asyncio.wait_for(self._decided.wait(), seconds)
-        return len(refusing) >= _WITNESSES
-
-    def _decide(self) -> None:
-        self._decided.set()
-        self._refusing, self._decided = set(), asyncio.Event()

@@ -1,4 +1,7 @@
-"""Which addresses a name stands for, and which of them a crawler may connect to."""
+"""Name look-ups, and the guard against private addresses.
+
+URLs come from lists and pages that others wrote, and must not lead flux into the user's network.
+"""
 
 import asyncio
 import socket
@@ -13,13 +16,13 @@ Lookup = Callable[[str], Sequence[str]]  # blocks; raises OSError
 
 _GLOBAL_UNICAST = IPv6Network("2000::/3")
 _NAT64 = IPv6Network("64:ff9b::/96")
-# Python releases disagree about these.
+# Reserved blocks, which some releases of Python take for global.
 _SPECIAL = [ip_network(block) for block in ("192.0.0.0/24", "192.88.99.0/24", "3fff::/20")]
 # A look-up cannot be cancelled, so dead name servers must not be able to occupy every thread.
 _THREADS = 256
 
 
-def literal(host: str) -> IPv4Address | IPv6Address | None:
+def parse_address(host: str) -> IPv4Address | IPv6Address | None:
     """The address that a host spells, also in forms such as 127.1, 0x7f000001 or 2130706433."""
     host = host.strip("[]").rstrip(".")
     try:
@@ -34,17 +37,23 @@ def literal(host: str) -> IPv4Address | IPv6Address | None:
 
 def is_public(text: str) -> bool:
     """Whether this is the address of one machine on the open internet."""
-    address = literal(text)
+    address = parse_address(text)
     if isinstance(address, IPv6Address):
-        if address in _NAT64:
-            address = IPv4Address(int(address) & 0xFFFFFFFF)
-        elif inner := address.ipv4_mapped or address.sixtofour:
-            address = inner
+        embedded = _embedded_ipv4(address)
+        if embedded is not None:
+            address = embedded
         elif address not in _GLOBAL_UNICAST:
             return False
     if address is None or any(address in block for block in _SPECIAL):
         return False
     return address.is_global and not address.is_multicast
+
+
+def _embedded_ipv4(address: IPv6Address) -> IPv4Address | None:
+    """The IPv4 address that a NAT64, mapped or 6to4 address leads to."""
+    if address in _NAT64:
+        return IPv4Address(address.packed[-4:])
+    return address.ipv4_mapped or address.sixtofour
 
 
 def system_lookup(hostname: str) -> list[str]:
@@ -68,14 +77,16 @@ class Resolver:
             return Failure(target.url, Reason.DNS, str(error) or "the name server did not answer")
         if not found:
             return Failure(target.url, Reason.DNS, "the name has no address")
-        if allowed := [address for address in found if self._allow_private or is_public(address)]:
+        allowed = [address for address in found if self._allow_private or is_public(address)]
+        if allowed:
             # IPv4 first: a broken IPv6 route is common, and shows only as a timeout.
             return sorted(set(allowed), key=lambda address: (":" in address, address))
         detail = f"{found[0]} is not a public address; --allow-private permits it"
         return Failure(target.url, Reason.PRIVATE_ADDRESS, detail)
 
     async def _addresses(self, hostname: str) -> Sequence[str]:
-        if (address := literal(hostname)) is not None:
+        address = parse_address(hostname)
+        if address is not None:
             return [str(address)]
         if f".{hostname.rstrip('.')}".endswith(".localhost"):  # RFC 6761: never ask DNS
             return ["127.0.0.1", "::1"]

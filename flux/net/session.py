@@ -9,7 +9,8 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import Self
 
-from flux.net.sender import Sender, is_overloaded
+from flux.net.refusals import is_overloaded
+from flux.net.sender import Sender
 from flux.net.target import Target, parse_target
 from flux.net.wire import MAX_BODY, Request
 from flux.responses.capture import Capture
@@ -35,7 +36,7 @@ _TRUNCATIONS = {
 
 @dataclass(slots=True)
 class CachedRobots:
-    """The rules of one origin, for all sessions. One of them fetches, the others wait."""
+    """One origin's robots.txt, for all sessions. One of them fetches it while the others wait."""
 
     robots: Robots | None = None
     time: datetime = _NEVER
@@ -43,7 +44,10 @@ class CachedRobots:
 
 
 class Session:
-    """Comes from `Client.session`. Of all that a server does, only a lasting pause raises."""
+    """Fetches the URLs of one blog. `Client.session` makes one.
+
+    Whatever a server does comes back as a `Capture` or a `Failure`. Only `Paused` is raised.
+    """
 
     def __init__(
         self,
@@ -55,8 +59,8 @@ class Session:
         self._shared_robots = shared_robots
         self._documented_apis = documented_apis
         self._robots: dict[str, CachedRobots] = {}
-        self._unreachable: dict[str, Failure] = {}
-        self._failures: Counter[str] = Counter()
+        self._unreachable: dict[str, Failure] = {}  # why an origin's robots.txt failed
+        self._failures_in_a_row: Counter[str] = Counter()  # by origin
 
     async def __aenter__(self) -> Self:
         return self
@@ -77,14 +81,17 @@ class Session:
     ) -> Capture | Failure:
         """A whole response of at most `limit` bytes, with any status but a lasting 429.
 
-        A redirect whose target `follow` declines is itself the response. `least_time` extends
-        the time-out. Raises `Paused` if the whole platform or service keeps refusing. For a request
-        that may be refused alone, `control` names a page that tells which it is.
+        A redirect whose target `follow` declines is itself the response. The request is given
+        `least_time` seconds, even if the time-out is shorter. Raises `Paused` if the whole platform
+        or service keeps refusing.
+
+        A firewall may refuse single URLs, such as a sitemap. For such a request, `control` names a
+        page that the host is known to serve, which shows whether the platform refuses everything.
         """
 
         async def hop(target: Target) -> Answer:
             request = Request(target, method, headers or {}, limit, least_time, control)
-            return _judge(await self._page(request))
+            return _usable(await self._fetch_hop(request))
 
         return await _follow_redirects(url, hop, follow)
 
@@ -95,33 +102,40 @@ class Session:
 
     def set_platform(self, url: str, platform: str) -> None:
         """Count a host with a domain of its own towards a platform, such as "wordpress.com"."""
-        if isinstance(target := parse_target(url), Target):
-            self._sender.turns.platforms[target.host] = platform
+        target = parse_target(url)
+        if isinstance(target, Target):
+            self._sender.refusals.set_platform(target, platform)
 
-    async def _page(self, request: Request) -> Answer:
-        if recalled := self._recall(request):
+    async def _fetch_hop(self, request: Request) -> Answer:
+        """The response to one URL: from the journal, or else from the host if robots.txt allows."""
+        recalled = self._recall(request)
+        if recalled:
             return recalled
         robots = await self._rules(request.target)
         if isinstance(robots, Failure):
             return robots
-        return robots.refusal(request.target.url) or await self._try(request, robots.crawl_delay)
+        disallowed = robots.refusal(request.target.url)
+        if disallowed:
+            return disallowed
+        return await self._send_with_retries(request, robots.crawl_delay)
 
     def _recall(self, request: Request) -> Capture | None:
+        """The journal's response, unless that was a transient fault."""
         capture = self._sender.recall(request)
         return None if capture is None or _worth_retrying(capture) else capture
 
-    async def _try(self, request: Request, crawl_delay: float = 0.0) -> Answer:
+    async def _send_with_retries(self, request: Request, crawl_delay: float = 0.0) -> Answer:
         target = request.target
-        if self._failures[target.origin] >= MAX_FAILURES:
+        if self._failures_in_a_row[target.origin] >= MAX_FAILURES:
             return Failure(target.url, Reason.HOST_DOWN, f"{MAX_FAILURES} URLs in a row failed")
         for attempt in range(1, ATTEMPTS + 1):
             answer = await self._sender.send(request, crawl_delay)
             if not _worth_retrying(answer):
-                self._failures[target.origin] = 0
+                self._failures_in_a_row[target.origin] = 0
                 return answer
-            if attempt > 1 and _timed_out(answer):  # these are the costly ones
+            if attempt > 1 and _timed_out(answer):  # a third wait would cost too much
                 break
-        self._failures[target.origin] += 1
+        self._failures_in_a_row[target.origin] += 1
         return answer
 
     async def _rules(self, target: Target) -> Robots | Failure:
@@ -133,12 +147,12 @@ class Session:
         cached = self._robots[origin]
         async with cached.lock:
             if is_stale(cached.time) and origin not in self._unreachable:
-                await self._refresh(origin, cached)
+                await self._refresh_robots(origin, cached)
         return cached.robots or replace(self._unreachable[origin], url=target.url)
 
-    async def _refresh(self, origin: str, cached: CachedRobots) -> None:
+    async def _refresh_robots(self, origin: str, cached: CachedRobots) -> None:
         answer = await _follow_redirects(
-            f"{origin}/robots.txt", self._robots_hop, lambda url: not is_unknown_blog(url)
+            f"{origin}/robots.txt", self._fetch_robots_hop, lambda url: not is_unknown_blog(url)
         )
         robots = read_robots(answer)
         if isinstance(robots, Failure):
@@ -147,18 +161,20 @@ class Session:
             cached.robots = robots
             cached.time = answer.time if isinstance(answer, Capture) else datetime.now(UTC)
 
-    async def _robots_hop(self, target: Target) -> Answer:
+    async def _fetch_robots_hop(self, target: Target) -> Answer:
         request = Request(target, limit=MAX_SIZE)
-        recalled = self._recall(request)
-        answer = recalled if recalled and not is_stale(recalled.time) else await self._try(request)
+        answer: Answer | None = self._recall(request)
+        if not isinstance(answer, Capture) or is_stale(answer.time):
+            answer = await self._send_with_retries(request)
         if isinstance(answer, Capture) and answer.truncated == "length":
-            return answer  # its first part counts
-        return _judge(answer)
+            return answer  # RFC 9309 has the first part of an oversized file count
+        return _usable(answer)
 
 
 async def _follow_redirects(
     url: str, hop: Callable[[Target], Awaitable[Answer]], follow: Callable[[str], bool] | None
 ) -> Answer:
+    """Call `hop` for `url` and for each URL that it redirects to, and return the last answer."""
     hops: list[Capture] = []
     while len(hops) <= MAX_REDIRECTS and all(earlier.url != url for earlier in hops):
         target = parse_target(url)
@@ -168,8 +184,9 @@ async def _follow_redirects(
         location = redirect_target(answer)
         if location is None:
             return replace(answer, redirects=tuple(hops))
-        if isinstance(invalid := parse_target(location), Failure):
-            return invalid
+        next_target = parse_target(location)
+        if isinstance(next_target, Failure):
+            return next_target
         if follow and not follow(location):
             return replace(answer, redirects=tuple(hops))
         hops.append(answer)
@@ -177,7 +194,7 @@ async def _follow_redirects(
     return Failure(hops[0].url, Reason.REDIRECT_LOOP, f"no end after {len(hops)} redirects")
 
 
-def _judge(answer: Answer) -> Answer:
+def _usable(answer: Answer) -> Answer:
     """Turn a response that must not be taken for the page into a failure."""
     if isinstance(answer, Failure):
         return answer
@@ -186,8 +203,8 @@ def _judge(answer: Answer) -> Answer:
     if answer.status == 429 and is_overloaded(answer):
         return Failure(answer.url, Reason.RATE_LIMITED, "status 429")
     if answer.truncated:
-        cause = _TRUNCATIONS.get(answer.truncated, _TRUNCATIONS["disconnect"])
-        return Failure(answer.url, *cause)
+        reason, detail = _TRUNCATIONS.get(answer.truncated, _TRUNCATIONS["disconnect"])
+        return Failure(answer.url, reason, detail)
     return answer
 
 

@@ -1,4 +1,4 @@
-"""A URL, taken apart for one request."""
+"""The URL of a request, checked and taken apart."""
 
 from __future__ import annotations
 
@@ -15,23 +15,26 @@ _HOSTNAME = re.compile(r"[\w.:-]+")
 
 @dataclass(frozen=True, slots=True)
 class Target:
+    """An http or https URL that can be requested. `parse_target` makes one."""
+
     url: str  # as it was asked for
     parts: httpx.URL
     hostname: str  # ASCII, in lower case
-    origin: str
+    origin: str  # scheme, host and port
 
     @property
     def host(self) -> str:
-        """What requests are paced by: the name without www and port."""
+        """The name without www and port, by which requests are paced."""
         return self.hostname.rstrip(".").removeprefix("www.")
 
 
 def parse_target(url: str) -> Target | Failure:
     try:
         parts = httpx.URL(url)
-        hostname, netloc = parts.raw_host.decode("ascii"), parts.netloc.decode("ascii")
+        hostname = parts.raw_host.decode("ascii")
+        netloc = parts.netloc.decode("ascii")
         usable = parts.scheme in ("http", "https") and _HOSTNAME.fullmatch(hostname)
-        # Whoever gets the capture may rely on these two not raising.
+        # Both can raise on odd hosts. Failing here spares every reader of the capture a check.
         _ = parts.host, urlsplit(url)
     except (httpx.InvalidURL, ValueError) as error:
         return Failure(url, Reason.BAD_URL, str(error))

@@ -1,1 +1,4 @@
-"""What a response is and says: captures, failures, robots.txt, opt-outs, challenges. No I/O."""
+"""HTTP responses and their meaning: captures, failures, robots.txt, opt-outs and challenges.
+
+Nothing here does I/O, so a crawl and a rebuild from WARC files read a response alike.
+"""

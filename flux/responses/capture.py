@@ -30,3 +30,8 @@ class Capture:
     @property
     def content_type(self) -> str:
         return self.header("content-type")
+
+    @property
+    def is_memento(self) -> bool:
+        """Whether a web archive replays this response, whose status is then the site's old one."""
+        return bool(self.header("memento-datetime"))

@@ -5,6 +5,8 @@ from enum import StrEnum
 
 
 class Reason(StrEnum):
+    """The names are stored and shown to users. docs/crawling.md explains them."""
+
     BAD_URL = "bad_url"
     PRIVATE_ADDRESS = "private_address"
     ROBOTS = "robots"
@@ -39,6 +41,8 @@ _TRANSIENT = {
 
 @dataclass(frozen=True, slots=True)
 class Failure:
+    """Returned in the place of a capture: in a crawl, a failed URL is no exception."""
+
     url: str  # after a redirect, the hop that failed
     reason: Reason
     detail: str = ""

@@ -1,4 +1,4 @@
-"""What a site asks crawlers not to keep: robots directives and TDM reservations.
+"""Opt-outs: robots directives, and reservations against text and data mining (TDM).
 
 These functions only read captures, so a crawl and a rebuild from WARC come to the same result.
 """
@@ -34,14 +34,16 @@ class TdmRule:
 
 @dataclass(frozen=True, slots=True)
 class OptOut:
+    """The wishes of a site for one page."""
+
     noindex: bool = False  # do not keep this page
     nofollow: bool = False  # do not follow its links
     tdm_reserved: bool = False
-    signals: tuple[str, ...] = ()
+    signals: tuple[str, ...] = ()  # see `flux.responses.signals`
 
 
 def read_opt_out(capture: Capture, page: Document, rules: Sequence[TdmRule] = ()) -> OptOut:
-    """What a response, and the rules of its origin's tdmrep.json, say about it.
+    """The opt-outs for a page, from its headers, its meta tags and its origin's tdmrep.json.
 
     WordPress marks its API, feeds, sitemaps and reply links noindex to keep copies out of search
     engines. That is no wish of the author's, and is ignored.
@@ -49,19 +51,23 @@ def read_opt_out(capture: Capture, page: Document, rules: Sequence[TdmRule] = ()
     for_machines = _is_for_machines(capture, page)
     tags = [] if for_machines else list(_meta_tags(page))
     directives: set[str] = set()
-    if not for_machines and cut_reply(capture.url)[1] is None:
+    _, reply_to = cut_reply(capture.url)
+    if not for_machines and reply_to is None:
         directives.update(_header_directives(capture))
         for name, content in tags:
             if name.partition("/")[0] in ("robots", AGENT):
                 directives.update(_directives(content))
+    # A meta tag overrides the header, and the header overrides tdmrep.json.
     reserved = _reservation(content for name, content in tags if name == "tdm-reservation")
     if reserved is None:
         reserved = _reservation(capture.header("tdm-reservation").split(","))
+    if reserved is None:
+        reserved = is_reserved(capture.url, rules)
     uses = refused_uses(f"{capture.header('content-signal')}, {capture.header('content-usage')}")
     return OptOut(
         noindex=bool(directives & {"noindex", "none"}),
         nofollow=bool(directives & {"nofollow", "none"}),
-        tdm_reserved=is_reserved(capture.url, rules) if reserved is None else reserved,
+        tdm_reserved=reserved,
         signals=tuple(sorted({*uses, *(directives & {NOAI})})),
     )
 
@@ -76,15 +82,16 @@ def read_tdmrep(capture: Capture) -> tuple[TdmRule, ...]:
         entries = json.loads(capture.body) if capture.status == 200 else []
     except (ValueError, RecursionError):
         return ()
-    return tuple(
-        TdmRule(entry["location"], _RESERVATIONS.get(str(entry.get("tdm-reservation")).strip()))
-        for entry in (entries if isinstance(entries, list) else [entries])
-        if isinstance(entry, dict) and isinstance(entry.get("location"), str)
-    )
+    rules = []
+    for entry in entries if isinstance(entries, list) else [entries]:
+        if isinstance(entry, dict) and isinstance(entry.get("location"), str):
+            reserved = _RESERVATIONS.get(str(entry.get("tdm-reservation")).strip())
+            rules.append(TdmRule(entry["location"], reserved))
+    return tuple(rules)
 
 
 def is_reserved(url: str, rules: Sequence[TdmRule]) -> bool:
-    """What tdmrep.json alone says about a URL. The first rule that matches decides."""
+    """Whether tdmrep.json reserves a URL. The first rule that matches decides."""
     if not rules:
         return False
     try:
@@ -92,24 +99,33 @@ def is_reserved(url: str, rules: Sequence[TdmRule]) -> bool:
     except ValueError:
         return False
     path = unquote((parts.path or "/") + (f"?{parts.query}" if parts.query else ""))
-    return bool(next((rule.reserved for rule in rules if _matches(rule.location, path)), False))
+    for rule in rules:
+        if _matches(rule.location, path):
+            return bool(rule.reserved)
+    return False
 
 
 def _matches(pattern: str, path: str) -> bool:
-    """As in robots.txt. A regular expression could backtrack without end on a hostile pattern."""
+    """Whether `path` matches a pattern with `*` and a final `$`, as in robots.txt.
+
+    A regular expression could backtrack without end on a hostile pattern.
+    """
     first, *rest = unquote(pattern.removesuffix("$")).split("*")
     if not path.startswith(first):
         return False
     position = len(first)
     for piece in rest:
-        if (position := path.find(piece, position)) < 0:
+        position = path.find(piece, position)
+        if position < 0:
             return False
         position += len(piece)
-    return not pattern.endswith("$") or (path.endswith(rest[-1]) if rest else path == first)
+    if not pattern.endswith("$"):
+        return True
+    return path.endswith(rest[-1]) if rest else path == first
 
 
 def _is_for_machines(capture: Capture, page: Document) -> bool:
-    """An API response, a feed or a sitemap. Markup quoted in these is not about them."""
+    """Whether this is an API response, a feed or a sitemap, whose meta tags are only quoted."""
     if "json" in capture.content_type.lower() or _JSON_START.match(page.markup):
         return True
     first = page.root.find("body/*")  # where the parser puts the root of an XML document
@@ -117,21 +133,24 @@ def _is_for_machines(capture: Capture, page: Document) -> bool:
 
 
 def _reservation(values: Iterable[str]) -> bool | None:
-    """Of contradicting values, the reservation holds."""
+    """Whether the values reserve, or None if they are silent. A 1 outweighs a 0."""
     known = [_RESERVATIONS[value] for value in map(str.strip, values) if value in _RESERVATIONS]
-    return max(known, default=None)
+    return any(known) if known else None
 
 
 def _header_directives(capture: Capture) -> Iterator[str]:
+    """The directives in X-Robots-Tag headers that address flux or all robots."""
     for name, value in capture.headers:
         if name.lower() != "x-robots-tag":
             continue
-        ours = True  # a robot's name holds until the next name, or the end of the line
+        is_for_flux = True  # a robot's name holds until the next name, or the end of the line
         for item in value.lower().split(","):
             prefix, colon, rest = (part.strip() for part in item.partition(":"))
-            if colon and prefix not in _VALUED_DIRECTIVES and " " not in prefix:
-                ours, item = prefix.partition("/")[0] in (AGENT, "*", "robots"), rest
-            if ours:
+            names_a_robot = colon and prefix not in _VALUED_DIRECTIVES and " " not in prefix
+            if names_a_robot:
+                is_for_flux = prefix.partition("/")[0] in (AGENT, "*", "robots")
+                item = rest
+            if is_for_flux:
                 yield from _directives(item)
 
 

@@ -15,10 +15,13 @@ MAX_BLOCK = 64 << 20  # bytes of a record, and of its decoded body, that are hel
 
 _CHUNK_SIZE = re.compile(rb"(?:\r?\n)?([0-9a-fA-F]{1,16})[ \t]*(?:;[^\n]*)?\r?\n")
 _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
-_GZIP, _ZLIB, _BARE = zlib.MAX_WBITS | 16, zlib.MAX_WBITS, -zlib.MAX_WBITS
-_MAX_LAYERS = 4
-_STEP = 1 << 14
-_BROKEN = "unspecified"
+# The three containers of deflated data, as zlib's `wbits` names them.
+_GZIP = zlib.MAX_WBITS | 16
+_ZLIB = zlib.MAX_WBITS
+_BARE = -zlib.MAX_WBITS
+_MAX_LAYERS = 4  # encodings, one upon the other
+_STEP = 1 << 14  # bytes decoded at a time, so that damage costs little of the data before it
+_BROKEN = "unspecified"  # WARC-Truncated has no word for damage
 
 Decoded = tuple[bytes, str | None]  # a body and, if it is truncated, why: as in WARC-Truncated
 
@@ -41,11 +44,14 @@ def decode_payload(
 def _dechunk(body: bytes, limit: int) -> Decoded:
     data, position = bytearray(), 0
     while line := _CHUNK_SIZE.match(body, position):
-        if not (size := int(line[1], 16)):
+        size = int(line[1], 16)
+        if size == 0:
             return bytes(data), None
         position = min(line.end() + size, len(body))
         data += body[line.end() : position]
-    return (bytes(data), _BROKEN) if position else (body, None)
+    if position == 0:  # the body was not chunked after all
+        return body, None
+    return bytes(data), _BROKEN
 
 
 def _inflate(body: bytes, container: int, limit: int) -> Decoded:
@@ -71,11 +77,12 @@ def _gunzip(body: bytes, limit: int) -> Decoded:
 
 
 def _deflate(body: bytes, limit: int) -> Decoded:
-    """Servers send this name for three containers."""
+    """Under the name deflate, servers send gzip, zlib and bare deflated data."""
     if body.startswith(GZIP_MAGIC):
         return _inflate(body, _GZIP, limit)
-    wrapped = body[0] & 0x0F == 8 and int.from_bytes(body[:2]) % 31 == 0
-    return _unless_plain(body, _inflate(body, _ZLIB if wrapped else _BARE, limit))
+    # RFC 1950: a zlib header names method 8, and its two bytes are a multiple of 31.
+    has_zlib_header = body[0] & 0x0F == 8 and int.from_bytes(body[:2]) % 31 == 0
+    return _unless_plain(body, _inflate(body, _ZLIB if has_zlib_header else _BARE, limit))
 
 
 def _brotli(body: bytes, limit: int) -> Decoded:
@@ -91,7 +98,8 @@ def _zstd(body: bytes, limit: int) -> Decoded:
 def _unless_plain(body: bytes, decoded: Decoded) -> Decoded:
     """For encodings without magic bytes: text that fails to decode was never encoded."""
     is_text = not re.search(rb"[\x00-\x08\x0e-\x1a]", body[:1024])
-    return (body, None) if decoded[1] and is_text else decoded
+    _, truncated = decoded
+    return (body, None) if truncated and is_text else decoded
 
 
 def _drain(reader: WarcReader, limit: int) -> Decoded:

@@ -1,4 +1,4 @@
-"""robots.txt, as RFC 9309 has it."""
+"""Reads robots.txt by RFC 9309."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ _AFTER_THE_TOKEN = re.compile(r"(user[ -]?agent[ \t]*:[ \t]*[\w-]+)(?:/|[ \t]+\(
 
 
 class Robots:
-    """What one origin allows. Without a text, that is everything."""
+    """The rules of one origin's robots.txt. Without a text, everything is allowed."""
 
     def __init__(self, text: str = "", url: str = "") -> None:
         self.text = text
@@ -43,11 +43,12 @@ class Robots:
         self.sitemaps = tuple(dict.fromkeys(sitemaps))
 
     def signals(self, url: str) -> set[str]:
-        """What the site asks of others than flux about this URL."""
+        """The signals for a URL: the other crawlers that it is closed to, and its refused uses."""
         bans = {f"ban={name}" for name in self._crawlers if not self._rules.can_fetch(url, name)}
         return bans | {signal for signal, rule in self._signals if not rule.can_fetch(url, AGENT)}
 
     def refusal(self, url: str) -> Failure | None:
+        """Why flux may not fetch `url`, or None if it may."""
         if not self._rules.can_fetch(url, AGENT):
             return Failure(url, Reason.ROBOTS, "robots.txt disallows it")
         if self.crawl_delay > MAX_CRAWL_DELAY:
@@ -72,8 +73,10 @@ def read_robots(answer: Capture | Failure) -> Robots | Failure:
     body = answer.body
     if answer.truncated:  # half a line could allow more than the whole one
         body = body[: max(body.rfind(b"\n"), body.rfind(b"\r"), 0)]
-    return Robots(decode(body, "text/plain; charset=utf-8"), answer.url)  # whatever it claims
+    # The RFC prescribes UTF-8, whatever the server declares.
+    return Robots(decode(body, "text/plain; charset=utf-8"), answer.url)
 
 
 def is_stale(time: datetime) -> bool:
+    """Whether a robots.txt that was fetched at `time` must be fetched again."""
     return datetime.now(UTC) - time > LIFETIME

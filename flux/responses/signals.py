@@ -1,4 +1,7 @@
-"""Wishes of a site that do not name flux. They are recorded, and left to the user to heed."""
+"""Signals: a site's wishes that do not name flux, such as `ai-train=no` or a ban on CCBot.
+
+flux records them with each post, and the user decides which to heed.
+"""
 
 import re
 from collections.abc import Iterable
@@ -32,7 +35,7 @@ def signal_lines(robots_txt: str) -> list[tuple[str, str]]:
 
 
 def named_crawlers(robots_txt: str) -> list[str]:
-    """Those of `CRAWLERS` that a robots.txt addresses."""
+    """The `CRAWLERS` that a robots.txt addresses."""
     named = {line[1].lower() for line in map(_AGENT.match, robots_txt.splitlines()) if line}
     return [name for name in CRAWLERS if name.lower() in named]
 
@@ -40,4 +43,8 @@ def named_crawlers(robots_txt: str) -> list[str]:
 def matching(signals: Iterable[str], names: Iterable[str]) -> list[str]:
     """The signals that are named: in full, by either side of their `=`, or as `any`."""
     wanted = {name.lower() for name in names}
-    return [s for s in signals if wanted & {ANY, s.lower(), *s.lower().split("=")}]
+    return [signal for signal in signals if wanted & _names_of(signal.lower())]
+
+
+def _names_of(signal: str) -> set[str]:
+    return {ANY, signal, *signal.split("=")}

@@ -1,4 +1,4 @@
-"""What the status of a response says: that the page is gone, or where it has moved."""
+"""Redirects, and the statuses that say that a page is gone."""
 
 import re
 from urllib.parse import quote, urljoin
@@ -16,9 +16,10 @@ def redirect_target(capture: Capture) -> str | None:
     if capture.status not in _REDIRECTS:
         return None
     locations = (value for name, value in capture.headers if name.lower() == "location")
-    if not (location := next(locations, "").strip()):
+    location = next(locations, "").strip()
+    if not location:
         return None
-    location = _as_meant(location).partition("#")[0].replace(" ", "%20")
+    location = _decode_location(location).partition("#")[0].replace(" ", "%20")
     try:
         return urljoin(capture.url, location)
     except ValueError:
@@ -30,7 +31,7 @@ def is_unknown_blog(location: str) -> bool:
     return bool(_UNKNOWN_BLOG.search(location))
 
 
-def _as_meant(location: str) -> str:
+def _decode_location(location: str) -> str:
     """Headers are read as Latin-1, but servers put raw UTF-8, or other bytes, in Location."""
     try:
         return location.encode("latin-1").decode("utf-8")

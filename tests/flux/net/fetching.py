@@ -18,10 +18,13 @@ def names(**addresses):
     return lookup
 
 
-def with_client(work, *, processes=1, lookup=None, **settings):
+def with_client(work, *, processes=1, lookup=None, robots_kept=512, **settings):
     async def run():
         chosen = Settings(**{"delay": 0, "timeout": 10, "allow_private": True} | settings)
-        async with Client(chosen, processes=processes, lookup=lookup or names()) as client:
+        client = Client(
+            chosen, processes=processes, lookup=lookup or names(), robots_kept=robots_kept
+        )
+        async with client:
             return await work(client)
 
     return asyncio.run(run())

@@ -99,18 +99,18 @@ def test_pauses_grow_while_a_host_fails():
 
 
 def test_pauses_are_bounded_and_shrink_when_a_host_recovers():
-    gate = Gate(1.0, last=0.0)
+    gate = Gate(1.0, last_request=0.0)
     pauses = []
     for failed in [True] * 5 + [False] * 5:
         gate.adapt(failed=failed)
-        pauses.append(gate.opens)
+        pauses.append(gate.opens_at)
     assert pauses == [2, 4, 8, 16, 16, 8, 4, 2, 1, 1]
 
 
 def test_many_hosts_do_not_start_in_step():
     before, pacer = monotonic(), Pacer(1.0, 0.1)
     gates = [pacer.gate("host", str(number)) for number in range(300)]
-    starts, after = [gate.opens for gate in gates], monotonic()
+    starts, after = [gate.opens_at for gate in gates], monotonic()
     assert starts[0] <= after + 0.01
     assert before + 0.5 < max(starts) <= after + 1
 
@@ -184,9 +184,7 @@ def test_a_path_of_a_service_has_a_further_interval_of_its_own():
     assert site.paths == ["/index/1", "/a", "/b"]
 
 
-def test_nothing_is_kept_of_hosts_that_are_done(monkeypatch):
-    monkeypatch.setattr("flux.net.client._ROBOTS_KEPT", 5)
-
+def test_nothing_is_kept_of_hosts_that_are_done():
     async def many(client):
         for number in range(40):
             await visit(client, f"http://blog{number}.test:{site.port}/")
@@ -195,4 +193,5 @@ def test_nothing_is_kept_of_hosts_that_are_done(monkeypatch):
         return len(client._pacer), client._robots.cache_info().currsize
 
     with serve() as site:
-        assert with_client(many, delay=0.001, lookup=lambda host: ["127.0.0.1"]) == (0, 5)
+        kept = with_client(many, delay=0.001, lookup=lambda host: ["127.0.0.1"], robots_kept=5)
+    assert kept == (0, 5)

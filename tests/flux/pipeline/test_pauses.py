@@ -7,7 +7,7 @@ import pytest
 from flux.corpus.census import take_census
 from flux.errors import FluxError
 from flux.mine.run import mine_archives
-from flux.net.pauses import Paused, Pauses, Turn
+from flux.net.pauses import Paused, Pauses, PauseWaiter
 from flux.net.refusals import Refusal
 from flux.pipeline.update import update_corpus
 from tests.archives import pack, record, response
@@ -112,12 +112,12 @@ def test_a_lasting_refusal_of_optional_requests_pauses_nothing(tmp_path, kind):
 def test_processes_share_a_pause_and_its_single_trial(tmp_path, monkeypatch):
     monkeypatch.setattr("flux.net.pauses.FIRST_PAUSE", 0)
     monkeypatch.setattr("flux.net.pauses.POLL", -1)
-    first, second, third = (Turn(Pauses(tmp_path / "pauses.json", 300)) for _ in range(3))
-    assert first.refused("a.example", Refusal("status 429"))
-    assert [turn.has_come("a.example") for turn in (second, third, first)] == [True, False, False]
-    assert third.has_come("b.example")
-    second.served()
-    assert first.has_come("a.example") and third.has_come("a.example")
+    first, second, third = (PauseWaiter(Pauses(tmp_path / "pauses.json", 300)) for _ in range(3))
+    assert first.note_refused("a.example", Refusal("status 429"))
+    assert [each.may_send("a.example") for each in (second, third, first)] == [True, False, False]
+    assert third.may_send("b.example")
+    second.note_served()
+    assert first.may_send("a.example") and third.may_send("a.example")
 
 
 def test_the_silence_that_an_archive_wants_outlasts_the_run(tmp_path):
