@@ -4,6 +4,7 @@ import ast
 import subprocess
 import sys
 from collections import Counter
+from graphlib import TopologicalSorter
 from importlib import import_module
 from pathlib import Path
 
@@ -74,6 +75,17 @@ def test_imports_go_one_way(package):
     ours, allowed = [*MAY_USE, "scripts"], [package, *MAY_USE[package]]
 
     assert [i for i in imports(package) if within(i[1], ours) and not within(i[1], allowed)] == []
+
+
+def test_no_modules_import_each_other_in_a_circle():
+    """Imports within functions count, and so do those that serve only annotations."""
+    ours = {name.removesuffix(".__init__") for package in SOURCE for name, _ in modules(package)}
+    graph = TopologicalSorter()
+    for package in SOURCE:
+        for module, name in imports(package):
+            imported = name if name in ours else name.rpartition(".")[0]
+            graph.add(module.removesuffix(".__init__"), imported)
+    graph.prepare()  # raises CycleError, which lists the circle
 
 
 def test_every_package_of_flux_has_a_row():

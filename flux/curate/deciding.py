@@ -9,19 +9,21 @@ from extract.model import Post
 from flux.corpus.curation import obstacle_to_keeping
 from flux.corpus.decisions import Action, Decision, in_force
 from flux.corpus.snapshot import Snapshot
+from flux.corpus.targets import Targets
 from flux.curate.fields import check_column, check_field, checked_value, column_name
-from flux.curate.subjects import Subject, Subjects
+from flux.curate.subjects import Subject, find_subject
 from flux.errors import UsageError
 from flux.settings import hint
+from flux.store.folder import CorpusFolder
 
 
-class Docket:
+class DecisionBatch:
     """Gathers new decisions. Nothing is stored, so one error leaves all as it was."""
 
     def __init__(
         self, snapshot: Snapshot, earlier: Sequence[Decision], columns: Iterable[str] = ()
     ) -> None:
-        self.subjects = Subjects(snapshot, earlier)
+        self._targets = Targets(CorpusFolder(snapshot.path), snapshot, earlier)
         self.columns = {*snapshot.curation.columns, *map(check_column, map(column_name, columns))}
         self.new: list[Decision] = []
         self._time = f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}"
@@ -29,6 +31,10 @@ class Docket:
         for decision in in_force(earlier):  # by URL as well, since a post's id can change
             for key in (("id", decision.target), (decision.scope, url_key(decision.url))):
                 self._standing.setdefault(key, {})[decision.field] = decision
+
+    def subject(self, name: str) -> Subject:
+        """What a URL or id names. Raises `UsageError`, with a suggestion if there is one."""
+        return find_subject(self._targets, name)
 
     def standing(self, subject: Subject) -> dict[str | None, Decision]:
         """The earlier decisions in force, by field; under None the one to exclude or keep."""
@@ -39,9 +45,10 @@ class Docket:
     def judge(self, subject: Subject, action: Action, why: str | None) -> None:
         """Exclude or keep."""
         post = subject.item
-        is_dropped = action == "keep" and isinstance(post, Post) and post.drop
-        if is_dropped and isinstance(post, Post) and (obstacle := obstacle_to_keeping(post)):
-            raise UsageError(f"{subject.url} cannot be kept: {obstacle}.")
+        if action == "keep" and isinstance(post, Post) and post.drop:
+            obstacle = obstacle_to_keeping(post)
+            if obstacle:
+                raise UsageError(f"{subject.url} cannot be kept: {obstacle}.")
         self._add(subject, action, why)
 
     def set(self, subject: Subject, field: str, value: str, why: str | None) -> None:
@@ -54,9 +61,8 @@ class Docket:
             raise UsageError(f"There is no decision on the {subject.scope} {subject.url} to undo.")
         if field and (field := column_name(field)) not in standing:
             known = [name for name in standing if name]
-            raise UsageError(
-                f"{field} was not set for {subject.url}.{(known and hint(field, known)) or ''}"
-            )
+            advice = hint(field, known) if known else ""
+            raise UsageError(f"{field} was not set for {subject.url}.{advice}")
         undone = [standing[field]] if field else standing.values()
         for target in dict.fromkeys(each.target for each in undone):
             self._add(subject, "undo", why, field, target=target)

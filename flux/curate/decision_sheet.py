@@ -5,7 +5,7 @@ import os
 
 from flux.corpus.curation import FIELDS
 from flux.corpus.texts.text import flat
-from flux.curate.deciding import Docket
+from flux.curate.deciding import DecisionBatch
 from flux.curate.fields import ALL_FIELDS, OF_FLUX, check_column, looks_mistyped
 from flux.curate.spreadsheet import Cells, named_rows
 from flux.curate.subjects import Subject
@@ -19,13 +19,13 @@ _ACTIONS = ("exclude", "keep", "undo")
 _ERRORS_SHOWN = 10
 
 
-def read_sheet(path: str | os.PathLike[str], docket: Docket, encoding: str | None) -> None:
+def read_sheet(path: str | os.PathLike[str], batch: DecisionBatch, encoding: str | None) -> None:
     """An empty cell decides nothing, and neither does one that has the present value."""
     errors, names = [], None
     for place, cells in named_rows(path, _TARGETS, encoding):
-        names = _settable(cells, docket) if names is None or names.keys() != cells.keys() else names
+        names = _settable(cells, batch) if names is None or names.keys() != cells.keys() else names
         try:
-            _read_row(cells, [name for name, is_set in names.items() if is_set], docket)
+            _read_row(cells, [name for name, is_set in names.items() if is_set], batch)
         except UsageError as error:
             errors.append(f"{place}: {error}")
     if errors:
@@ -33,21 +33,21 @@ def read_sheet(path: str | os.PathLike[str], docket: Docket, encoding: str | Non
         raise UsageError("\n".join([*errors[:_ERRORS_SHOWN], *more, "Nothing was changed."]))
 
 
-def _settable(cells: Cells, docket: Docket) -> dict[str, bool]:
+def _settable(cells: Cells, batch: DecisionBatch) -> dict[str, bool]:
     """For each column, whether it holds values to set. An unknown one becomes the user's own."""
-    known = [*ALL_FIELDS, *docket.columns, "decision", "why"]
+    known = [*ALL_FIELDS, *batch.columns, "decision", "why"]
     for name in (name for name in cells if name not in known and name not in OF_FLUX):
         if looks_mistyped(name, known):
             raise UsageError(
                 f"There is no column {name!r}.{hint(name, known)} "
                 f"To make it one of your own, add --column {name}."
             )
-        docket.columns.add(check_column(name))
+        batch.columns.add(check_column(name))
         log.info("%s becomes a column of your own.", name)
-    return {name: name in ALL_FIELDS or name in docket.columns for name in cells}
+    return {name: name in ALL_FIELDS or name in batch.columns for name in cells}
 
 
-def _read_row(cells: Cells, settable: list[str], docket: Docket) -> None:
+def _read_row(cells: Cells, settable: list[str], batch: DecisionBatch) -> None:
     action, why = cells.get("decision", "").lower(), cells.get("why")
     values = {name: cells[name] for name in settable if cells[name]}
     if action and action not in _ACTIONS:
@@ -56,16 +56,16 @@ def _read_row(cells: Cells, settable: list[str], docket: Docket) -> None:
         return
     if not (name := next(filter(None, map(cells.get, _TARGETS)), None)):
         raise UsageError("the row names no blog, post or comment.")
-    subject = docket.subjects.find(name)
+    subject = batch.subject(name)
     if action == "undo":
-        if docket.standing(subject):
-            docket.undo(subject, why)
+        if batch.standing(subject):
+            batch.undo(subject, why)
         return
     if action:
-        docket.judge(subject, "keep" if action == "keep" else "exclude", why)
+        batch.judge(subject, "keep" if action == "keep" else "exclude", why)
     for field, value in values.items():
         if _differs(subject, field, value):
-            docket.set(subject, field, value, None if action else why)
+            batch.set(subject, field, value, None if action else why)
 
 
 def _differs(subject: Subject, field: str, value: str) -> bool:

@@ -10,7 +10,7 @@ from extract.model import Post
 from flux.corpus.census import BlogSummary
 from flux.corpus.curation import FIELDS
 from flux.corpus.decisions import Scope
-from flux.corpus.texts.text import COLUMNS
+from flux.corpus.texts.facets import FACETS
 from flux.errors import UsageError
 from flux.settings import hint
 from flux.text.language import normalise_language
@@ -19,9 +19,8 @@ from tei.values import web_address, when
 ALL_FIELDS = tuple(dict.fromkeys(name for names in FIELDS.values() for name in names))
 # The names that records, tables and queries have already.
 OF_FLUX = {
-    *COLUMNS, *Post.__slots__, *BlogSummary.__slots__, "target", "text", "word", "lemma", "pos",
-    "quoted", "month", "tag", "category", "domain",
-    "filename", "quotes", "comment_quotes", "datetime", "modified_datetime", "lc",
+    *FACETS, *Post.__slots__, *BlogSummary.__slots__, "target", "text", "word", "lemma", "pos",
+    "quoted", "filename", "quotes", "comment_quotes", "datetime", "modified_datetime", "lc",
 }  # fmt: skip
 _COLUMN = re.compile(r"[a-z][a-z0-9_]*")  # what CWB takes as the name of an attribute
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from flux.clean.licence import KINDS, OPEN_KINDS, parse_licence
-from flux.corpus.texts.text import selected
+from flux.corpus.texts.selecting import selected
 from flux.export.bag import PAYLOAD, seal_bag
 from flux.export.job import ExportJob
 from flux.export.manifest import manifest_header, manifest_line, shared_settings

@@ -9,7 +9,7 @@ from pathlib import Path
 from detect.urls import url_key
 from extract.model import Post
 from flux.corpus.public import Corpus
-from flux.corpus.texts.text import selected
+from flux.corpus.texts.selecting import selected
 from flux.export.manifest import Manifest, ManifestEntry, read_manifest
 from flux.files import atomic_text
 from flux.store.folder import CorpusFolder

@@ -1,17 +1,18 @@
 """The formats of an export, and the function that runs one."""
 
+import logging
 import os
 from collections.abc import Callable, Iterator
-from contextlib import nullcontext
+from contextlib import ExitStack
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Literal, TextIO
 
 from extract.model import Post
 from flux.corpus.reading import open_snapshot
+from flux.corpus.texts.selecting import resolve_selection, selected, selects_only_comments
 from flux.corpus.texts.selection import EVERYTHING, Selection
-from flux.corpus.texts.subcorpora import resolved
-from flux.corpus.texts.text import Text, selected
+from flux.corpus.texts.text import Text, text_of
 from flux.errors import DamagedCorpus, UsageError
 from flux.export.conllu import write_conllu
 from flux.export.deposit import write_deposit
@@ -31,6 +32,8 @@ from flux.store.folder import CorpusFolder
 from flux.text.somajo import load_somajo
 from flux.text.tokens import sentences
 from flux.version import FLUX_VERSION
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -79,9 +82,6 @@ def export_corpus(
     progress: Progress = silent,
 ) -> int:
     """Write the selected texts to a path, a stream or standard output; return their number."""
-    corpus = CorpusFolder(corpus)
-    selection = resolved(selection, corpus.path)
-    split_comments = split_comments or selection.only_comments
     writer = _format(format, output, split_comments=split_comments, dropped=dropped)
     if tokeniser not in TOKENISERS:
         raise UsageError(f"There is no tokeniser {tokeniser!r}. Use {' or '.join(TOKENISERS)}.")
@@ -91,22 +91,39 @@ def export_corpus(
         raise UsageError(
             "--keep-words, --hide-words and --replacements need --pseudonymise, and texts."
         )
-    with (
-        open_snapshot(corpus) as snapshot,
-        open_pseudonyms(snapshot, review, output) if hides else nullcontext() as pseudonyms,
-    ):
-        rewrite = pseudonyms.apply if pseudonyms else None
+    with ExitStack() as stack:
+        snapshot = stack.enter_context(open_snapshot(corpus))
+        selection = resolve_selection(selection, snapshot)
+        if not split_comments and selects_only_comments(selection, snapshot, dropped=dropped):
+            if not writer.can_split:
+                raise UsageError(
+                    f"The filters select only comments. The format {format} keeps comments with "
+                    "their post; it cannot part them."
+                )
+            split_comments = True
+        rewrite = None
+        if hides:
+            rewrite = stack.enter_context(open_pseudonyms(snapshot, review, output)).apply
         count = 0
         damage: list[DamagedCorpus] = []  # raised once all that can be read is written
 
         def texts() -> Iterator[Text]:
             nonlocal count
+            left_out = 0
             posts = snapshot.posts(dropped=dropped, has_blog=selection.has_blog)
             for post in _up_to_damage(posts, damage):
                 found = selected(post, selection, split_comments=split_comments, rewrite=rewrite)
                 yield from found
                 count += len(found)
+                if not (found or split_comments):
+                    left_out += sum(map(selection.has, text_of(post).comments))
                 progress("Exporting", count, None)
+            if left_out:
+                log.warning(
+                    "Comments that meet the filters, but are left out with their post: %s.%s",
+                    f"{left_out:,}",
+                    " --split-comments gives them." if writer.can_split else "",
+                )
 
         job = ExportJob(
             snapshot=snapshot,

@@ -8,7 +8,7 @@ from typing import get_args
 
 from flux.corpus.decisions import Action, Decision, read_decisions, write_decisions
 from flux.corpus.reading import CorpusLike, open_snapshot
-from flux.curate.deciding import Docket
+from flux.curate.deciding import DecisionBatch
 from flux.curate.decision_sheet import read_sheet
 from flux.engine import Engine
 from flux.errors import UsageError
@@ -46,14 +46,14 @@ def curate_corpus(
     if not names:
         raise UsageError("Name a blog, post or comment, by its URL or id.")
 
-    def decide(docket: Docket) -> None:
-        for subject in map(docket.subjects.find, names):
+    def decide(batch: DecisionBatch) -> None:
+        for subject in map(batch.subject, names):
             if action == "undo":
-                docket.undo(subject, why, field)
+                batch.undo(subject, why, field)
             elif action != "set":
-                docket.judge(subject, action, why)
+                batch.judge(subject, action, why)
             for name, value in (values or {}).items():
-                docket.set(subject, name, value, why)
+                batch.set(subject, name, value, why)
 
     return _curate(CorpusFolder(corpus), decide, columns, jobs, progress)
 
@@ -70,7 +70,7 @@ def import_decisions(
     """Take the decisions in a CSV, TSV or xlsx file: all of them or, after an error, none."""
     return _curate(
         CorpusFolder(corpus),
-        lambda docket: read_sheet(table, docket, encoding),
+        lambda batch: read_sheet(table, batch, encoding),
         columns,
         jobs,
         progress,
@@ -84,7 +84,7 @@ def curation_log(corpus: CorpusLike) -> list[Decision]:
 
 def _curate(
     corpus: CorpusFolder,
-    decide: Callable[[Docket], None],
+    decide: Callable[[DecisionBatch], None],
     columns: Iterable[str],
     jobs: int | None,
     progress: Progress,
@@ -93,13 +93,13 @@ def _curate(
     with Engine(jobs) as engine, hold(corpus.path):
         earlier = read_decisions(corpus.path)
         with open_snapshot(corpus) as snapshot:
-            decide(docket := Docket(snapshot, earlier, columns))
-        if docket.new or corpus.is_unfinished():
+            decide(batch := DecisionBatch(snapshot, earlier, columns))
+        if batch.new or corpus.is_unfinished():
             corpus.mark_unfinished()
-            write_decisions(corpus.path, [*earlier, *docket.new])
+            write_decisions(corpus.path, [*earlier, *batch.new])
             finish_offline(corpus, engine, progress)
-            _warn_of_consequences(corpus.path, docket.new)
-    return docket.new
+            _warn_of_consequences(corpus.path, batch.new)
+    return batch.new
 
 
 def _warn_of_consequences(corpus: Path, new: list[Decision]) -> None:

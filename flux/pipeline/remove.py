@@ -20,7 +20,7 @@ from flux.errors import DamagedCorpus, FluxError, UnfinishedCorpus
 from flux.lines import printable
 from flux.pipeline.check.findings import database_fault
 from flux.pipeline.finishing import finish_format_1, finish_offline
-from flux.pipeline.targets import RemovalTarget, TargetFinder
+from flux.pipeline.removal_targets import RemovalFinder, RemovalTarget
 from flux.pipeline.workspace import hold
 from flux.progress import Progress, silent
 from flux.store.erase import Traces, erase_traces, find_traces
@@ -77,7 +77,7 @@ def _find(
         snapshot = None
         with suppress(UnfinishedCorpus):  # a whole blog can go before its build has ended
             snapshot = stack.enter_context(open_snapshot(corpus))
-        finder = TargetFinder(corpus, snapshot)
+        finder = RemovalFinder(corpus, snapshot)
         found = list({t.removal: t for name in names for t in finder.find(name)}.values())
         return found, finder.copies(found)
 

@@ -15,8 +15,8 @@ from extract.model import Comment
 from flux.corpus.census import Census
 from flux.corpus.snapshot import Snapshot
 from flux.corpus.tei_files import Validation
+from flux.corpus.texts.selecting import selected
 from flux.corpus.texts.selection import Selection
-from flux.corpus.texts.text import selected
 from flux.progress import Progress
 from flux.report.figures import Figures, ReportTable
 from flux.report.survey import SurveyedPost, write_survey

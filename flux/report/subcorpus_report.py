@@ -6,8 +6,8 @@ from pathlib import Path
 
 from flux.corpus.reading import CorpusLike, open_snapshot
 from flux.corpus.snapshot import Snapshot
+from flux.corpus.texts.selecting import resolve_selection
 from flux.corpus.texts.selection import Selection
-from flux.corpus.texts.subcorpora import resolved
 from flux.errors import UsageError
 from flux.files import atomic_text
 from flux.progress import Progress, silent
@@ -26,7 +26,9 @@ def report_subcorpus(
         raise UsageError(f"{name!r} is on both sides. Name two subcorpora.")
     with open_snapshot(corpus) as snapshot:
         names = [name] if against is None else [name, against]
-        selections = {each: resolved(Selection(subcorpus=each), snapshot.path) for each in names}
+        selections = {
+            each: resolve_selection(Selection(subcorpus=each), snapshot) for each in names
+        }
         sides = {
             each: (selection, measure(snapshot, selected_threads(snapshot, selection, progress)))
             for each, selection in selections.items()

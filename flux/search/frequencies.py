@@ -7,6 +7,7 @@ import pyarrow.compute as pc
 from flux.corpus.reading import CorpusLike
 from flux.corpus.snapshot import Snapshot
 from flux.corpus.texts.facets import TIMES
+from flux.corpus.texts.selecting import require_column
 from flux.corpus.texts.selection import EVERYTHING, Selection
 from flux.measures import wilson_interval
 from flux.progress import Progress, silent
@@ -55,7 +56,7 @@ def count_corpus(
 
     with open_scope(corpus, selection, quoted, progress) as scope:
         if by not in ATTRIBUTES:
-            scope.require_facet(by, *ATTRIBUTES)
+            require_column(by, scope.snapshot, ATTRIBUTES)
         sums = summed_over_blogs(scope.each(count), _MATCH_SUMS if by in ATTRIBUTES else _SUMS)
         order = {} if by in (*TIMES, "date") else {"hits": "descending"}
         rows = first_rows(map(rated, sums), order | {name: "ascending"}, limit)

@@ -12,8 +12,7 @@ import pyarrow as pa
 
 from flux.corpus.snapshot import Snapshot
 from flux.corpus.texts.facets import has_doubtful_date, modified_later
-from flux.corpus.texts.selection import TextKind
-from flux.corpus.texts.text import Text, separate, text_of
+from flux.corpus.texts.text import Text, TextKind, separate, text_of
 from flux.text.search_terms import placed_terms
 from flux.text.tokens import sentences
 

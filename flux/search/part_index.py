@@ -116,9 +116,6 @@ class PartIndex:
         """The texts whose language has no tagger for an attribute."""
         return ~flags(read_table(self._annotation(attribute), "texts")[attribute])
 
-    def facet_names(self) -> list[str]:
-        return list(read_table(self._path, "facets").column_names)
-
     def facet(self, name: str) -> pa.ListArray | None:
         """Each text's values; None if no text of the part has such a facet."""
         table = read_table(self._path, "facets", [name])

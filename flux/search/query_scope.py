@@ -14,8 +14,8 @@ import numpy as np
 from flux.corpus.reading import CorpusLike, snapshot_of
 from flux.corpus.snapshot import Part, Snapshot
 from flux.corpus.texts.annotation import Annotation
+from flux.corpus.texts.selecting import resolve_selection
 from flux.corpus.texts.selection import EVERYTHING, Selection
-from flux.corpus.texts.subcorpora import resolved
 from flux.errors import CorpusError, UsageError
 from flux.progress import Progress, silent
 from flux.search.covered import Covered
@@ -23,7 +23,6 @@ from flux.search.index import index_path, update_index, write_index
 from flux.search.part_index import PartIndex
 from flux.search.part_tags import tags_path, write_tags
 from flux.search.table_files import UnreadableTables
-from flux.settings import hint
 
 log = logging.getLogger(__name__)
 
@@ -39,12 +38,10 @@ class QueryScope:
         self.snapshot, self._quoted, self._progress = snapshot, quoted, progress
         self._conditions = [
             condition._replace(accepts=cache(condition.accepts))
-            for condition in resolved(selection, snapshot.path).conditions
+            for condition in resolve_selection(selection, snapshot).conditions
         ]
         self._parts = [part for part in snapshot.parts() if part.kept]
         update_index(snapshot, progress=progress)
-        for condition in self._conditions:
-            self.require_facet(condition.facet)
 
     def each(self, work: Callable[[Covered], T]) -> Iterator[T]:
         """What `work` makes of each part with a selected text. It must be safe to repeat."""
@@ -76,17 +73,6 @@ class QueryScope:
         for condition in self._conditions:
             texts &= index.meeting(condition)
         return Covered(index, texts, quoted=self._quoted)
-
-    def require_facet(self, name: str, *other_choices: str) -> None:
-        """A mistyped name must not pass for a column that is empty."""
-        known: set[str] = set()
-        for part in self._parts:
-            known.update(self._mending(part, PartIndex.facet_names))
-            if name in known:
-                return
-        if known:
-            choices = [*sorted(known), *other_choices]
-            raise UsageError(f"The corpus has no column {name!r}.{hint(name, choices)}")
 
     def _mending(self, part: Part, read: Callable[[PartIndex], T]) -> T:
         path, remade = index_path(self.snapshot, part), set()

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from detect.api import parse_api_url
 from detect.response import examine
-from detect.urls import belongs_to, host_key
 from extract.redact import Removed
 from flux.responses.capture import Capture
 from flux.store.captures import is_site_file
@@ -52,6 +51,5 @@ def _base(shard: Shard, capture: Capture) -> str | None:
         return None
     if verdict.blog and capture.status == 200:
         return verdict.blog
-    url = home_of(capture)
-    bases = (blog.url for blog in shard.state.blogs(host_key(url)) if belongs_to(url, blog.url))
-    return max(bases, key=len, default=None)
+    around = shard.state.blogs_around(home_of(capture))
+    return around[0].url if around else None

@@ -6,7 +6,7 @@ from enum import StrEnum, auto
 from sqlite3 import Connection
 from typing import NamedTuple
 
-from detect.urls import blog_key, host_key
+from detect.urls import belongs_to, blog_key, host_key
 from flux.lines import printable
 
 # A seed is a new blog, part of a known one, a redirect to another host, or a copy of one there.
@@ -220,6 +220,13 @@ class State:
 
     def blogs(self, host: str | None = None) -> Iterator[Blog]:
         return self._blogs("1") if host is None else self._blogs("host = ?", host)
+
+    def blogs_around(self, url: str) -> list[Blog]:
+        """The blogs at or below whose base `url` lies, the innermost first."""
+        segments = blog_key(url).split("/")
+        keys = ("/".join(segments[:end]) for end in range(len(segments), 0, -1))
+        blogs = filter(None, map(self.blog_with_key, keys))
+        return [blog for blog in blogs if belongs_to(url, blog.url)]
 
     def _blogs(self, where: str, *values: str) -> Iterator[Blog]:
         cursor = self._database.execute(f"SELECT * FROM blogs WHERE {where} ORDER BY key", values)

@@ -1,24 +1,21 @@
 """The values by which a text is selected and counted. Each facet has any number of them."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from detect.urls import host_key
-from extract.model import Comment, Post
-
-if TYPE_CHECKING:
-    from flux.corpus.texts.text import Text
+from extract.model import Post
+from flux.corpus.texts.text import COLUMNS, Text
 
 TIMES = ("year", "month", "day")
+# Every corpus has these. Its makers can add columns of their own.
+FACETS = (
+    *COLUMNS, "month", "day", "domain", "tag", "category", "signal", "modified_later",
+    "doubtful_date",
+)  # fmt: skip
 
 
 def facets(text: Text) -> dict[str, tuple[str, ...]]:
     """The columns of the exports, with the user's own, and some that are derived from them."""
     post, source, date = text.post, text.source, text.source.date or ""
     derived = {
-        "kind": text.kind,
-        "type": source.type if isinstance(source, Comment) else "post",
         "month": date[:7] if len(date) >= 7 else None,
         "day": date[:10],
         "domain": host_key(post.blog or ""),
@@ -26,7 +23,6 @@ def facets(text: Text) -> dict[str, tuple[str, ...]]:
         "category": post.categories,
         "signal": post.signals,
         "author": (isinstance(source, Post) and source.authors) or source.author,
-        "by_author": source.by_author if isinstance(source, Comment) else None,
         "modified_later": modified_later(text),
         "doubtful_date": has_doubtful_date(text),
     }

@@ -9,17 +9,13 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from detect.urls import blog_key, host_key
 from flux.corpus.texts.facets import facets
+from flux.corpus.texts.text import Text, TextKind
 from flux.errors import UsageError
 from flux.options import Options, option
-
-if TYPE_CHECKING:
-    from flux.corpus.texts.text import Text
-
-TextKind = Literal["post", "comment"]
 
 _BY_VALUE = ("tag", "category", "author", "signal")
 _WHERE = re.compile(r"\s*([^=!\s][^=!]*?)\s*(!?)=(.*)", re.DOTALL)
@@ -103,7 +99,7 @@ class Selection(Options):
         label="Any column",
         example="genre=diary",
     )
-    # A name, until `subcorpora.resolved` looks it up.
+    # A name, until `resolve_selection` looks it up.
     subcorpus: str | Selection | None = option(None, "Only this subcorpus.", metavar="NAME")  # noqa: RUF009
 
     def __post_init__(self) -> None:
@@ -167,10 +163,6 @@ class Selection(Options):
         """False if no text of this blog can be selected."""
         tests = (each for each in self.conditions if each.facet == "blog")
         return all(test.accepts(blog) != test.negated for test in tests)
-
-    def has_text(self, date: str | None, language: str | None) -> bool:
-        """Whether `since`, `until` and `lang` allow a text."""
-        return (not self.lang or language in self.lang) and self.has_date(date)
 
     def has_date(self, date: str | None) -> bool:
         if not date:

@@ -25,7 +25,7 @@ def define_subcorpus(
     if not re.fullmatch(r"\w[\w.\-]{0,59}", name):
         raise UsageError(f"{name!r} cannot name a subcorpus. Use letters, digits and hyphens.")
     folder = CorpusFolder(corpus).path
-    values = resolved(selection, folder).as_values()
+    values = with_subcorpus_filters(selection, folder).as_values()
     with atomic_write(folder / SUBCORPORA / f"{name}.toml") as stream:
         stream.write(b"# The filters of a subcorpus. Without any, it is the whole corpus.\n")
         tomli_w.dump(values, stream)
@@ -41,11 +41,15 @@ def list_subcorpora(corpus: CorpusFolder | str | os.PathLike[str]) -> dict[str, 
     return {name: _read(path) for name, path in _files(CorpusFolder(corpus).path).items()}
 
 
-def resolved(selection: Selection, folder: Path) -> Selection:
+def with_subcorpus_filters(selection: Selection, folder: Path) -> Selection:
     """`selection` with the filters of its subcorpus in the place of the name."""
     if (inner := selection.subcorpus) is None:
         return selection
-    inner = _read(_file(folder, inner)) if isinstance(inner, str) else resolved(inner, folder)
+    inner = (
+        _read(_file(folder, inner))
+        if isinstance(inner, str)
+        else with_subcorpus_filters(inner, folder)
+    )
     return replace(selection, subcorpus=inner)
 
 

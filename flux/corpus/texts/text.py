@@ -2,25 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import compress
+from typing import Literal
 
 from extract.model import Comment, Post, comment_labels, parent_positions, quoted_paragraphs
 from extract.quotes import joined
-from flux.corpus.texts.selection import Selection, TextKind
 
+TextKind = Literal["post", "comment"]
 Value = str | int | tuple[str, ...] | None
 
 COLUMNS = (
     "id", "kind", "post", "parent", "url", "blog", "blog_title", "title", "author", "date", "year",
     "language", "categories", "tags", "licence", "marks", "comment_count", "drop",
     "modified", "reblog_of", "by_author", "depth", "addressee", "corrected", "signals",
-    "post_type", "authors", "doubts",
+    "post_type", "authors", "doubts", "type",
 )  # fmt: skip
 LIST_COLUMNS = ("categories", "tags", "marks", "corrected", "signals", "authors", "doubts")
 COMMENT_COLUMNS = (  # inside a post
     "id", "kind", "parent", "author", "date", "year", "language", "by_author", "depth", "addressee",
+    "type",
 )  # fmt: skip
 
 
@@ -74,7 +75,7 @@ class Text:
         post, source = self.post, self.source
         return {
             "id": self.id,
-            "kind": source.type if isinstance(source, Comment) else "post",
+            "kind": self.kind,
             "post": post.id,
             "parent": self.parent,
             "url": self.url,
@@ -101,6 +102,7 @@ class Text:
             "corrected": source.corrected,
             "authors": post.authors if self.kind == "post" else (),
             "doubts": post.doubts,
+            "type": source.type if isinstance(source, Comment) else "post",
             **post.attributes,
         }
 
@@ -135,30 +137,3 @@ def text_of(post: Post) -> Text:
 def separate(text: Text) -> list[Text]:
     """A post and each of its comments as texts of their own."""
     return [replace(text, comments=()), *text.comments]
-
-
-def selected(
-    post: Post,
-    selection: Selection,
-    *,
-    split_comments: bool,
-    rewrite: Callable[[Post], Post] | None = None,
-) -> list[Text]:
-    """The selected texts of `post`. Comments inside a post come and go with it.
-
-    They are chosen by what the post says, and then given as `rewrite` makes them.
-    """
-    whole, layers = text_of(post), selection.layers()
-    split = split_comments or any(layer.kind for layer in layers)
-    chosen = [selection.has(text) for text in (separate(whole) if split else [whole])]
-    if rewrite and any(chosen):
-        whole = text_of(rewrite(post))
-    if not (split or all(layer.pingbacks for layer in layers)):
-        whole = _without_pingbacks(whole)
-    return list(compress(separate(whole) if split else [whole], chosen))
-
-
-def _without_pingbacks(text: Text) -> Text:
-    kept = [comment.type == "comment" for comment in text.post.comments]
-    post = replace(text.post, comments=tuple(compress(text.post.comments, kept)))
-    return Text(text.id, post, post, comments=tuple(compress(text.comments, kept)))

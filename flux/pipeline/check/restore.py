@@ -3,7 +3,7 @@
 import sqlite3
 from contextlib import closing, suppress
 
-from detect.urls import UrlKind, belongs_to, classify, host_key, url_key
+from detect.urls import UrlKind, classify, url_key
 from flux.corpus.snapshot import Snapshot
 from flux.crawl.crawl_state import CrawlState, PageNote
 from flux.errors import DamagedCorpus
@@ -81,8 +81,7 @@ def _add_unknown_blogs(
 def _claim_strays(restored: State, archive: CaptureStore) -> None:
     """What detection fetched was filed under its blog in the index only."""
     for entry in list(archive.unclaimed()):
-        around = [b for b in restored.blogs(host_key(entry.url)) if belongs_to(entry.url, b.url)]
-        blog = max(around, key=lambda blog: len(blog.key), default=None)
+        blog = next(iter(restored.blogs_around(entry.url)), None)
         if blog and entry.status < 400 and not is_site_file(entry.url):
             is_wanted = classify(entry.url, blog.url).kind != UrlKind.ADMIN
             if is_wanted and blog.state != BlogState.REMOVED:

@@ -2,7 +2,9 @@
 
 from itertools import groupby
 
+from detect.urls import blog_key
 from flux import Corpus
+from flux.corpus.decisions import Decision, write_decisions
 from flux.corpus.publication import collect_garbage, commit, prepare_snapshot
 from flux.engine import Engine
 from flux.store.extraction_tables import forget_extraction
@@ -27,6 +29,24 @@ def published(corpus):
 
 
 def store(corpus, posts):
+    """Publish `posts`. Their attributes become the makers' own columns, as decisions make them."""
+    posts = list(posts)
+    columns = [
+        Decision(
+            time="2026-06-01T08:00:00Z",
+            action="set",
+            scope="post",
+            target=post.id,
+            url=post.url,
+            blog=blog_key(post.blog),
+            field=name,
+            value=value,
+        )
+        for post in posts
+        for name, value in post.attributes.items()
+    ]
+    if columns:
+        write_decisions(corpus.path, columns)
     published(put(corpus, posts))
     return corpus
 

@@ -21,7 +21,7 @@ DATES = ["2013-12-31T23:59+01:00", "2014", "2014-02", "2014-02-28T23:00", "2014-
 )
 def test_a_date_must_lie_wholly_between_both_ends(since, until, expected):
     selection = Selection(since=since, until=until)
-    assert [date for date in DATES if selection.has_text(date, None)] == expected
+    assert [date for date in DATES if selection.has_date(date)] == expected
 
 
 @pytest.mark.parametrize("text", ["", "-", "14", "2014-13", "2014-02-30", "2010-2014", "2014,2015"])

@@ -71,7 +71,7 @@ def test_csv_has_the_quotations_of_its_cells(corpus, raw_cells):
 
 def test_csv_for_r_has_the_thread_and_unescaped_names(corpus):
     done = flux("export", corpus.path, "--format", "csv", "--kind", "comment", "--raw-cells")
-    names = ("kind", "parent", "by_author", "depth", "addressee")
+    names = ("type", "parent", "by_author", "depth", "addressee")
     assert [tuple(row[name] for name in names) for row in rows(done.stdout)] == [
         ("comment", POST.id, "false", "1", ""),
         ("comment", FIRST, "true", "2", FIRST),

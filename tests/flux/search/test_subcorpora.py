@@ -4,6 +4,8 @@ import pytest
 
 import flux
 from flux import Selection, UsageError
+from flux.corpus.texts.facets import FACETS, facets
+from flux.corpus.texts.text import separate, text_of
 from flux.export.manifest import read_manifest
 from tests.flux.corpus.stored import store
 from tests.flux.export.corpora import comment, corpus_of, post, records
@@ -36,6 +38,8 @@ def short(identifiers):
         ({"tag": "FRU\u0308H", "kind": "post"}, "1"),
         ({"category": ("essen", "trinken")}, "2"),
         ({"author": "ben"}, "1_c1 3"),
+        ({"where": "author=Ben", "blog": "fluss.example"}, "1_c1"),
+        ({"where": "type=pingback"}, "1_c3"),
         ({"domain": ("wordpress.com", ".at")}, "2 4"),
         ({"by_author": True}, "1_c2"),
         ({"by_author": False, "pingbacks": False}, "1_c1"),
@@ -53,6 +57,50 @@ def test_a_subcorpus_is_the_same_in_queries_and_exports(corpus, filters, expecte
     for pseudonymise in (False, True):
         found = records(corpus, selection=named, split_comments=True, pseudonymise=pseudonymise)
         assert short(record["id"] for record in found) == expected
+    # By default comments come inside their posts, unless the selection has no post.
+    posts = " ".join(name for name in expected.split() if name.isdigit())
+    assert short(record["id"] for record in records(corpus, selection=named)) == (posts or expected)
+
+
+def test_an_export_counts_the_selected_comments_that_it_leaves_out(corpus, caplog):
+    assert len(records(corpus, selection=Selection(author="Ben"))) == 1
+    assert "left out with their post: 1. --split-comments" in caplog.text
+
+
+def test_a_format_that_cannot_part_comments_refuses_a_selection_of_comments(corpus, tmp_path):
+    with pytest.raises(flux.UsageError, match="only comments"):
+        flux.export_corpus(
+            corpus, "tei", tmp_path / "out", selection=Selection(where="type=pingback")
+        )
+
+
+@pytest.mark.parametrize(
+    "ask",
+    [
+        lambda corpus, selection, _: list(flux.search_corpus(corpus, "x", selection=selection)),
+        lambda corpus, selection, _: records(corpus, selection=selection),
+        lambda corpus, selection, out: flux.export_corpus(
+            corpus, "deposit", out, selection=selection
+        ),
+        lambda corpus, selection, _: flux.report_subcorpus(corpus, selection.subcorpus),
+    ],
+    ids=["query", "export", "deposit", "report"],
+)
+def test_a_mistyped_column_is_refused(corpus, tmp_path, ask):
+    flux.define_subcorpus(corpus, "typo", Selection(where="gnere!=food"))
+    with pytest.raises(flux.UsageError, match=r"no column 'gnere'.*'genre'"):
+        ask(corpus, Selection(subcorpus="typo"), tmp_path / "out")
+
+
+def test_every_text_has_the_declared_facets_and_kind_is_post_or_comment(corpus):
+    texts = [text for each in corpus.posts() for text in separate(text_of(each))]
+    assert {name for text in texts for name in facets(text)} == {*FACETS, "genre"}
+    exported = records(corpus, split_comments=True)
+    assert {(record["kind"], record["type"]) for record in exported} == {
+        ("post", "post"),
+        ("comment", "comment"),
+        ("comment", "pingback"),
+    }
 
 
 def test_pingbacks_also_leave_the_posts_of_an_export(corpus):

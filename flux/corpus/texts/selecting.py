@@ -1,0 +1,72 @@
+"""Applying a selection to a snapshot, in the same way for queries, exports and reports."""
+
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from dataclasses import replace
+from itertools import compress
+
+from extract.model import Post
+from flux.corpus.snapshot import Snapshot
+from flux.corpus.texts.facets import FACETS
+from flux.corpus.texts.selection import Selection
+from flux.corpus.texts.subcorpora import with_subcorpus_filters
+from flux.corpus.texts.text import Text, separate, text_of
+from flux.errors import DamagedCorpus, UsageError
+from flux.settings import hint
+
+
+def resolve_selection(selection: Selection, snapshot: Snapshot) -> Selection:
+    """`selection` with its subcorpus looked up. Raises `UsageError` for an unknown column."""
+    selection = with_subcorpus_filters(selection, snapshot.path)
+    for condition in selection.conditions:
+        require_column(condition.facet, snapshot)
+    return selection
+
+
+def require_column(name: str, snapshot: Snapshot, other_choices: Iterable[str] = ()) -> None:
+    """Refuse a mistyped column, which would otherwise pass for one that is empty."""
+    known = {*FACETS, *snapshot.curation.columns}
+    if name not in known:
+        choices = [*sorted(known), *other_choices]
+        raise UsageError(f"The corpus has no column {name!r}.{hint(name, choices)}")
+
+
+def selects_only_comments(selection: Selection, snapshot: Snapshot, *, dropped: bool) -> bool:
+    """Whether a resolved selection has comments and no post. It reads up to the first post."""
+    if selection.only_comments:
+        return True
+    has_comment = False
+    with suppress(DamagedCorpus):  # whoever reads the texts reports the damage
+        for post in snapshot.posts(dropped=dropped, has_blog=selection.has_blog):
+            text = text_of(post)
+            if selection.has(text):
+                return False
+            has_comment = has_comment or any(map(selection.has, text.comments))
+    return has_comment
+
+
+def selected(
+    post: Post,
+    selection: Selection,
+    *,
+    split_comments: bool,
+    rewrite: Callable[[Post], Post] | None = None,
+) -> list[Text]:
+    """The selected texts of `post`. Comments inside a post come and go with it.
+
+    They are chosen by what the post says, and then given as `rewrite` makes them.
+    """
+    whole, layers = text_of(post), selection.layers()
+    split = split_comments or any(layer.kind for layer in layers)
+    chosen = [selection.has(text) for text in (separate(whole) if split else [whole])]
+    if rewrite and any(chosen):
+        whole = text_of(rewrite(post))
+    if not (split or all(layer.pingbacks for layer in layers)):
+        whole = _without_pingbacks(whole)
+    return list(compress(separate(whole) if split else [whole], chosen))
+
+
+def _without_pingbacks(text: Text) -> Text:
+    kept = [comment.type == "comment" for comment in text.post.comments]
+    post = replace(text.post, comments=tuple(compress(text.post.comments, kept)))
+    return Text(text.id, post, post, comments=tuple(compress(text.comments, kept)))

@@ -1,0 +1,122 @@
+"""What `flux remove` takes out for each target, and which other posts have the same text."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from sqlite3 import Row
+
+from detect.urls import belongs_to, host_key, url_key
+from extract.model import Post
+from extract.redact_comments import comment_number
+from flux.corpus.decisions import Scope, read_decisions
+from flux.corpus.snapshot import Snapshot
+from flux.corpus.targets import Target, TargetName, Targets, UnknownTarget
+from flux.errors import UnfinishedCorpus, UsageError
+from flux.posts.merge import post_identifier
+from flux.store.folder import CorpusFolder
+from flux.store.removals import Removal, read_removals
+
+
+@dataclass(frozen=True, slots=True)
+class RemovalTarget:
+    """Something that a removal takes out. As a string, it is named for people."""
+
+    kind: Scope
+    url: str
+    about: str  # enough to recognise it by
+    removal: Removal
+    post: Post | None = None  # None if it has gone already
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.url} ({self.about})"
+
+
+class RemovalFinder:
+    """Turns URLs and ids into removals. The caller holds the corpus."""
+
+    def __init__(self, corpus: CorpusFolder, snapshot: Snapshot | None) -> None:
+        self._corpus, self._snapshot = corpus, snapshot
+        self._targets = Targets(corpus, snapshot, read_decisions(corpus.path))
+        self._earlier = read_removals(corpus)
+
+    def find(self, text: str) -> list[RemovalTarget]:
+        """What is removed already counts too, so that an interrupted removal can be repeated."""
+        name = TargetName.parse(text)
+        if name.comment and not name.comment.startswith("c"):
+            raise UsageError(
+                f"{text} has no number in its blog, so later downloads could not be kept free "
+                "of it. Remove its post."
+            )
+        try:
+            return [self._removal_of(target) for target in self._targets.find(name)]
+        except UnknownTarget:
+            if earlier := [_of_earlier(each) for each in self._earlier if _names(name, each)]:
+                return earlier
+            if self._snapshot is None:
+                raise UnfinishedCorpus(self._corpus.path) from None
+            raise
+
+    def copies(self, targets: list[RemovalTarget]) -> list[RemovalTarget]:
+        """The other posts that were found to have the text of one of these."""
+        posts = [target.post for target in targets if target.kind == "post" and target.post]
+        going = {post.id for post in posts}
+        blogs = {target.url for target in targets if target.kind == "blog"}
+        copies = {post.duplicate_of for post in posts if post.duplicate_of}
+        originals = going | copies
+        if not (snapshot := self._snapshot):
+            return []
+        for blog in blogs:
+            originals.update(row[0] for row in self._select("id FROM posts WHERE blog = ?", blog))
+        query = "SELECT id, duplicate_of FROM posts WHERE verdict NOT NULL"
+        for shard in snapshot.shards:
+            with snapshot.catalogue(shard) as catalogue:
+                copies.update(row[0] for row in catalogue.execute(query) if row[1] in originals)
+        ids = sorted(copies - going)
+        found = (post for shard in snapshot.shards for post in snapshot.get_many(ids, shard))
+        return [_of_post(post) for post in found if post.blog not in blogs]
+
+    def _removal_of(self, target: Target) -> RemovalTarget:
+        if not target.post:
+            return self._of_blog(target.blog)
+        whole = _of_post(target.post)
+        if not target.comment_key:
+            return whole
+        removal = whole.removal._replace(url=f"{whole.url}#comment-{target.comment_key[1:]}")
+        about = f"by {target.comment.author or 'nobody named'}" if target.comment else "excluded"
+        return RemovalTarget("comment", removal.url, about, removal, target.post)
+
+    def _of_blog(self, blog: str) -> RemovalTarget:
+        query = "total(posts), total(comments) FROM tallies WHERE blog = ?"
+        posts, comments = next(self._select(query, blog), (0, 0))
+        about = f"posts: {posts:,.0f}, comments: {comments:,.0f}"
+        return RemovalTarget("blog", blog, about, Removal(blog, blog))
+
+    def _select(self, query: str, blog: str) -> Iterator[Row]:
+        if self._snapshot and (shard := self._corpus.shard_of(blog)) in self._snapshot.shards:
+            with self._snapshot.catalogue(shard) as catalogue:
+                yield from catalogue.execute(f"SELECT {query}", (blog,)).fetchall()
+
+
+def _names(name: TargetName, removal: Removal) -> bool:
+    """Whether `name` is that of a post or comment that was removed before."""
+    comment = comment_number(removal.url)
+    if removal.url == removal.blog or name.comment != (None if comment is None else f"c{comment}"):
+        return False
+    if name.url is None:
+        numbers = (removal.post_id, None)  # the id came from the URL until the number was known
+        return name.identifier in [post_identifier(removal.blog, n, removal.url) for n in numbers]
+    if removal.post_id and removal.post_id == name.post_number():
+        return belongs_to(name.url, removal.blog)
+    return url_key(removal.url) in map(url_key, name.post_urls(removal.blog))
+
+
+def _of_post(post: Post) -> RemovalTarget:
+    blog, url = post.blog or "", (post.url or "").partition("#")[0]
+    if not host_key(url) or url_key(url) == url_key(blog):  # which would not tell it from others
+        url = f"{blog}?p={post.post_id}"
+    about = f"“{post.title or 'no title'}”, comments: {len(post.comments):,}"
+    return RemovalTarget("post", url, about, Removal(blog, url, post.post_id), post)
+
+
+def _of_earlier(removal: Removal) -> RemovalTarget:
+    kind: Scope = "comment" if comment_number(removal.url) else "post"
+    return RemovalTarget(kind, removal.url, "removed before", removal)
