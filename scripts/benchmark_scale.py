@@ -47,8 +47,8 @@ crawling.crawl(corpus, engine, silent)""",
 from flux.posts.extract_shard import extract_shard
 for shard in corpus.state_shards(): extract_shard(corpus.path, shard)""",
     "completeness": """
-from flux.crawl.completeness import judge_shard
-for shard in corpus.state_shards(): judge_shard(corpus.path, shard)""",
+from flux.crawl.completeness import check_completeness
+for shard in corpus.state_shards(): check_completeness(corpus.path, shard)""",
     "select": "from flux.clean.verdicts import select; select(corpus, engine)",
     "snapshot": """
 from flux.corpus.publication import commit, prepare_snapshot

@@ -1,4 +1,4 @@
-"""The verdict on each blog: what its lists name, against the posts that were extracted."""
+"""Each blog's completeness: the posts that its lists name, compared with those extracted."""
 
 from collections import Counter
 from pathlib import Path
@@ -16,32 +16,39 @@ from flux.store.posts import PostStore
 from flux.store.shard import Shard
 from flux.store.state import Blog, BlogState, Completeness, State
 
+_PAGE_DID_NOT_COME = (Shortfall.REFUSED, Shortfall.PARTIAL)
 
-def judge_shard(corpus_path: Path, number: int) -> None:
-    """The task that follows extraction. It also tells the next visit what to go after."""
+
+def check_completeness(corpus_path: Path, number: int) -> None:
+    """Store the completeness of each blog in a shard that has changed since its last check.
+
+    This task follows extraction, since only that shows whether a fetched post is usable.
+    """
     corpus = CorpusFolder(corpus_path)
     if not corpus.has_posts(number):
         return
     with Shard(corpus, number) as shard, PostStore(corpus.posts_path(number), write=True) as store:
         stamps, settings = store.stamps(), corpus.settings
 
-        def basis(blog: Blog) -> str:
+        def fingerprint(blog: Blog) -> str:
             return repr((stamps.get(blog.url), str(blog.state), blog.last_visit))
 
-        if due := [blog for blog in shard.state.blogs() if blog.judged != basis(blog)]:
+        due = [blog for blog in shard.state.blogs() if blog.judged != fingerprint(blog)]
+        if due:
             prepare_holdings(store)
         for blog in due:
             if blog.state != BlogState.REMOVED:
-                _judge(blog, shard.state, holdings_of(store, blog.url), settings)
-            blog.judged = basis(blog)
+                _check_blog(blog, shard.state, holdings_of(store, blog.url), settings)
+            blog.judged = fingerprint(blog)
             shard.state.save_blog(blog)
 
 
-def _judge(blog: Blog, stored: State, holdings: list[StoredPost], settings: Settings) -> None:
+def _check_blog(blog: Blog, stored: State, holdings: list[StoredPost], settings: Settings) -> None:
+    """Set the blog's completeness, and tell its next visit which posts to fetch again."""
     state = CrawlState.load(stored.crawl_state(blog.key))
-    lacking = Stocktaking(blog, state, holdings, settings).give_verdict(stored.removals(blog.key))
+    lacking = CompletenessCheck(blog, state, holdings, settings).run(stored.removals(blog.key))
     # The crawl state of corpus format 1 did not say which posts have a password.
-    locked = {str(each.post_id) for each in holdings if each.flaw == Drop.PROTECTED}
+    locked = {str(post.post_id) for post in holdings if post.flaw == Drop.PROTECTED}
     locked = (locked & state.links.keys()) - set(state.protected)
     if blog.state != BlogState.WAITING and (locked or lacking != state.lacking.keys()):
         state.lacking = {url: state.lacking.get(url, 0) for url in sorted(lacking)}
@@ -49,94 +56,126 @@ def _judge(blog: Blog, stored: State, holdings: list[StoredPost], settings: Sett
         stored.save_crawl_state(blog.key, state.dump())
 
 
-class Stocktaking:
+class CompletenessCheck:
+    """Compares one blog's stored posts with its lists and with the totals that it states."""
+
     def __init__(
         self, blog: Blog, state: CrawlState, holdings: list[StoredPost], settings: Settings
     ) -> None:
-        self._blog, self._state, self._all = blog, state, holdings
-        self._holdings = [each for each in holdings if settings.wants_type(each.post_type)]
+        self._blog, self._state, self._all_posts = blog, state, holdings
+        self._wanted_posts = [post for post in holdings if settings.wants_type(post.post_type)]
         self._comparison = compare_lists(state, settings)
         self._from_api = self._comparison.lists.get(ListName.API, set())
 
-    def give_verdict(self, removals: dict[str, int | None]) -> set[str]:
-        """Fill the blog's columns. Returns the URLs of the posts that are worth asking for."""
+    def run(self, removals: dict[str, int | None]) -> set[str]:
+        """Fill the blog's completeness columns. Returns the URLs worth fetching again.
+
+        `removals` has the URL and the post id of whatever the user removed, which is not missing.
+        """
         blog, notes = self._blog, self._state.pages
-        got = [each for each in self._holdings if each.is_complete]
-        missing = self._missing_posts(got, removals)
-        taken_out = Counter(url_key(url) for url in removals if comment_number(url))
-        short = Counter({each.key: each.comments_missing for each in got if each.comments_missing})
-        short -= taken_out
+        complete = [post for post in self._wanted_posts if post.is_complete]
+        missing = self._missing_posts(complete, removals)
+        removed_comments = Counter(url_key(url) for url in removals if comment_number(url))
+        missing_comments = Counter(
+            {post.key: post.comments_missing for post in complete if post.comments_missing}
+        )
+        missing_comments -= removed_comments
+
         blog.posts_missing = len(missing)
-        if blog.route in ("api", None):  # which counts posts that it may not have named
-            uncovered = (blog.posts_stated or 0) - len(got) - len(removals)
-            blog.posts_missing = max(len(missing), uncovered)
-        blog.comments_missing = max(sum(short.values()), self._comments_beyond(removals))
-        blog.checked_against = "export" if self._is_export else ",".join(self._comparison.lists)
-        blog.checked_against = blog.checked_against or None
-        blog.custom_types = ",".join(f"{n}={count}" for n, count in self._type_counts()) or None
+        if blog.route in ("api", None):  # the API counts posts that it may not have named
+            unaccounted = (blog.posts_stated or 0) - len(complete) - len(removals)
+            blog.posts_missing = max(len(missing), unaccounted)
+        blog.comments_missing = max(
+            sum(missing_comments.values()), self._comments_short_of_total(removals)
+        )
+        if self._is_export:
+            blog.checked_against = "export"
+        else:
+            blog.checked_against = ",".join(self._comparison.lists) or None
+        type_counts = [f"{name}={count}" for name, count in self._type_counts()]
+        blog.custom_types = ",".join(type_counts) or None
+
         unsure = {key for key in self._comparison.posts - missing if self._is_unsure(key)}
-        blog.completeness, blog.completeness_reason = self._verdict(len(unsure))
-        return {notes[key].url for key in missing | short.keys() | unsure if key in notes}
+        blog.completeness, blog.completeness_reason = self._completeness(len(unsure))
+        to_refetch = missing | missing_comments.keys() | unsure
+        return {notes[key].url for key in to_refetch if key in notes}
 
     @property
     def _is_export(self) -> bool:
         return self._blog.route == "export"
 
-    def _missing_posts(self, got: list[StoredPost], removals: dict[str, int | None]) -> set[str]:
-        state, held = self._state, {each.key: each for each in self._all}
-        keys = {each.key for each in got} | set(map(url_key, removals))
-        ids = {each.post_id for each in got} | set(removals.values())
-        unlisted = {each.post_id for each in got if each.key not in self._comparison.posts}
-        unlisted |= set(removals.values())
+    def _missing_posts(
+        self, complete: list[StoredPost], removals: dict[str, int | None]
+    ) -> set[str]:
+        """The keys of the listed posts that are neither stored completely nor removed."""
+        state, listed = self._state, self._comparison.posts
+        stored = {post.key: post for post in self._all_posts}
+        removed_ids = set(removals.values())
+        accounted_keys = {post.key for post in complete} | set(map(url_key, removals))
+        accounted_ids = {post.post_id for post in complete} | removed_ids
+        # The same post may be stored under another of its addresses, which no list names.
+        unlisted_ids = {post.post_id for post in complete if post.key not in listed} | removed_ids
+
         missing = set()
-        for key in self._comparison.posts:
+        for key in listed:
             note = None if key in self._from_api else state.pages.get(key)
-            if key not in keys:
-                # The same post may be stored under another of its addresses.
-                is_elsewhere = (
-                    note and note.post_id and note.post_id in unlisted and key not in held
-                )
-                is_other = note and not note.kind and key in held and held[key].is_no_post
-                if not (is_elsewhere or is_other):
-                    missing.add(key)
-            elif note and note.shortfall in (Shortfall.REFUSED, Shortfall.PARTIAL):
+            if key in accounted_keys:
+                is_missing = note is not None and note.shortfall in _PAGE_DID_NOT_COME
+            elif note is None:
+                is_missing = True
+            elif key in stored:
+                # Neither the crawl nor extraction found any sign that this URL is a post.
+                is_other_page = not note.kind and stored[key].is_no_post
+                is_missing = not is_other_page
+            else:
+                is_missing = not (note.post_id and note.post_id in unlisted_ids)
+            if is_missing:
                 missing.add(key)
+
         if missing & self._from_api:  # stored from a page, or by id under an older permalink
-            missing -= {url_key(link) for n, link in state.links.items() if int(n) in ids}
+            for post_id, link in state.links.items():
+                if int(post_id) in accounted_ids:
+                    missing.discard(url_key(link))
         if not self._comparison.lists:
-            missing |= {each.key for each in self._holdings if each.is_broken}
+            missing |= {post.key for post in self._wanted_posts if post.is_broken}
         return missing
 
-    def _comments_beyond(self, removals: dict[str, int | None]) -> int:
-        """What the blog's own total has beyond the comments that were got."""
+    def _comments_short_of_total(self, removals: dict[str, int | None]) -> int:
+        """How many more comments the blog states in all than are stored."""
         # The comments of removed and opted-out posts are counted there, and are not missed.
-        if removals or any(each.flaw == Drop.OPTED_OUT for each in self._holdings):
+        if removals or any(post.flaw == Drop.OPTED_OUT for post in self._wanted_posts):
             return 0
-        got = sum(each.comments for each in self._all if not each.gone)
-        return max(0, (self._blog.comments_stated or 0) - got)
+        stored = sum(post.comments for post in self._all_posts if not post.gone)
+        return max(0, (self._blog.comments_stated or 0) - stored)
 
     def _is_unsure(self, key: str) -> bool:
-        """A post that was got, though a page that may have more of it was not."""
+        """Whether a page that may have more of this stored post failed to arrive whole."""
         note = self._state.pages.get(key)
         return note is not None and bool(note.shortfall or not (note.found or note.moved_to))
 
     def _type_counts(self) -> list[tuple[str, int]]:
-        met = Counter(note.kind for note in self._state.pages.values() if note.found)
-        held = Counter(each.post_type for each in self._all if not each.gone)
-        counts = met | held | Counter(self._state.type_counts)
-        return sorted(c for c in counts.items() if is_custom_type(c[0]))
+        """The blog's custom post types, each with its number of posts."""
+        fetched = Counter(note.kind for note in self._state.pages.values() if note.found)
+        stored = Counter(post.post_type for post in self._all_posts if not post.gone)
+        # The union of counters keeps the largest count of each type.
+        counts = fetched | stored | Counter(self._state.type_counts)
+        return sorted((name, count) for name, count in counts.items() if is_custom_type(name))
 
-    def _verdict(self, unsure: int) -> tuple[Completeness, str]:
+    def _completeness(self, unsure: int) -> tuple[Completeness, str]:
+        """The blog's completeness and the reason. `unsure` counts the posts of `_is_unsure`."""
         blog, comparison = self._blog, self._comparison
         counts = {"posts": blog.posts_missing, "comments": blog.comments_missing}
-        if missing := [f"{count:,} {name}" for name, count in counts.items() if count]:
+        missing = [f"{count:,} {name}" for name, count in counts.items() if count]
+        if missing:
             return Completeness.INCOMPLETE, f"{' and '.join(missing)} missing"
-        if doubt := self._doubt(unsure) or _disagreement(comparison):
+        doubt = self._doubt(unsure) or _disagreement(comparison)
+        if doubt:
             return Completeness.UNKNOWN, doubt
         names = " and ".join(comparison.agreeing)
         return Completeness.COMPLETE, f"{names} name the same {len(comparison.posts):,} posts"
 
     def _doubt(self, unsure: int) -> str | None:
+        """Why the blog cannot be called complete even if its lists agree; None if it can."""
         blog = self._blog
         if blog.state != BlogState.DONE:
             return f"the blog is {blog.state.replace('_', ' ')}"
@@ -150,6 +189,7 @@ class Stocktaking:
 
 
 def _disagreement(comparison: ComparedLists) -> str | None:
+    """Why the lists do not prove completeness; None if they do."""
     if comparison.is_proof:
         return None
     return "; ".join(comparison.objections()) or "no two lists of its posts were compared"

@@ -21,14 +21,16 @@ from flux.net.pauses import Paused
 from flux.store.folder import CorpusFolder
 from flux.store.shard import Shard
 
-MOST_HOSTS = 800  # in work at once; with a connection each, below the usual limit of 1,024 files
+MAX_HOSTS = 800  # in work at once; with a connection each, below the usual limit of 1,024 files
 _CHECKPOINT_SECONDS = 5
-_BUSY_SECONDS = 0.1  # of one turn of the loop, from which it takes up no further host
+_BUSY_SECONDS = 0.1  # while one turn of the event loop takes longer, no further host is started
 _RESERVED_HANDLES = 128  # for shards, name look-ups and Python itself
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class CrawlJob:
+    """The arguments of one crawl task, which may be sent to another process or machine."""
+
     corpus: Path
     shards: tuple[int, ...]
     processes: int  # that crawl at once
@@ -67,6 +69,7 @@ def _run(job: CrawlJob, budget: Budget) -> int:
 
 
 async def _crawl(job: CrawlJob, shards: list[Shard], corpus: CorpusFolder, budget: Budget) -> None:
+    """Crawl the shards' waiting hosts, with checkpoints and the job's extra work beside them."""
     settings = corpus.settings
     # The delay also holds between the last request of an earlier run and the first of this one.
     last = max(shard.captures.last_time() for shard in shards)
@@ -81,63 +84,67 @@ async def _crawl(job: CrawlJob, shards: list[Shard], corpus: CorpusFolder, budge
         )
         try:
             async with asyncio.TaskGroup() as tasks:
-                keeper = tasks.create_task(_keep_checkpoints(shards))
-                extra = tasks.create_task(in_spare_time(partial(job.meanwhile, corpus, last_ids)))
+                checkpoints = tasks.create_task(_keep_checkpoints(shards))
+                spare_work = tasks.create_task(
+                    in_spare_time(partial(job.meanwhile, corpus, last_ids))
+                )
                 await _work_through(takewhile(lambda _: budget.left != 0, hosts), job, tasks)
-                keeper.cancel()
-                extra.cancel()
+                checkpoints.cancel()
+                spare_work.cancel()
         except ExceptionGroup as errors:  # such as a full disk, met by many hosts at once
             raise errors.exceptions[0] from None
 
 
 async def _work_through(hosts: Iterator[Host], job: CrawlJob, tasks: asyncio.TaskGroup) -> None:
-    """Take up another host whenever the loop has time to spare.
+    """Crawl the hosts, starting another whenever the event loop has time to spare.
 
-    More would only make responses wait in memory, and then time out through no fault of theirs.
+    Starting more would only make responses wait in memory, and then time out through no fault of
+    their hosts.
     """
-    most = _hosts_at_once()
-    room = asyncio.Semaphore(most)
+    slots = _hosts_at_once()
+    free_slots = asyncio.Semaphore(slots)
 
     async def work(host: Host) -> None:
         with suppress(BudgetSpent, Paused):
             await host.crawl(seeds=job.seeds)
-        room.release()
+        free_slots.release()
 
     for host in hosts:
-        await room.acquire()
+        await free_slots.acquire()
         tasks.create_task(work(host))
         await until_idle(_BUSY_SECONDS)
-    for _ in range(most):
-        await room.acquire()
+    for _ in range(slots):  # wait for the last hosts to finish
+        await free_slots.acquire()
 
 
 async def _keep_checkpoints(shards: list[Shard]) -> None:
-    """In turn, so that no request waits for more than one shard to reach the disk."""
+    """Checkpoint the shards in turn, so that no request waits for more than one disk write."""
     for shard in cycle(shards):
         await asyncio.sleep(_CHECKPOINT_SECONDS / len(shards))
         shard.checkpoint()
 
 
 def _waiting_hosts(shards: list[Shard]) -> Iterator[tuple[Shard, str]]:
-    """Read one by one, so that a long list of seeds takes no memory."""
+    """The hosts with work, from each shard in turn. Read singly, they take no memory."""
     cursors = deque((shard, "") for shard in shards)
     while cursors:
         shard, last = cursors.popleft()
-        if host := shard.state.next_host(last):
+        host = shard.state.next_host(last)
+        if host:
             cursors.append((shard, host))
             yield shard, host
 
 
 def _hosts_at_once() -> int:
-    """As many as the limit on open files allows, with two connections each."""
+    """How many hosts the limit on open files allows at once, with two connections each."""
     try:
         import resource
     except ImportError:  # Windows
-        return MOST_HOSTS
-    wanted = 2 * MOST_HOSTS + _RESERVED_HANDLES
+        return MAX_HOSTS
+    wanted = 2 * MAX_HOSTS + _RESERVED_HANDLES
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     if 0 <= soft < wanted:
         soft = wanted if hard < 0 else min(wanted, hard)
         resource.setrlimit(resource.RLIMIT_NOFILE, (soft, hard))
         return max(1, (soft - _RESERVED_HANDLES) // 2)
-    return MOST_HOSTS
+    return MAX_HOSTS

@@ -1,4 +1,8 @@
-"""What one visit to a blog leaves for the next, so that only news is fetched."""
+"""What one visit to a blog leaves for the next, so that an update fetches only changes.
+
+The state is stored as JSON: `CrawlState` by the names of its fields, and `PageNote` by their order.
+Changing either changes the corpus format.
+"""
 
 import json
 import zlib
@@ -21,7 +25,7 @@ class Shortfall(StrEnum):
 
 
 class PageNote(NamedTuple):
-    """What came of asking for a post's pages."""
+    """The result of the last request for a post's pages."""
 
     url: str
     fetched: float  # by the server's clock
@@ -29,9 +33,9 @@ class PageNote(NamedTuple):
     comments: Sequence[int] = ()  # their ids
     etag: str = ""
     last_modified: str = ""
-    found: bool = True  # else it was missing or had moved, and is asked for when next listed
+    found: bool = True  # False if missing or moved; it is then asked for when next listed
     damaged: bool = False  # its copy in the archive is damaged
-    kind: str = ""  # its post type, `page`, `attachment`, `listing` or `file`, if it told
+    kind: str = ""  # its post type, `page`, `attachment`, `listing` or `file`, if known
     post_id: int | None = None
     moved_to: str = ""  # the key of the URL that it redirects to
     neighbours: Sequence[str] = ()  # the keys of the previous and the next post
@@ -41,8 +45,11 @@ class PageNote(NamedTuple):
 
 @dataclass(slots=True)
 class CrawlState:
-    """Saved only when a visit ends. A visit that is resumed thus makes the same requests again,
-    and the archive answers those that it has seen."""
+    """All that the crawler remembers of one blog.
+
+    The state is saved only when a visit ends. A resumed visit thus makes the same requests again,
+    and the archive answers those that were sent before.
+    """
 
     complete: bool = False  # the last visit came to its end, and no list broke off
     current_at: float = 0  # all changes before this time have been seen
@@ -61,7 +68,7 @@ class CrawlState:
     pages: dict[str, PageNote] = field(default_factory=dict)  # by URL key
     multipart: list[str] = field(default_factory=list)  # keys of posts with unlinked parts
 
-    # The evidence for the verdict: see post_lists.py.
+    # The evidence for the blog's completeness: see post_lists.py.
     lists: dict[str, list[str]] = field(default_factory=dict)  # the keys that each list names
     whole_lists: list[str] = field(default_factory=list)  # those that were read to their end
     doubts: dict[str, str] = field(default_factory=dict)  # by subject: what could not be checked
@@ -80,14 +87,21 @@ class CrawlState:
         return [key for name, ids in self.versions.items() if name != "comments" for key in ids]
 
     def present_links(self) -> list[str]:
-        return [link for key in self.present_ids() if (link := self.links[key])]
+        """The permalinks of the posts that the API last listed."""
+        return [self.links[key] for key in self.present_ids() if self.links[key]]
+
+    def count_api_comments(self) -> int:
+        """How many comments on posts the API has given. Those on other pages have no version."""
+        return sum(1 for version in self.versions.get("comments", {}).values() if version)
 
     def mark_damaged(self, url: str, blog: str) -> None:
-        """Let the next visit fetch again what the response from `url` had told."""
+        """Make the next visit fetch again whatever came from the damaged response for `url`."""
         self.complete = False
-        if api := parse_api_url(url):
+        api = parse_api_url(url)
+        if api:
             name = api[1].rpartition("/")[2]
-            name = name if name in self.versions else "posts"  # which bring the names
+            if name not in self.versions:
+                name = "posts"  # users and terms are fetched with the posts that name them
             self.versions[name] = dict.fromkeys(self.versions.get(name, ()), "damaged")
             self.named.clear()
         place = classify(url, blog)

@@ -19,6 +19,8 @@ class BudgetSpent(Exception):
 
 @dataclass(slots=True)
 class Budget:
+    """The requests that a crawl task has sent, and may still send. None is no limit."""
+
     left: int | None = None
     spent: int = 0
 
@@ -36,9 +38,9 @@ class ShardJournal:
     def __init__(self, shard: Shard, budget: Budget) -> None:
         self._shard = shard
         self._budget = budget
-        self.turn_to(None, 0)
+        self.switch_to(None, 0)
 
-    def turn_to(self, blog: str | None, since: int) -> None:
+    def switch_to(self, blog: str | None, since: int) -> None:
         """File what follows under `blog`, and recall only responses with ids above `since`."""
         self._blog = blog
         self._since = since
@@ -46,8 +48,10 @@ class ShardJournal:
         self.requests = 0
 
     def recall(self, method: str, url: str) -> Capture | None:
+        """The response that this visit has already archived for a request, if it is readable."""
         archive = self._shard.captures
-        if not (entry := archive.latest(url, method=method, after=self._since)):
+        entry = archive.latest(url, method=method, after=self._since)
+        if not entry:
             return None
         try:
             capture = archive.read(entry)
@@ -63,6 +67,8 @@ class ShardJournal:
         self.requests += 1
 
     def record(self, capture: Capture) -> None:
+        """Archive a response, without the posts and comments that the user has removed."""
         capture = replace(capture, blog=self._blog, source=capture.source or "live")
-        if kept := redacted(capture, self.removed):
+        kept = redacted(capture, self.removed)
+        if kept:
             self._shard.captures.add(kept)

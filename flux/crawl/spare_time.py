@@ -1,4 +1,4 @@
-"""What a crawl's event loop has to spare, and a thread that works only in that time."""
+"""Running other work in a thread, only while the crawl's event loop is idle."""
 
 import asyncio
 import sys
@@ -16,7 +16,7 @@ _SWITCH_SECONDS = 0.0005  # the loop waits this long for the interpreter after e
 
 
 class _CrawlOver(BaseException):
-    """No `Exception`, which the work would count as a fault of the record at hand."""
+    """Stops the work. It is no `Exception`, which the work would blame on its current record."""
 
 
 async def until_idle(busy_seconds: float) -> None:
@@ -30,15 +30,18 @@ async def until_idle(busy_seconds: float) -> None:
 
 async def in_spare_time(work: Callable[[GiveWay], None]) -> None:
     """Run `work` until this is cancelled. Even a long step of it does not hold up the loop."""
-    loop, asked = asyncio.get_running_loop(), asyncio.Event()
-    granted, over, due = Semaphore(0), Event(), 0.0
+    loop = asyncio.get_running_loop()
+    asked = asyncio.Event()  # the thread wants another slice of time
+    granted = Semaphore(0)  # the loop is idle, and the thread may go on
+    over = Event()  # the crawl has ended
+    slice_end = 0.0
 
     def give_way(rest: float) -> None:
-        nonlocal due
-        if not over.wait(rest) and time.monotonic() > due:
+        nonlocal slice_end
+        if not over.wait(rest) and time.monotonic() > slice_end:
             loop.call_soon_threadsafe(asked.set)
             granted.acquire()
-            due = time.monotonic() + _SLICE_SECONDS
+            slice_end = time.monotonic() + _SLICE_SECONDS
         if over.is_set():
             raise _CrawlOver
 
@@ -46,7 +49,8 @@ async def in_spare_time(work: Callable[[GiveWay], None]) -> None:
         with suppress(_CrawlOver):
             work(give_way)
 
-    thread, usual = Thread(target=run, name="flux-spare-time", daemon=True), sys.getswitchinterval()
+    usual_interval = sys.getswitchinterval()
+    thread = Thread(target=run, name="flux-spare-time", daemon=True)
     thread.start()
     try:
         sys.setswitchinterval(_SWITCH_SECONDS)
@@ -55,7 +59,7 @@ async def in_spare_time(work: Callable[[GiveWay], None]) -> None:
             await until_idle(_TICK_SECONDS)
             granted.release()
     finally:
-        sys.setswitchinterval(usual)
+        sys.setswitchinterval(usual_interval)
         over.set()
         granted.release()
         thread.join()

@@ -1,4 +1,4 @@
-"""One visit to one blog: its requests, and the account of what they did not get."""
+"""One visit to one blog: its requests, the record of those that failed, and kinds of answers."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -19,21 +19,21 @@ from flux.responses.status import GONE, redirect_target
 from flux.settings import Settings
 from flux.store.state import Blog, BlogState, Skip
 
-_ENDINGS = {
+_STATE_AFTER_FAILURE = {
     Reason.CHALLENGE: BlogState.PARKED,
     Reason.RATE_LIMITED: BlogState.PARKED,
     Reason.CRAWL_DELAY: BlogState.PARKED,
     Reason.HOST_DOWN: BlogState.FAILED,
     Reason.ROBOTS_UNREACHABLE: BlogState.FAILED,
 }
-_OF_ONE_URL = (Reason.CHALLENGE, Reason.RATE_LIMITED)  # firewalls also guard single addresses
+_FIREWALL_REASONS = (Reason.CHALLENGE, Reason.RATE_LIMITED)  # firewalls also guard single addresses
 
 
 class PageMarks(NamedTuple):
-    """What tells a blog's own, whole page from an error that came with status 200."""
+    """The signs that tell a blog's own, whole page from an error page with status 200."""
 
-    themed: bool = False
-    closed: bool = False
+    themed: bool = False  # it has the markup of a WordPress theme
+    closed: bool = False  # it has a closing `</html>`
 
     @classmethod
     def of(cls, capture: Capture, page: Document) -> Self:
@@ -48,8 +48,10 @@ class Section(NamedTuple):
     post_type: str = "post"
 
     def url(self, *pairs: str) -> str:
-        pairs += (f"post_type={self.post_type}",) * (self.post_type != "post")
-        return with_query(self.home, *pairs)
+        """The section's address, with these `name=value` pairs in its query."""
+        if self.post_type == "post":
+            return with_query(self.home, *pairs)
+        return with_query(self.home, *pairs, f"post_type={self.post_type}")
 
 
 class VisitEnded(Exception):
@@ -61,21 +63,23 @@ class VisitEnded(Exception):
 
 @dataclass(slots=True)
 class Visit:
+    """What all routes share while they download one blog."""
+
     session: Session
     blog: Blog
     state: CrawlState
     settings: Settings
     removed: Removed
-    full: bool  # it reads every list to its end, and takes nothing over from earlier visits
-    archive: Callable[[Capture], None]  # for what flux notes itself
+    full: bool  # a full check: every list is read to its end, whatever earlier visits found
+    archive: Callable[[Capture], None]  # stores a record that flux has written itself
     marks: PageMarks = field(default_factory=PageMarks)  # of the home page
     tdm_rules: tuple[TdmRule, ...] = ()
     skips: dict[str, Skip] = field(default_factory=dict)
     fetched: set[str] = field(default_factory=set)
-    faults: set[str] = field(default_factory=set)  # URLs that a later visit may yet get
+    faults: set[str] = field(default_factory=set)  # URLs that failed, but may work next time
     broken_lists: set[str] = field(default_factory=set)  # where a list that had begun broke off
-    changes: int = 0
-    asked: int = 0
+    changes: int = 0  # new, edited and deleted records, by which updates are scheduled
+    asked: int = 0  # requests, without their redirects
     redirected: int = 0
     checks: int = 0  # requests that served only to check the API's comments
 
@@ -87,10 +91,11 @@ class Visit:
         limit: int = MAX_BODY,
         optional: bool = False,
     ) -> Capture | Failure:
-        """Any answer that does not end the visit. Redirects are followed within the blog.
+        """Request a URL, following redirects within the blog.
 
-        The visit can do without what is `optional`, so a challenge there neither ends it nor
-        pauses the platform.
+        Raises `VisitEnded` at the page limit, and if the host is down or refuses flux. The visit
+        can do without an `optional` request, so a challenge there neither ends it nor pauses the
+        platform.
         """
         self.asked += 1
         if self.asked > self.settings.max_pages:
@@ -105,8 +110,10 @@ class Visit:
         )
         if isinstance(answer, Capture):
             self.redirected += len(answer.redirects)
-        elif answer.reason in _ENDINGS and not (optional and answer.reason in _OF_ONE_URL):
-            raise VisitEnded(_ENDINGS[answer.reason], answer.reason, answer.detail)
+        elif answer.reason in _STATE_AFTER_FAILURE and not (
+            optional and answer.reason in _FIREWALL_REASONS
+        ):
+            raise VisitEnded(_STATE_AFTER_FAILURE[answer.reason], answer.reason, answer.detail)
         return answer
 
     @property
@@ -114,17 +121,18 @@ class Visit:
         return self.asked + self.redirected
 
     def note_miss(self, url: str, answer: Capture | Failure) -> None:
+        """Count a page that did not arrive as skipped, and as a fault if it may arrive later."""
         self.skips[url] = Skip(url, *describe_miss(answer))
         if is_refusal(answer):
             self.faults.add(url)
 
     def note_break(self, url: str, cause: str, reason: str = "list_error") -> None:
-        """A list has failed before its end, so the next visit reads all lists again."""
+        """Record that a list failed before its end, so that the next visit reads all lists."""
         self.skip(url, reason, cause)
         self.broken_lists.add(url)
 
-    def doubt(self, subject: str, why: str | None) -> None:
-        """Say why something could not be checked, or with None that it has been."""
+    def set_doubt(self, subject: str, why: str | None) -> None:
+        """Record why `subject` could not be checked, or with None that it has been checked."""
         self.state.doubts.pop(subject, None)
         if why:
             self.state.doubts[subject] = why
@@ -146,7 +154,7 @@ def is_refusal(answer: Capture | Failure) -> bool:
 
 def is_guarded(answer: Capture | Failure) -> bool:
     """Whether a firewall has said no. The same thing is then not asked for at another address."""
-    return isinstance(answer, Failure) and answer.reason in _OF_ONE_URL
+    return isinstance(answer, Failure) and answer.reason in _FIREWALL_REASONS
 
 
 def is_page(answer: Capture | Failure) -> TypeGuard[Capture]:
@@ -154,11 +162,16 @@ def is_page(answer: Capture | Failure) -> TypeGuard[Capture]:
 
 
 def is_absent(answer: Capture | Failure) -> bool:
+    """Whether the server says that there is no such page."""
     return isinstance(answer, Capture) and answer.status in GONE
 
 
 def with_query(url: str, *pairs: str) -> str:
-    return f"{url}{'&' if '?' in url else '?'}{'&'.join(pairs)}" if pairs else url
+    """The URL with `name=value` pairs added to its query."""
+    if not pairs:
+        return url
+    separator = "&" if "?" in url else "?"
+    return url + separator + "&".join(pairs)
 
 
 def cause_of(answer: Capture | Failure) -> str:
@@ -169,13 +182,17 @@ def describe_miss(answer: Capture | Failure) -> tuple[str, str]:
     """The reason and the detail for an answer that is not the page."""
     if isinstance(answer, Failure):
         return answer.reason, answer.detail
-    if target := redirect_target(answer):
+    target = redirect_target(answer)
+    if target:
         return "off_site", f"redirects to {target}"
     return "not_found" if answer.status in GONE else "http_error", f"status {answer.status}"
 
 
 def server_time(capture: Capture) -> float:
-    """Feeds date their entries by the server's clock, which need not agree with ours."""
+    """When the server sent a response, by its own clock.
+
+    Feeds date their entries by that clock, which need not agree with ours.
+    """
     return int((read_time(capture.header("date")) or capture.time).timestamp())
 
 

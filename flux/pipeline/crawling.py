@@ -1,6 +1,7 @@
 """The second stage: crawl tasks, round after round, until nothing waits."""
 
 import logging
+import math
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from shlex import quote
@@ -17,17 +18,20 @@ from flux.progress import Progress, silent
 from flux.settings import Settings
 from flux.store.folder import CorpusFolder
 from flux.store.shard import MOST_OPEN, Shard, read_state
-from flux.store.state import BlogState, Completeness
+from flux.store.state import Blog, BlogState, Completeness
 
 log = logging.getLogger(__name__)
 
 _LARGE_CRAWL = 100  # seeds and blogs
-# Fewer leave a process idle. And processes divide the shared budgets, whether they use them or not.
-_BLOGS_A_PROCESS = 40
+# With fewer blogs a process is mostly idle, and still takes its share of each platform's rate.
+_BLOGS_PER_PROCESS = 40
 
 
 def crawl(corpus: CorpusFolder, engine: Engine, progress: Progress) -> None:
-    """Seeds that lead to another host are taken up by that host's shard in the next round."""
+    """Crawl in rounds until no seed or blog is waiting.
+
+    A seed that leads to another host becomes a seed of that host's shard, for the next round.
+    """
     done, total = crawl_progress(corpus)
     if total - done >= _LARGE_CRAWL and not corpus.settings.contact:
         log.warning("A crawl of this size should tell site owners whom to ask: add --contact.")
@@ -39,8 +43,11 @@ def crawl(corpus: CorpusFolder, engine: Engine, progress: Progress) -> None:
                 moved = state.moved_seeds()
             added += add_seeds(corpus, moved)
         _reopen_orphaned_mirrors(corpus)
-        in_vain = not (is_first or added) and pauses_of(corpus).given_up()
-        if in_vain or not (shards := _busy_shards(corpus)):
+        # Without new seeds, another round would only meet the same refusals.
+        if not (is_first or added) and pauses_of(corpus).given_up():
+            return
+        shards = _busy_shards(corpus)
+        if not shards:
             return
         is_first = False
         run_crawl(corpus, engine, progress, dict.fromkeys(shards))
@@ -52,7 +59,8 @@ def pauses_of(corpus: CorpusFolder) -> Pauses:
 
 def require_no_pause(corpus: CorpusFolder, command: str) -> None:
     """Raise `Paused` if a refusal has left work undone, which `command` would go on with."""
-    if complaints := pauses_of(corpus).given_up():
+    complaints = pauses_of(corpus).given_up()
+    if complaints:
         done, total = crawl_progress(corpus)
         if done < total:
             raise Paused(
@@ -73,11 +81,14 @@ def run_crawl(
     """Crawl these shards, each with its share of the requests. Returns how many were sent."""
     shards = sorted(budgets)
     done, total = crawl_progress(corpus)
-    processes = min(engine.workers_for(-(-(total - done) // _BLOGS_A_PROCESS)), len(shards))
-    count = max(processes, -(-len(shards) // MOST_OPEN))
+    useful_processes = math.ceil((total - done) / _BLOGS_PER_PROCESS)
+    processes = min(engine.workers_for(useful_processes), len(shards))
+    # A task keeps all its shards open, so many shards may need more tasks than processes.
+    task_count = max(processes, math.ceil(len(shards) / MOST_OPEN))
     jobs = []
-    for group in (tuple(shards[start::count]) for start in range(count)):
-        shares = [share for shard in group if (share := budgets[shard]) is not None]
+    for group in (tuple(shards[start::task_count]) for start in range(task_count)):
+        limits = (budgets[shard] for shard in group)
+        shares = [limit for limit in limits if limit is not None]
         budget = sum(shares) if shares else None
         jobs.append(
             CrawlJob(
@@ -89,26 +100,34 @@ def run_crawl(
                 meanwhile=work_ahead,
             )
         )
-    with _watching(corpus, progress):
+    with _reporting_progress(corpus, progress):
         return sum(outcome.unwrap() for outcome in engine.run(crawl_shards, jobs))
 
 
 def reopen_failures(corpus: CorpusFolder) -> None:
-    """Let the seeds that failed, and the blogs that are damaged or not complete, wait again."""
+    """Queue again the seeds that failed, and the blogs that are damaged or not complete."""
     for number in corpus.state_shards():
         with Shard(corpus, number) as shard:
             since = shard.captures.last_id()
             shard.state.reopen_seeds(since)
             for blog in shard.state.blogs():
-                flawed = blog.reason or (blog.first_visit and shard.state.has_damage(blog.key))
-                flawed = flawed or (blog.first_visit and blog.completeness != Completeness.COMPLETE)
-                if flawed and blog.state not in (BlogState.WAITING, BlogState.REMOVED):
+                if _needs_retry(blog, shard):
                     blog.state, blog.since = BlogState.WAITING, since
                     shard.state.save_blog(blog)
 
 
+def _needs_retry(blog: Blog, shard: Shard) -> bool:
+    if blog.state in (BlogState.WAITING, BlogState.REMOVED):
+        return False
+    if blog.reason:
+        return True
+    if not blog.first_visit:  # it came from an archive or an export
+        return False
+    return shard.state.has_damage(blog.key) or blog.completeness != Completeness.COMPLETE
+
+
 def reopen_for_more(corpus: CorpusFolder, settings: Settings) -> None:
-    """Let the blogs wait that have a post type or a language which only `settings` ask for."""
+    """Queue the blogs again if the new `settings` want more of their types or languages."""
     old = corpus.settings
     if (settings.post_types, settings.lang) == (old.post_types, old.lang):
         return
@@ -140,16 +159,21 @@ def _reopen_orphaned_mirrors(corpus: CorpusFolder) -> None:
 
 
 def _busy_shards(corpus: CorpusFolder) -> list[int]:
+    """The shards in which a seed or a blog is waiting."""
     busy = []
     for shard in corpus.state_shards():
         with read_state(corpus, shard) as state:
-            busy += [shard] if state.next_host("") else []
+            if state.next_host(""):
+                busy.append(shard)
     return busy
 
 
 @contextmanager
-def _watching(corpus: CorpusFolder, progress: Progress) -> Iterator[None]:
-    """Tasks may run on other machines, so their progress is read from the shards."""
+def _reporting_progress(corpus: CorpusFolder, progress: Progress) -> Iterator[None]:
+    """Report the crawl's progress from a thread, while the block runs.
+
+    Tasks may run on other machines, so their progress is read from the shards.
+    """
     if progress is silent:
         yield
         return

@@ -23,19 +23,21 @@ _SEED_BATCH = 20_000
 
 
 def add_seeds(corpus: CorpusFolder, seeds: Iterable[Seed]) -> int:
-    """Returns how many are new."""
+    """Add each seed to the shard of its host. Returns how many are new."""
     added = 0
     with Shards(corpus) as shards:
         for batch in batches(seeds, _SEED_BATCH):
             batch.sort(key=lambda seed: corpus.shard_of(seed.url))
             for seed in batch:
-                shard = shards.of(seed.url)  # nothing that it already holds answers for the seed
-                added += shard.state.add_seed(seed._replace(since=shard.captures.last_id()))
+                shard = shards.of(seed.url)
+                # Responses that were archived before the seed was added must not answer for it.
+                if shard.state.add_seed(seed._replace(since=shard.captures.last_id())):
+                    added += 1
     return added
 
 
 def count_losses(corpus: CorpusFolder, source: str, losses: Counter[str]) -> None:
-    """Keep count of what a source held besides seeds and pages."""
+    """Store how much of a source was skipped, by reason, in place of its earlier counts."""
     if not losses and not corpus.has_state(corpus.shard_of("")):
         return
     with Shards(corpus) as shards:
@@ -52,12 +54,16 @@ def copy_archives(corpus: CorpusFolder, names: Mapping[Path, str], progress: Pro
     revisits = Revisits()
     with Shards(corpus) as shards:
         for path, name in names.items():
-            for capture in _read(path, name, losses[name], revisits, progress):
-                _file(shards, capture, losses[name])
-        numbers = {corpus.shard_of(url) for _, url in revisits.unresolved()}
-        own = [file for n in sorted(numbers) for file in corpus.path.glob(f"warc/{n:03}/*.warc.gz")]
-        for name, capture in revisits.resolve([*names, *own]):
-            _file(shards, capture, losses[name])
+            for capture in _read_archive(path, name, losses[name], revisits, progress):
+                _file_or_count(shards, capture, losses[name])
+        shard_numbers = {corpus.shard_of(url) for _, url in revisits.unresolved()}
+        own_files = [
+            file
+            for n in sorted(shard_numbers)
+            for file in corpus.path.glob(f"warc/{n:03}/*.warc.gz")
+        ]
+        for name, capture in revisits.resolve([*names, *own_files]):
+            _file_or_count(shards, capture, losses[name])
     for name, _ in revisits.unresolved():
         losses[name]["revisit"] += 1
     for name, counts in losses.items():
@@ -69,9 +75,11 @@ def copy_archives(corpus: CorpusFolder, names: Mapping[Path, str], progress: Pro
         count_losses(corpus, name, counts)
 
 
-def _read(
+def _read_archive(
     path: Path, name: str, losses: Counter[str], revisits: Revisits, progress: Progress
 ) -> Iterator[Capture]:
+    """The responses in a WARC file. Revisit records go to `revisits`, to be resolved later."""
+
     def on_skip(reason: str, detail: str) -> None:
         losses[reason] += 1
         if reason == "damaged":
@@ -88,7 +96,8 @@ def _read(
     progress(f"Reading {path.name}", size, size)
 
 
-def _file(shards: Shards, capture: Capture, losses: Counter[str]) -> None:
+def _file_or_count(shards: Shards, capture: Capture, losses: Counter[str]) -> None:
+    """Store a response in its blog's shard, or count why it gives no page."""
     filed = file_capture(shards.of(home_of(capture)), capture, "warc")
     if isinstance(filed, str):
         losses[filed] += 1

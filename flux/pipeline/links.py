@@ -14,18 +14,19 @@ from flux.store.shard import read_state
 from flux.store.state import Seed
 from seeds.typed_urls import BadUrl, parse_url
 
-_PER_HOST = 3  # a shard's links to one host that are tried; a host can hold several blogs
+_SEEDS_PER_HOST = 3  # from each shard; more than one, since a host can hold several blogs
 
 
 def follow_links(corpus: CorpusFolder, engine: Engine) -> int:
     """Add seeds for what blogs within the allowed rounds link to. Returns how many are new."""
     if not corpus.settings.follow_links:
         return 0
-    found = list(engine.map(partial(_linked, corpus.path), corpus.post_shards()))
+    found = list(engine.map(partial(_linked_seeds, corpus.path), corpus.post_shards()))
     return sum(add_seeds(corpus, seeds) for seeds in found)
 
 
-def _linked(corpus_path: Path, shard: int) -> list[Seed]:
+def _linked_seeds(corpus_path: Path, shard: int) -> list[Seed]:
+    """Seeds from the links in one shard's posts: a few for each host, in different folders."""
     corpus = CorpusFolder(corpus_path)
     with read_state(corpus, shard) as state:
         blogs = [blog for blog in state.blogs() if blog.depth < corpus.settings.follow_links]
@@ -35,12 +36,17 @@ def _linked(corpus_path: Path, shard: int) -> list[Seed]:
             for link in (link for post in store.posts(blog=blog.url) for link in post.links):
                 address = split(link)
                 folders = hosts[address.host]
-                if len(folders) < _PER_HOST and (url := _candidate(link, blog.url)):
-                    folders.setdefault("".join(address.segments[:1]), Seed(url, blog.depth + 1))
+                if len(folders) >= _SEEDS_PER_HOST:
+                    continue
+                url = _seed_url(link, blog.url)
+                if url:
+                    first_folder = address.segments[0] if address.segments else ""
+                    folders.setdefault(first_folder, Seed(url, blog.depth + 1))
     return [seed for folders in hosts.values() for seed in folders.values()]
 
 
-def _candidate(link: str, blog: str) -> str | None:
+def _seed_url(link: str, blog: str) -> str | None:
+    """The link as a seed; None if it cannot lead to another blog."""
     try:
         url = parse_url(link)
     except BadUrl:

@@ -8,7 +8,7 @@ from pathlib import Path
 from flux.clean.verdicts import select
 from flux.corpus.publication import collect_garbage, commit, prepare_snapshot
 from flux.corpus.tei_files import validation_results, write_shard
-from flux.crawl.completeness import judge_shard
+from flux.crawl.completeness import check_completeness
 from flux.engine import Engine
 from flux.errors import FluxError
 from flux.posts.extract_shard import extract_shard
@@ -36,7 +36,7 @@ def _make_posts(corpus: CorpusFolder, engine: Engine, progress: Progress) -> Non
 
 def _judge(corpus_path: Path, number: int) -> None:
     language_model.cache_clear()  # only extraction needs it, and the outputs need the room
-    judge_shard(corpus_path, number)
+    check_completeness(corpus_path, number)
 
 
 def _extract_garbled(

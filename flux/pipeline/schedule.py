@@ -20,6 +20,8 @@ _PRIOR = 0.5  # changes, so that a dormant blog is also due some day
 
 
 class Due(NamedTuple):
+    """A blog that an update may visit, with what the visit is expected to bring and to cost."""
+
     gain: float  # expected changes
     cost: int  # expected requests
     shard: int
@@ -32,9 +34,12 @@ class Due(NamedTuple):
 
 
 def expected_gain(blog: Blog, recent_posts: int, now: float) -> float:
+    """How many changes the blog is expected to have had since its last visit."""
     assert blog.first_visit and blog.last_visit
-    watched = YEAR + blog.last_visit - blog.first_visit
-    return (recent_posts + blog.changes + _PRIOR) / watched * (now - blog.last_visit)
+    observed_seconds = YEAR + blog.last_visit - blog.first_visit
+    observed_changes = recent_posts + blog.changes + _PRIOR
+    rate = observed_changes / observed_seconds
+    return rate * (now - blog.last_visit)
 
 
 def due_blogs(corpus: CorpusFolder, now: float) -> list[Due]:
@@ -43,12 +48,12 @@ def due_blogs(corpus: CorpusFolder, now: float) -> list[Due]:
     Those in the middle of a visit come before all others.
     """
     return sorted(
-        (due for shard in corpus.state_shards() for due in _due(corpus, shard, now)),
+        (due for shard in corpus.state_shards() for due in _due_in_shard(corpus, shard, now)),
         key=lambda due: (-due.gain, due.url),
     )
 
 
-def _due(corpus: CorpusFolder, shard: int, now: float) -> Iterator[Due]:
+def _due_in_shard(corpus: CorpusFolder, shard: int, now: float) -> Iterator[Due]:
     with read_state(corpus, shard) as state:
         blogs = [blog for blog in state.blogs() if blog.state != BlogState.REMOVED]
     for blog in blogs:
@@ -56,12 +61,12 @@ def _due(corpus: CorpusFolder, shard: int, now: float) -> Iterator[Due]:
         if blog.state == BlogState.WAITING:
             yield Due(float("inf"), cost, shard, blog.url)
         elif blog.last_visit and blog.last_visit < now:
-            yield Due(
-                expected_gain(blog, _recent_posts(corpus, shard, blog), now), cost, shard, blog.url
-            )
+            gain = expected_gain(blog, _recent_posts(corpus, shard, blog), now)
+            yield Due(gain, cost, shard, blog.url)
 
 
 def _recent_posts(corpus: CorpusFolder, shard: int, blog: Blog) -> int:
+    """How many posts the blog published in the year up to its first visit."""
     if not corpus.posts_path(shard).exists():
         return 0
     first = blog.first_visit or 0

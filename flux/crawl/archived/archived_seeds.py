@@ -12,25 +12,31 @@ from flux.store.state import Blog, Seed, SeedOutcome, Skip
 
 
 class ArchivedSeeds:
+    """Resolves one host's seeds by copying their blogs from web archives into the shard."""
+
     def __init__(self, shard: Shard, client: Client, settings: Settings) -> None:
         self._shard, self._client, self._settings = shard, client, settings
-        self.read: set[str] = set()  # the keys of the blogs that this run has read whole
+        self.copied_blogs: set[str] = set()  # the keys of those copied without error in this run
 
-    async def settle(self, seed: Seed, origin: str) -> SeedOutcome:
-        """The seed stands in for the blog's base URL until a page says what that is."""
+    async def resolve(self, seed: Seed, origin: str) -> SeedOutcome:
+        """Copy the seed's blog from the archive that `origin` names.
+
+        The blog's base URL is guessed from the seed until an archived page states it.
+        """
         hint = read_url(seed.url)
-        guess = hint.base if hint and hint.base else seed.url.partition("?")[0]
-        skips = await self._copy(guess, seed, origin)
-        blog = self._blog_for(guess)
-        if blog and not belongs_to(blog.url, guess):
+        guessed_base = hint.base if hint and hint.base else seed.url.partition("?")[0]
+        skips = await self._copy(guessed_base, seed, origin)
+        blog = self._blog_for(guessed_base)
+        if blog and not belongs_to(blog.url, guessed_base):  # the blog begins above the guess
             skips += await self._copy(blog.url, seed, origin)
         self._shard.state.replace_skips(seed.url, origin, skips)
 
-        if errors := [skip.detail for skip in skips if skip.reason == "archive_error"]:
+        errors = [skip.detail for skip in skips if skip.reason == "archive_error"]
+        if errors:
             return SeedOutcome("archive_error", f"{origin}: {errors[0]}")
         if not blog:
             return SeedOutcome("not_archived", f"{origin} has no WordPress page of it")
-        self.read.add(blog.key)
+        self.copied_blogs.add(blog.key)
         return SeedOutcome("blog", blog.url)
 
     def _blog_for(self, url: str) -> Blog | None:
@@ -40,19 +46,23 @@ class ArchivedSeeds:
         below = (blog for blog in blogs if belongs_to(blog.url, url))
         return max(around, key=lambda blog: len(blog.key), default=None) or next(below, None)
 
-    def _has(self, url: str) -> bool:
+    def _is_copied(self, url: str) -> bool:
         """Whether an earlier run has copied this page. A parked domain's own does not count."""
         entry = self._shard.captures.latest(url, filed=True)
         return entry is not None and entry.status == 200
 
     async def _copy(self, base: str, seed: Seed, origin: str) -> list[Skip]:
+        """Copy the archive's pages below `base` into the shard. Returns those that were skipped."""
         skips = []
         async with self._client.session() as session:
-            async for found in archived_captures(session, origin, base, self._settings, self._has):
+            captures = archived_captures(session, origin, base, self._settings, self._is_copied)
+            async for found in captures:
                 if isinstance(found, Failure):
-                    of_the_archive = found.transient or found.url == base
-                    reason = "archive_error" if of_the_archive else found.reason
+                    is_archive_error = found.transient or found.url == base
+                    reason = "archive_error" if is_archive_error else found.reason
                     skips.append(Skip(found.url, reason, str(found)))
-                elif isinstance(why := file_capture(self._shard, found, origin, seed.depth), str):
-                    skips.append(Skip(found.url, why))
+                    continue
+                filed = file_capture(self._shard, found, origin, seed.depth)
+                if isinstance(filed, str):  # the reason why it was not stored
+                    skips.append(Skip(found.url, filed))
         return skips

@@ -25,12 +25,14 @@ from seeds.failures import ServiceError, Unavailable
 from seeds.service import Reply
 
 _CRAWL_LIST_AGE = 86400.0  # seconds
-_INDEX_TIME = 120.0  # seconds; a query can take a minute, and a filtered one longer
-_MOST_HOPS = 5
-_ORIGINAL = "x-archive-orig-"
-_OF_MEMENTO = re.compile(r'^(?:memento-datetime|content-location) |rel="timegate"', re.IGNORECASE)
+INDEX_SECONDS = 120.0  # a query can take a minute, and a filtered one longer
+_MAX_HOPS = 5
+_ORIGINAL_PREFIX = "x-archive-orig-"
+_MEMENTO_HEADER = re.compile(
+    r'^(?:memento-datetime|content-location) |rel="timegate"', re.IGNORECASE
+)
 # These concern one answer. After any other failure, more requests to the archive are in vain.
-_OF_ONE_ANSWER = {
+_FAILURES_OF_ONE_ANSWER = {
     Reason.TIMEOUT, Reason.TRUNCATED, Reason.TOO_LARGE, Reason.BAD_ENCODING, Reason.CHALLENGE,
     Reason.BAD_URL,
 }  # fmt: skip
@@ -51,17 +53,21 @@ def as_failure(url: str, error: ServiceError) -> Failure:
 
 
 class WebArchive(ABC):
-    """Every method raises `ServiceError`, `Unreachable` or `Paused`."""
+    """An archive's indexes and captures.
+
+    Every method may raise `ServiceError`, `Unreachable` or `Paused`.
+    """
 
     rates: ClassVar[dict[str, float]]  # seconds between requests, by the start of their URL
 
-    def __init__(self, session: Session, endpoint: str | None) -> None:
+    def __init__(self, session: Session, endpoint: str | None, index_seconds: float) -> None:
         self._session = session
         self._endpoint = endpoint
+        self._index_seconds = index_seconds
 
     @abstractmethod
     async def queries(self, pattern: Pattern, selection: CdxFilter) -> list[CdxQuery]:
-        """One for each of the archive's indexes."""
+        """A query for the pattern in each of the archive's indexes."""
 
     @abstractmethod
     async def replay(self, entry: CdxEntry) -> Capture:
@@ -69,24 +75,28 @@ class WebArchive(ABC):
 
     async def ask(self, url: str) -> Reply:
         """An index's answer. Silence counts as a gateway's time-out: the query was too large."""
-        answer = await self._session.fetch(url, follow=_never, least_time=_INDEX_TIME)
+        answer = await self._session.fetch(
+            url, follow=_follow_no_redirect, least_time=self._index_seconds
+        )
         if isinstance(answer, Failure) and answer.reason == Reason.TIMEOUT:
             return Reply(url, 504, answer.detail.encode())
-        return _reply(_answered(url, answer))
+        return _reply(_capture_or_raise(url, answer))
 
     async def _fetch(self, url: str, headers: dict[str, str] | None = None) -> Capture:
-        return _answered(url, await self._session.fetch(url, headers=headers, follow=_never))
+        return _capture_or_raise(
+            url, await self._session.fetch(url, headers=headers, follow=_follow_no_redirect)
+        )
 
 
-def _never(url: str) -> bool:
+def _follow_no_redirect(url: str) -> bool:
     """No redirect is followed unseen: it could lead to the blog."""
     return False
 
 
-def _answered(url: str, answer: Capture | Failure) -> Capture:
+def _capture_or_raise(url: str, answer: Capture | Failure) -> Capture:
     if isinstance(answer, Capture):
         return answer
-    if answer.reason not in _OF_ONE_ANSWER:
+    if answer.reason not in _FAILURES_OF_ONE_ANSWER:
         raise Unreachable(answer)
     raise (Unavailable if answer.transient else ServiceError)(f"{url}: {answer}")
 
@@ -97,6 +107,8 @@ def _reply(answer: Capture) -> Reply:
 
 
 class CommonCrawlArchive(WebArchive):
+    """Common Crawl: an index for each crawl, and records fetched as ranges of its WARC files."""
+
     rates: ClassVar = {
         commoncrawl.INDEX: commoncrawl.INDEX_INTERVAL,
         commoncrawl.DATA: commoncrawl.DATA_INTERVAL,
@@ -129,6 +141,8 @@ class CommonCrawlArchive(WebArchive):
 
 
 class WaybackArchive(WebArchive):
+    """The Wayback Machine, or another archive with its interface, such as pywb."""
+
     rates: ClassVar = {
         wayback.ORIGIN: wayback.REPLAY_INTERVAL,
         f"{wayback.ORIGIN}/cdx/": wayback.INDEX_INTERVAL,
@@ -155,7 +169,7 @@ class WaybackArchive(WebArchive):
         """Only `Memento-Datetime` marks a capture. A redirect without it names the nearest one."""
         base = f"{self._endpoint or wayback.ORIGIN}/web"
         timestamp, original = entry.timestamp, entry.url
-        for _ in range(_MOST_HOPS):
+        for _ in range(_MAX_HOPS):
             answer = await self._fetch(f"{base}/{timestamp}id_/{original}")
             if answer.header("memento-datetime"):
                 return answer
@@ -169,14 +183,18 @@ class WaybackArchive(WebArchive):
 
 
 def _original_headers(answer: Capture) -> Headers:
-    """Those with the archive's prefix. The others are the archive's own, except for the type."""
+    """The headers that the blog sent, which the archive passes on with a prefix.
+
+    The others are the archive's own, except for the content type.
+    """
     original = [
-        (name[len(_ORIGINAL) :], value)
+        (name[len(_ORIGINAL_PREFIX) :], value)
         for name, value in answer.headers
-        if name.lower().startswith(_ORIGINAL) and name.lower() != f"{_ORIGINAL}content-type"
+        if name.lower().startswith(_ORIGINAL_PREFIX)
+        and name.lower() != f"{_ORIGINAL_PREFIX}content-type"
     ]
     if not original:  # pywb sends them as they were
-        return tuple(pair for pair in answer.headers if not _OF_MEMENTO.search(" ".join(pair)))
+        return tuple(pair for pair in answer.headers if not _MEMENTO_HEADER.search(" ".join(pair)))
     return ("Content-Type", answer.content_type), *original
 
 

@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 import pytest
 
 from flux.crawl.archived.blog_pages import add_archives, archived_captures
+from flux.crawl.archived.web_archives import INDEX_SECONDS
 from flux.net.client import Client
 from flux.responses.failure import Failure
 from flux.settings import Settings
@@ -19,13 +20,16 @@ ORIGINS = ["commoncrawl", "wayback"]
 API_LINK = '<{}wp-json/>; rel="https://api.w.org/"'
 
 
-def collect(origin, blog, endpoint, have=lambda url: False, **more):
+def collect(origin, blog, endpoint, have=lambda url: False, index_seconds=INDEX_SECONDS, **more):
     settings = Settings(origins=(origin,), endpoint=endpoint, delay=0, allow_private=True, **more)
 
     async def run():
         async with Client(settings) as client, client.session() as session:
             add_archives(client, settings)
-            return [item async for item in archived_captures(session, origin, blog, settings, have)]
+            found = archived_captures(
+                session, origin, blog, settings, have, index_seconds=index_seconds
+            )
+            return [item async for item in found]
 
     return asyncio.run(run())
 
@@ -126,14 +130,12 @@ def test_index_error_is_a_failure_not_an_empty_blog(blog, origin, answer, transi
     assert archive.url in str(failure)
 
 
-def test_an_index_gets_more_time_than_a_page_and_then_a_smaller_query(blog, monkeypatch):
-    monkeypatch.setattr("flux.crawl.archived.web_archives._INDEX_TIME", 1)
-
+def test_an_index_gets_more_time_than_a_page_and_then_a_smaller_query(blog):
     def index(handler):
         (silence() if "limit=5000" in handler.path else delayed(0.1, json_page([])))(handler)
 
     with serve(default=index) as archive:
-        assert collect("wayback", blog, archive.url, timeout=0.05) == []
+        assert collect("wayback", blog, archive.url, timeout=0.05, index_seconds=1) == []
     assert "limit=1250" in archive.paths[-1]
 
 

@@ -8,7 +8,7 @@ from contextlib import ExitStack
 from random import Random
 
 from flux.corpus.census import blog_summaries
-from flux.crawl import api_query
+from flux.crawl.api import query as api_query
 from flux.pipeline.build import build_corpus
 from flux.pipeline.update import update_corpus
 from flux.settings import Settings
@@ -107,17 +107,17 @@ def held(folder):
     return posts
 
 
-def check_verdicts(folder, blogs):
-    """What came or went during a visit may be there or not. Returns the verdicts."""
-    posts, verdicts = held(folder), {b.url: b.completeness for b in blog_summaries(folder)}
-    for blog in (blog for blog in blogs if verdicts.get(blog.url) == "complete"):
+def check_completeness(folder, blogs):
+    """What came or went during a visit may be there or not. Returns the by_blog."""
+    posts, by_blog = held(folder), {b.url: b.completeness for b in blog_summaries(folder)}
+    for blog in (blog for blog in blogs if by_blog.get(blog.url) == "complete"):
         before, after, got = blog.fault.before, blog.truth(), posts[blog.url]
         context = blog.offers, [request.path for request in blog.requests]
         assert before.keys() & after.keys() <= got.keys() <= before.keys() | after.keys(), context
         for number in before.keys() & after.keys():
             assert got[number][0] == after[number][0], context
             assert before[number][1] & after[number][1] <= got[number][1], context
-    return verdicts
+    return by_blog
 
 
 def test_no_blog_is_called_complete_that_differs_from_its_server(tmp_path, monkeypatch):
@@ -131,14 +131,14 @@ def test_no_blog_is_called_complete_that_differs_from_its_server(tmp_path, monke
         for blog, random in zip(blogs, randoms, strict=True):
             blog.fault = Mishaps(blog, random)
         build_corpus([blog.url for blog in blogs], tmp_path, Settings(**LOCAL), shards=1)
-        assert {"complete", "incomplete"} <= set(check_verdicts(tmp_path, blogs).values())
+        assert {"complete", "incomplete"} <= set(check_completeness(tmp_path, blogs).values())
 
         for blog, random in zip(blogs, randoms, strict=True):
             change(blog, random)
             blog.requests.clear()
             blog.fault = Mishaps(blog, random)
         update_corpus(tmp_path)
-        assert "complete" in check_verdicts(tmp_path, blogs).values()
+        assert "complete" in check_completeness(tmp_path, blogs).values()
 
         for blog in blogs:
             blog.fault = lambda *_: None

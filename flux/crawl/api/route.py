@@ -6,17 +6,17 @@ from detect.api import api_url
 from detect.urls import url_key
 from extract.lists import rest
 from flux.batches import batches
-from flux.crawl.api_query import PER_PAGE
-from flux.crawl.api_records import ApiRecords
-from flux.crawl.api_types import api_collections
-from flux.crawl.feeds import has_comments, read_whole_feed, refresh_commented
-from flux.crawl.post_fetcher import PostFetcher
+from flux.crawl.api.post_types import api_collections
+from flux.crawl.api.query import PER_PAGE
+from flux.crawl.api.records import ApiRecords
+from flux.crawl.pages.feeds import has_comments, read_whole_feed, refresh_commented
+from flux.crawl.pages.fetcher import PostFetcher
 from flux.crawl.post_lists import ListName, set_whole
 from flux.crawl.visit import Visit
 
 
 class Coverage(Enum):
-    """How many of the posts that it counts the API gave."""
+    """How many of its counted posts the API gave."""
 
     GUARDED = auto()  # none, since a firewall is in the way
     NONE = auto()
@@ -25,24 +25,30 @@ class Coverage(Enum):
 
 
 class ApiRoute:
+    """Reads one blog through the API at `root`."""
+
     def __init__(self, visit: Visit, fetcher: PostFetcher, root: str) -> None:
         self._visit, self._state, self._fetcher, self._root = visit, visit.state, fetcher, root
         self._records = ApiRecords(visit, root)
 
     async def run(self) -> Coverage:
+        """Bring posts, custom types and comments up to date, and fetch pages for the gaps."""
         visit, state = self._visit, self._state
         posts = await self._records.synchronise("posts")
         if not posts.answered or not (state.links or state.api_root):
             return Coverage.GUARDED if posts.guarded else Coverage.NONE
-        if not state.api_root:
+        if not state.api_root:  # archive what the API says of the blog itself, once
             await visit.ask(api_url(self._root, "", _fields="name,home,namespaces"), optional=True)
         state.api_root, visit.blog.route = self._root, "api"
         custom = [
             await self._records.synchronise(name)
             for name in await api_collections(visit, self._root)
         ]
-        all_listed = all(each.whole and each.unlisted <= 0 for each in (posts, *custom))
-        visit.blog.posts_stated = posts.total and sum(each.total or 0 for each in (posts, *custom))
+        all_listed = all(result.whole and result.unlisted <= 0 for result in (posts, *custom))
+        if posts.total:
+            visit.blog.posts_stated = sum(result.total or 0 for result in (posts, *custom))
+        else:
+            visit.blog.posts_stated = posts.total
         if visit.changes or visit.full or ListName.API not in state.lists:
             state.lists[ListName.API] = list(map(url_key, state.present_links()))
             self._fetcher.api_has_news = True
@@ -62,37 +68,52 @@ class ApiRoute:
             state.comments_hidden = await has_comments(visit)  # a plugin may empty the list
         if not comments.answered or state.comments_hidden:
             visit.blog.comments_stated = None
-            visit.doubt("comments", None)
+            visit.set_doubt("comments", None)
             return False
-        on_posts = sum(map(bool, known.values()))
+        on_posts = state.count_api_comments()
         unexplained = await self._records.unlisted_comments(comments)
         visit.blog.comments_stated = on_posts + (unexplained or 0)
         is_counted = comments.total is not None and unexplained is not None
-        visit.doubt("comments", None if is_counted else "the API's comments could not be counted")
+        visit.set_doubt(
+            "comments", None if is_counted else "the API's comments could not be counted"
+        )
         return comments.whole and not unexplained
 
     async def _fill_gaps(self, *, comments_known: bool) -> None:
+        """Fetch the pages of the posts whose text, names or comments the API withholds."""
         unfinished = self._state.unfinished
         named = {field: await self._fetch_names(field) for field in rest.NAMED}
         authors_hidden = False
         for link, ids in list(unfinished.items()):
-            lacking = {f for f, numbers in ids.items() if not named.get(f, set()) >= set(numbers)}
-            if (comments_known and not lacking) or await self._fetcher.fetch(link):
-                del unfinished[link]
-                authors_hidden |= "author" in lacking
-                if (note := self._fetcher.note_of(link)) and note.found:
-                    named["author"].update(ids["author"])  # one page names the author of them all
-                    self._state.named["author"] = sorted(named["author"])
-        if authors_hidden and self._fetcher.reader.lack_details:
+            unnamed = {
+                field
+                for field, numbers in ids.items()
+                if not named.get(field, set()).issuperset(numbers)
+            }
+            needs_page = bool(unnamed) or not comments_known
+            if needs_page and not await self._fetcher.fetch(link):
+                continue  # the post stays unfinished, for the next visit
+            del unfinished[link]
+            if "author" in unnamed:
+                authors_hidden = True
+            note = self._fetcher.note_of(link)
+            if note and note.found:
+                # One page gives the author's name for all of that author's posts.
+                named["author"].update(ids["author"])
+                self._state.named["author"] = sorted(named["author"])
+        if authors_hidden and self._fetcher.reader.lacks_author_or_date:
             await read_whole_feed(self._visit)
         if not comments_known and self._visit.blog.updating:
             await self._refresh_comments()
 
     async def _refresh_comments(self) -> None:
-        """From the pages, also of those posts whose comments the API gave before it hid them."""
-        told = await refresh_commented(self._visit, self._fetcher)
+        """Find new comments on the posts' pages, since the API does not give them.
+
+        That includes the posts whose comments the API gave before it began to hide them.
+        """
+        feeds_could_tell = await refresh_commented(self._visit, self._fetcher)
         for link in self._state.present_links():
-            if not (told and self._fetcher.note_of(link)):
+            if not (feeds_could_tell and self._fetcher.note_of(link)):
                 await self._fetcher.fetch(link, if_changed=True)
 
     async def _fetch_names(self, field: str) -> set[int]:

@@ -1,4 +1,4 @@
-"""What the home page tells of its blog."""
+"""What a blog's home page shows of the whole blog."""
 
 from typing import NamedTuple, Self
 
@@ -12,10 +12,12 @@ from flux.responses.capture import Capture
 from flux.responses.opt_out import OptOut, read_opt_out
 
 
-class Front(NamedTuple):
-    verdict: Verdict
+class HomePage(NamedTuple):
+    """The facts from the home page that the routes need, kept without its large tree."""
+
+    detection: Verdict  # the signs of WordPress, and where its API is
     block_theme: bool
-    static: bool  # it is a page, and lists no posts
+    is_static: bool  # it is a page, and lists no posts
     posts: dict[int, str]  # those that it shows, by id
     translations: dict[str, str]  # the home page of each other language
     opt_out: OptOut
@@ -32,12 +34,18 @@ class Front(NamedTuple):
         )
 
     def editions(self, visit: Visit) -> list[Section]:
-        """The blog's other languages that are to be read: those of `--lang`, or without it all."""
+        """The blog's other languages that are to be read: those of `--lang`, or else all.
+
+        The crawl state notes the choice, so that a wider `--lang` can reopen the blog later.
+        """
         wanted = []
         visit.state.editions = {}
         for language, home in self.translations.items():
             if not belongs_to(home, visit.blog.url):
                 visit.skip(home, "off_site", f"the blog in {language}; give this address as a seed")
-            elif visit.state.editions.setdefault(language, visit.settings.wants_language(language)):
+                continue
+            is_wanted = visit.settings.wants_language(language)
+            visit.state.editions[language] = is_wanted
+            if is_wanted:
                 wanted.append(Section(home))
         return wanted

@@ -1,0 +1,1 @@
+"""The API route: posts and comments from WordPress's REST API, a hundred to a request."""

@@ -1,0 +1,1 @@
+"""The page route: finding posts in sitemaps, feeds and listings, and fetching their pages."""
