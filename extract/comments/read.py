@@ -39,7 +39,8 @@ def are_doubted(comments: Sequence[Comment], language: str | None) -> bool:
     written = [comment for comment in comments if comment.type == "comment"]
     if any(not (c.body and c.author) or is_no_name(c.author, language) for c in written):
         return True
-    return 0 < sum(comment.date is None for comment in written) < len(written)
+    undated = [comment for comment in written if comment.date is None]
+    return 0 < len(undated) < len(written)
 
 
 def draft_comments(source: Source, thread: Thread) -> list[Draft]:

@@ -126,7 +126,9 @@ def _time(text: str, start: int) -> str:
         return ""
     hour = int(time[1])
     if time[4] and hour <= 12:
-        hour = hour % 12 + 12 * (time[4] == "p")
+        hour %= 12
+        if time[4] == "p":
+            hour += 12
     return f"T{hour:02}:{time[2]}{time[3] or ''}"
 
 
@@ -152,7 +154,8 @@ def _resolve(parts: dict[str, str], language: str, within: str, order: Order) ->
         return _day(year, jalali_month_named(parts["name"]), int(parts["day"]), "fa")
     if "name" in parts:
         return _day(year, month_named(parts["name"], language), int(parts["day"]), language)
-    year += 2000 * (year < 100)
+    if year < 100:
+        year += 2000
     one, two = int(parts["one"]), int(parts["two"])
     day_first, month_first = _day(year, two, one, language), _day(year, one, two, language)
     readings = {reading for reading in (day_first, month_first) if reading}

@@ -152,7 +152,8 @@ def _faults(element: Element, source: Source, comments: Container[Element]) -> i
             return 100
         if source.post_id and (number := post_number(step)) and step.tag != "body":
             return count + (-_OTHER_POST if number == source.post_id else _OTHER_POST)
-        count += step.tag in ("aside", "footer") or is_foreign(step, None)
+        if step.tag in ("aside", "footer") or is_foreign(step, None):
+            count += 1
     return count
 
 

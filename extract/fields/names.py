@@ -49,9 +49,10 @@ def without_lead_in(text: str, language: str | None, *, is_marked: bool) -> str:
     if found[2] and word.lower() not in _WORDS["by_language"].get(code, ()):
         return text
     # `Von Hartley` is a name, and `von Anna Berg` a byline.
-    signs = (not is_marked) + (" " in rest) + (code != "en") + word.islower()
+    signs_of_byline = [not is_marked, " " in rest, code != "en", word.islower()]
+    is_byline = signs_of_byline.count(True) >= 2
     is_caseless = word.lower() == word.upper()
-    return rest if signs >= 2 or is_caseless or word.lower() == "by" or not rest else text
+    return rest if is_byline or is_caseless or word.lower() == "by" or not rest else text
 
 
 def without_trailer(text: str, language: str | None) -> str:

@@ -58,7 +58,7 @@ class ListedPost:
         shape = {re.sub(r"\d+", "", name) for name in others if name not in _POSITIONS}
         categories = {name for name in self.classes if name.startswith("category-")}
         counts = (min(len(self._slugs(prefix)), 2) for prefix in _TERMS)
-        more = ["more tag"] * self.has_more_tag
+        more = ["more tag"] if self.has_more_tag else []
         return {" ".join(sorted(shape)), f"terms {[*counts]}", *categories, *more}
 
     def count_categories(self, terms: tuple[str, ...]) -> int | None:

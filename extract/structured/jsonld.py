@@ -90,7 +90,7 @@ class _JsonLdReader:
         if isinstance(context, list):
             return [self._context(part) for part in context]
         if isinstance(context, dict):
-            self._terms += sum(not key.startswith("@") for key in context)
+            self._terms += sum(1 for key in context if not key.startswith("@"))
         if not isinstance(context, str):
             return context
         if _SCHEMA_ORG.fullmatch(context):

@@ -120,15 +120,16 @@ def _without_blanks(grid: _Grid) -> _Grid:
 def _layout(grid: _Grid) -> Layout | None:
     cells = list(dict.fromkeys(cell for row in grid for cell in row if cell))
     filled = [cell for cell in cells if cell.text]
-    if sum(len({cell for cell in row if cell and cell.text}) > 1 for row in grid) < 2:
+    full_rows = [row for row in grid if len({cell for cell in row if cell and cell.text}) > 1]
+    if len(full_rows) < 2:
         return Layout.SMALL
-    if sum(map(_has_field, cells)) * 4 >= len(cells):
+    if sum(1 for cell in cells if _has_field(cell)) * 4 >= len(cells):
         return Layout.FORM
     if _is_calendar(grid, filled):
         return Layout.CALENDAR
     worded = [cell for cell in filled if not re.fullmatch(r"\W*\d{0,3}\W*", cell.text)]
     is_list = len(worded) == len(filled) or len(grid[0]) == 2
-    if worded and is_list and sum(map(_is_link, worded)) >= _LINK_FARM * len(worded):
+    if worded and is_list and len(list(filter(_is_link, worded))) >= _LINK_FARM * len(worded):
         return Layout.LINKS
     if sum(len(cell.text) for cell in filled) > _PROSE * len(filled) and not _header_depth(grid):
         return Layout.PROSE
@@ -150,7 +151,7 @@ def _is_calendar(grid: _Grid, filled: list[_Cell]) -> bool:
         return False
     starts = (" ".join(map(str, cell.element.itertext())) for cell in filled)
     days = [int(day[1]) for day in map(_DAY.match, starts) if day]
-    return sum(later == day + 1 for day, later in pairwise(days)) >= 20
+    return sum(1 for day, later in pairwise(days) if later == day + 1) >= 20
 
 
 def _header_depth(grid: _Grid) -> int:

@@ -1,9 +1,11 @@
-"""Which posts a corpus keeps: filters, then duplicates, then sampling.
+"""Selection: decides which posts a corpus keeps, by filters, then duplicates, then sampling.
 
 Shards are read and written by parallel tasks. What needs the whole corpus is decided in between,
 in a scratch database. Nothing depends on earlier verdicts, so a killed run is simply run again.
-A run is skipped if it would be given what the last one was, and that one's verdicts still stand;
-so it is after the removal of posts on which no other's verdict rests.
+
+The file posts/selected records the input and the result of the last run. If neither has changed,
+the deciding is skipped. In a corpus without sampling it is also skipped if posts were only removed,
+and none of them was the original of a duplicate.
 """
 
 import json
@@ -55,7 +57,7 @@ _UNDECIDED = """
 
 
 class _Filtered(NamedTuple):
-    """All that the rest of the selection asks of a post."""
+    """A post after the filters, with what the search for duplicates and the sampling need."""
 
     id: str
     blog: str
@@ -67,38 +69,46 @@ class _Filtered(NamedTuple):
 
 def select(corpus: CorpusFolder, engine: "Engine", progress: Progress = silent) -> None:
     """Give every post of `corpus` the verdict that its settings call for."""
-    check_filters(settings := corpus.settings)
-    if not (paths := [corpus.posts_path(shard) for shard in corpus.post_shards()]):
+    settings = corpus.settings
+    check_filters(settings)
+    paths = [corpus.posts_path(shard) for shard in corpus.post_shards()]
+    if not paths:
         return
-    hashes, verdicts = bytearray(), []
-    for of_posts, of_verdicts in engine.map(partial(_sketch_shard, settings), paths):
-        hashes += of_posts
-        verdicts.append(of_verdicts)
-        progress("Comparing", len(verdicts), len(paths))
+    post_hashes = bytearray()
+    verdict_digests = []  # one for each shard
+    for hashes, digest in engine.map(partial(_sketch_shard, settings), paths):
+        post_hashes += hashes
+        verdict_digests.append(digest)
+        progress("Comparing", len(verdict_digests), len(paths))
     choices = [_edition(), *(getattr(settings, name) for name in _COMPARING)]
-    last_run = corpus.path / "posts" / "selected"  # a digest of choices and verdicts, then `hashes`
+    last_run = corpus.path / "posts" / "selected"  # a stamp, and then the posts' hashes
     scratch = corpus.path / "posts" / ".select.part"
     scratch.unlink(missing_ok=True)
     before = last_run.read_bytes() if last_run.exists() else b""
-    if before == (stamp := _digest([choices, verdicts])) + hashes:
+    stamp = _digest([choices, verdict_digests])
+    if before == stamp + post_hashes:
         return
     is_sampled = settings.sample or settings.max_posts_per_blog
-    earlier = before.removeprefix(stamp)
-    if is_sampled or earlier == before or not _only_lost_posts(earlier, hashes, paths):
+    verdicts_still_hold = (
+        not is_sampled
+        and before.startswith(stamp)
+        and _posts_were_only_removed(before.removeprefix(stamp), post_hashes, paths)
+    )
+    if not verdicts_still_hold:
         try:
             _decide(scratch, paths, settings, progress)
-            verdicts.clear()
-            for of_verdicts in engine.map(partial(_apply, scratch), list(enumerate(paths))):
-                verdicts.append(of_verdicts)
-                progress("Selecting", len(verdicts), len(paths))
+            verdict_digests.clear()
+            for digest in engine.map(partial(_write_verdicts, scratch), list(enumerate(paths))):
+                verdict_digests.append(digest)
+                progress("Selecting", len(verdict_digests), len(paths))
         finally:
             scratch.unlink(missing_ok=True)
     with atomic_write(last_run, sync=False) as stream:
-        stream.write(_digest([choices, verdicts]) + hashes)
+        stream.write(_digest([choices, verdict_digests]) + post_hashes)
 
 
-def _only_lost_posts(before: bytes, now: bytearray, paths: list[Path]) -> bool:
-    """Whether nothing has happened but that posts went, of which no other is a copy."""
+def _posts_were_only_removed(before: bytes, now: bytearray, paths: list[Path]) -> bool:
+    """Whether no post is new or changed, and the original of each duplicate is still there."""
     old, new = (np.frombuffer(each, np.uint64, len(each) // 8) for each in (before, now))
     if not np.isin(new, old).all():
         return False
@@ -121,13 +131,18 @@ def _edition() -> str:
 
 
 def _sketch_shard(settings: Settings, path: Path) -> tuple[bytes, bytes]:
-    """Returns 8 bytes of hash for each post that selection is given, and a digest of verdicts."""
+    """Sketch a shard's posts. Returns an 8-byte hash of each post, and a digest of the verdicts."""
     with PostStore(path, write=True) as store:
         sketch_posts(store)
-        posts = _filtered(store, settings)
-        given = ((*post[:-1], post.signature and crc32(post.signature)) for post in posts)
-        hashes = (blake2b(repr(row).encode(), digest_size=8).digest() for row in given)
-        return b"".join(hashes), _digest(store.dropped())
+        hashes = b"".join(_hash(post) for post in _filtered(store, settings))
+        return hashes, _digest(store.dropped())
+
+
+def _hash(post: _Filtered) -> bytes:
+    """Changes with anything about the post that selection looks at."""
+    checksum = post.signature and crc32(post.signature)  # far shorter to print
+    row = (post.id, post.blog, post.date, post.objection, post.digest, checksum)
+    return blake2b(repr(row).encode(), digest_size=8).digest()
 
 
 def _digest(rows: Iterable[object]) -> bytes:
@@ -143,11 +158,12 @@ def _sketch(post: Post) -> Sketch:
 
 
 def _decide(scratch: Path, paths: list[Path], settings: Settings, progress: Progress) -> None:
+    """Work out the verdicts of all shards, in the database `scratch`."""
     with closing(connect(scratch, _SCRATCH)) as database:
         database.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")
         for shard, path in enumerate(paths):
             with PostStore(path) as store:
-                _filter(database, shard, store, settings)
+                _add_candidates(database, shard, store, settings)
             progress("Filtering", shard + 1, len(paths))
         if not (settings.keep_all or settings.keep_duplicates):
             _drop_copies(database, settings.similarity, progress)
@@ -158,28 +174,29 @@ def _decide(scratch: Path, paths: list[Path], settings: Settings, progress: Prog
 def _filtered(store: PostStore, settings: Settings) -> Iterator[_Filtered]:
     for identifier, blog, date, sketch in store.sketches():
         traits = Traits(*json.loads(sketch.traits))
-        # Every "Open thread" has the same text, and is kept for another.
+        # A short post is kept for its comments, so it is no duplicate of other "Open thread"s.
         signature = sketch.signature if traits.words >= settings.min_words else None
         yield _Filtered(
             identifier, blog, date, objection(traits, settings), sketch.digest, signature
         )
 
 
-def _filter(database: Connection, shard: int, store: PostStore, settings: Settings) -> None:
+def _add_candidates(database: Connection, shard: int, store: PostStore, settings: Settings) -> None:
     for post in _filtered(store, settings):
         if post.objection:
             values = (shard, post.id, *post.objection)
             database.execute("INSERT INTO verdicts VALUES (?, ?, ?, ?, NULL)", values)
             continue
-        # A post's lot is its own, so a sample changes little when the corpus grows.
+        # The lot is the post's place in a random order. It depends on no other post, so a
+        # sample changes little when the corpus grows.
         lot = blake2b(f"{settings.seed} {post.id}".encode(), digest_size=8).digest()
         database.execute(
             "INSERT INTO candidates VALUES (?, ?, ?, ?, ?, ?, ?)",
-            (post.id, post.blog, shard, _time(post.date), lot, post.digest, post.signature),
+            (post.id, post.blog, shard, _time_order(post.date), lot, post.digest, post.signature),
         )
 
 
-def _time(date: str | None) -> str:
+def _time_order(date: str | None) -> str:
     """A key to order posts by: UTC where the offset is known, vague dates last in their span."""
     if date and "T" in date:
         try:
@@ -187,7 +204,7 @@ def _time(date: str | None) -> str:
             return (moment.astimezone(UTC) if moment.tzinfo else moment).isoformat()[:19]
         except (ValueError, OverflowError):
             pass
-    return f"{date or ''}~"
+    return f"{date or ''}~"  # ~ sorts after every character of a date
 
 
 def _drop_copies(database: Connection, similarity: float, progress: Progress) -> None:
@@ -199,12 +216,13 @@ def _drop_copies(database: Connection, similarity: float, progress: Progress) ->
     total = drop_loners(database, similarity)
     for done, copy in enumerate(find_copies(database, similarity), 1):
         if copy:
+            number, original, verdict, detail = copy
             database.execute(
-                """INSERT INTO verdicts SELECT copy.shard, copy.id, ?3, ?4, original.id
+                """INSERT INTO verdicts SELECT copy.shard, copy.id, :verdict, :detail, original.id
                 FROM candidates AS copy, candidates AS original
-                WHERE copy.rowid = (SELECT candidate FROM texts WHERE number = ?1)
-                AND original.rowid = (SELECT candidate FROM texts WHERE number = ?2)""",
-                copy,
+                WHERE copy.rowid = (SELECT candidate FROM texts WHERE number = :copy)
+                AND original.rowid = (SELECT candidate FROM texts WHERE number = :original)""",
+                {"copy": number, "original": original, "verdict": verdict, "detail": detail},
             )
         if done % 1000 == 0 or done == total:
             progress("Finding duplicates", done, total)
@@ -219,21 +237,27 @@ def _sample(database: Connection, settings: Settings) -> None:
         if limit is None:
             continue
         database.execute(
-            f"""INSERT INTO verdicts SELECT shard, id, ?, ?, NULL FROM (
+            f"""INSERT INTO verdicts SELECT shard, id, :verdict, :detail, NULL FROM (
                 SELECT shard, id, row_number() OVER ({scope} ORDER BY lot, id) AS place
                 FROM {_UNDECIDED}
-            ) WHERE place > ?""",
-            (Drop.SAMPLED_OUT, f"at most {limit} posts {where}", limit),
+            ) WHERE place > :limit""",
+            {
+                "verdict": Drop.SAMPLED_OUT,
+                "detail": f"at most {limit} posts {where}",
+                "limit": limit,
+            },
         )
     # Copies share their original's lot, so that `duplicate_of` always names a kept post.
     database.execute(
-        """UPDATE verdicts SET verdict = ?1, detail = 'as was its original', duplicate_of = NULL
-        WHERE duplicate_of IN (SELECT id FROM verdicts WHERE verdict = ?1)""",
-        (Drop.SAMPLED_OUT,),
+        """UPDATE verdicts
+        SET verdict = :verdict, detail = 'as was its original', duplicate_of = NULL
+        WHERE duplicate_of IN (SELECT id FROM verdicts WHERE verdict = :verdict)""",
+        {"verdict": Drop.SAMPLED_OUT},
     )
 
 
-def _apply(scratch: Path, numbered: tuple[int, Path]) -> bytes:
+def _write_verdicts(scratch: Path, numbered: tuple[int, Path]) -> bytes:
+    """Copy one shard's verdicts from `scratch` into its store, and return their digest."""
     shard, path = numbered
     query = "SELECT id, verdict, detail, duplicate_of FROM verdicts WHERE shard = ?"
     with closing(connect(scratch)) as database, PostStore(path, write=True) as store:

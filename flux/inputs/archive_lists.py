@@ -1,4 +1,4 @@
-"""From what the user names to the archive files that it stands for."""
+"""Finds the archive files that the user's arguments stand for: files, folders, URLs and lists."""
 
 import os
 import re
@@ -63,10 +63,11 @@ def _counts_as_archive(path: Path) -> bool:
 
 
 def as_file(archive: str | bytes, spool: Path) -> str:
-    """A name that any worker can open. Standard input is saved in `spool` for that."""
+    """A path or URL that any worker can open. Standard input is saved in `spool` for that."""
     if isinstance(archive, str):
         return archive
-    with atomic_write(path := spool / "stdin.warc") as stream:
+    path = spool / "stdin.warc"
+    with atomic_write(path) as stream:
         stream.write(archive)
         shutil.copyfileobj(sys.stdin.buffer, stream)
     return str(path)
@@ -85,7 +86,8 @@ def open_archive(source: str, *, allow_private: bool, pauses: "Pauses | None" = 
 
 def _local(path: Path, endpoint: str | None, encoding: str | None) -> list[str]:
     if path.is_dir():
-        if not (files := archives_below(path)):
+        files = archives_below(path)
+        if not files:
             raise UsageError(f"{path} is a folder without WARC or ARC files.")
         return [str(file.resolve()) for file in files]
     if not path.exists():
@@ -102,19 +104,22 @@ def _remote(url: str, endpoint: str | None, allow_private: bool, encoding: str |
         return [url]
     with open_archive(url, allow_private=allow_private) as stream:
         entries = _entries(stream, url, encoding)
+    # Common Crawl's lists give paths from the root of its data, and not from the list's folder.
     root = _CRAWL_ROOT.search(url)
     crawls = url[: root.start()] if root else urljoin(url, "/")
     found = [
         urljoin(_folder(endpoint) or (crawls if _CRAWL_ROOT.match(entry) else url), entry)
         for entry in entries
     ]
-    if stray := next((entry for entry in found if not is_url(entry)), None):
+    stray = next((entry for entry in found if not is_url(entry)), None)
+    if stray:
         raise UsageError(f"{url} lists {stray}, which is no http or https URL.")
     return found
 
 
 def _standard_input(endpoint: str | None, encoding: str | None) -> list[str | bytes]:
-    if starts_archive(start := sys.stdin.buffer.read(1 << 12)):
+    start = sys.stdin.buffer.read(4096)
+    if starts_archive(start):
         return [start]
     entries = _entries(BytesIO(start + sys.stdin.buffer.read()), "standard input", encoding)
     return [_locate(entry, Path.cwd(), endpoint) for entry in entries]

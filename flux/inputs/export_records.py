@@ -37,12 +37,12 @@ class ExportedBlog:
     url: str = ""
     title: str = ""
     time: datetime | None = None
-    authors: dict[str, str] = field(default_factory=dict)  # by login
-    patterns: dict[str, str] = field(default_factory=dict)  # by id
+    authors: dict[str, str] = field(default_factory=dict)  # display names, by login
+    patterns: dict[str, str] = field(default_factory=dict)  # the markup of synced patterns, by id
 
 
 def read_blog(name: str, elements: Iterable[Element]) -> ExportedBlog:
-    """This reads the whole export, so that damage shows before anything is stored."""
+    """The blog's own data. The whole export is read, so damage shows before anything is stored."""
     blog, texts = ExportedBlog(), {}
     for element in elements:
         tag = str(element.tag).rpartition("}")[2]
@@ -52,8 +52,8 @@ def read_blog(name: str, elements: Iterable[Element]) -> ExportedBlog:
         elif tag == "item" and wxr.field(element, "post_type") == "wp_block":
             if wxr.field(element, "status") == "publish":
                 blog.patterns[wxr.field(element, "post_id")] = element.findtext(_CONTENT) or ""
-        elif text := (element.text or "").strip():
-            texts[tag] = text
+        elif element.text and element.text.strip():
+            texts[tag] = element.text.strip()
     try:
         url = parse_url(texts.get("base_blog_url") or texts.get("link", ""))
     except BadUrl:
@@ -69,17 +69,20 @@ def public_records(
     left_out: Counter[str],
     post_types: Sequence[str],
 ) -> Iterator[tuple[Item, list[Item]]]:
-    """Each published post with its approved comments. `left_out` counts all others."""
-    posts: set[int | None] = {None}
-    comments: set[int | None] = {None}
+    """Each published post with its approved comments. `left_out` counts the others by reason."""
+    # None is taken from the start, so that a missing id counts like a repeated one.
+    post_ids: set[int | None] = {None}
+    comment_ids: set[int | None] = {None}
     for item in (element for element in elements if element.tag == "item"):
         thread = item.findall("{*}comment")
-        if reason := _objection(item, post_types) or _claim(posts, item, "post_id"):
+        reason = _objection_to_post(item, post_types) or _claim_id(post_ids, item, "post_id")
+        if reason:
             left_out.update({reason: 1, "comment_without_post": len(thread)})
             continue
         post, kept = _post(item, blog), []
         for comment in thread:
-            if reason := _objection_to_comment(comment) or _claim(comments, comment, "comment_id"):
+            reason = _objection_to_comment(comment) or _claim_id(comment_ids, comment, "comment_id")
+            if reason:
                 left_out[reason] += 1
             else:
                 kept.append(_comment(comment, post["id"]))
@@ -95,7 +98,7 @@ def last_change(records: Iterable[Item]) -> datetime:
     return max(times)
 
 
-def _objection(item: Element, post_types: Sequence[str]) -> str | None:
+def _objection_to_post(item: Element, post_types: Sequence[str]) -> str | None:
     kind = wxr.field(item, "post_type")
     # Plugins keep orders and form entries as published items too, but give them no permalink.
     is_internal = f"post_type={kind}&" in (item.findtext("link") or "") and kind not in post_types
@@ -113,8 +116,10 @@ def _objection_to_comment(comment: Element) -> str | None:
     return None if _comment_type(comment) in _COMMENT_TYPES else "comment_of_other_type"
 
 
-def _claim(taken: set[int | None], element: Element, name: str) -> str | None:
-    if (identifier := number(wxr.field(element, name))) in taken:
+def _claim_id(taken: set[int | None], element: Element, name: str) -> str | None:
+    """Add the element's id to `taken`. If it is there already, return the reason to skip."""
+    identifier = number(wxr.field(element, name))
+    if identifier in taken:
         return WITHOUT_ID
     taken.add(identifier)
     return None
@@ -122,12 +127,12 @@ def _claim(taken: set[int | None], element: Element, name: str) -> str | None:
 
 def _post(item: Element, blog: ExportedBlog) -> Item:
     identifier, login = int(wxr.field(item, "post_id")), wxr.field(item, "creator")
-    name = _unless_address(blog.authors.get(login) or login)
+    name = _without_addresses(blog.authors.get(login) or login)
     authors = [_named(name)] if name else []
     terms = [
-        _named(term.text) | {"taxonomy": taxonomy}
+        _named(term.text) | {"taxonomy": _TAXONOMIES[term.get("domain", "")]}
         for term in item.iterfind("category")
-        if term.text and (taxonomy := _TAXONOMIES.get(term.get("domain", "")))
+        if term.text and term.get("domain", "") in _TAXONOMIES
     ]
     ids = {
         kind: list(dict.fromkeys(term["id"] for term in terms if term["taxonomy"] == kind))
@@ -155,7 +160,7 @@ def _comment(comment: Element, post_id: int) -> Item:
         "post": post_id,
         "parent": number(wxr.field(comment, "comment_parent")) or 0,
         "type": _comment_type(comment),
-        "author_name": _unless_address(wxr.field(comment, "comment_author")),
+        "author_name": _without_addresses(wxr.field(comment, "comment_author")),
         **_times(comment, "comment_date", "date"),
         "content": {"rendered": to_markup(wxr.field(comment, "comment_content"), {})},
     }
@@ -170,11 +175,14 @@ def _times(element: Element, name: str, key: str) -> Item:
 
 
 def _named(name: str) -> Item:
-    """An export has no ids for these. One made from the name is far above those of the live API."""
+    """The record of an author or a term.
+
+    An export has no ids for them, so one is made from the name, far above those of the live API.
+    """
     digest = hashlib.blake2b(name.encode(), digest_size=6).digest()
     return {"id": 2**48 + int.from_bytes(digest), "name": name}
 
 
-def _unless_address(name: str) -> str:
-    """Logins and commenters' names are often e-mail addresses."""
+def _without_addresses(name: str) -> str:
+    """`name` without e-mail and IP addresses, which logins and commenters' names often are."""
     return _ADDRESS.sub("", name).strip()

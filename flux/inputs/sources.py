@@ -1,4 +1,4 @@
-"""What the arguments of a command are: URLs, lists of URLs, web archives, or exports."""
+"""Sorts a command's arguments into URLs, lists of URLs, web archives and WordPress exports."""
 
 import logging
 import os
@@ -78,9 +78,10 @@ class Sources:
 def open_sources(arguments: Iterable[Source], *, exports: bool = False) -> Iterator[Sources]:
     """Sort the arguments. A file that is missing is an error before any work has begun.
 
-    Only with `exports` are these told from lists. A folder stands for the archives below it, and
-    the exports in it. Standard input (`-`) and other pipes are first read to their end,
-    so that nothing is crawled while the command before is still at work.
+    WordPress exports are recognised only if `exports` is set, and else are read as lists of URLs.
+    A folder stands for the archives below it, and the exports in it. Standard input (`-`) and other
+    pipes are first read to their end, so that nothing is crawled while the command that writes to
+    the pipe is still at work.
     """
     sources = Sources()
     with ExitStack() as stack:
@@ -99,8 +100,10 @@ def open_sources(arguments: Iterable[Source], *, exports: bool = False) -> Itera
                     sources.names[path] = "standard input" if name == "-" else name
                 if is_archive(path):
                     sources.archives.append(path)
+                elif exports and is_export(path):
+                    sources.exports.append(path)
                 else:
-                    (sources.exports if exports and is_export(path) else sources.typed).append(path)
+                    sources.typed.append(path)
         yield sources
 
 
@@ -122,6 +125,7 @@ def _exists(name: str) -> bool:
 
 
 def looks_like_a_file(name: str) -> bool:
+    """Whether a name that is no existing file was meant as one, and not as a web address."""
     if "://" in name or (" " in name.strip() and not name.lower().endswith(_FILE_ENDINGS)):
         return False
     first = name.partition("/")[0].lower()

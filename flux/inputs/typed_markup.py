@@ -1,4 +1,4 @@
-"""From what an author typed, as WordPress stores it, to markup that shows the same paragraphs.
+"""Turns a post's text as WordPress stores it into markup with the paragraphs that readers see.
 
 Quotes, dashes and smileys stay as they were typed.
 """
@@ -30,7 +30,10 @@ _FORM = re.compile(r"\[/?contact-(?:form|field)[^\]]*\]")  # which names its rec
 
 
 def to_markup(typed: str, patterns: Mapping[str, str]) -> str:
-    """`patterns` has the blog's synced patterns by id. Nothing that readers never get is kept."""
+    """The markup of a stored text, without what readers never see, such as HTML comments.
+
+    `patterns` has the blog's synced patterns by id.
+    """
     text = re.sub(r"\r\n?", "\n", typed)
     has_blocks = "<!-- wp:" in text
     text = _LISTING.sub("", _PATTERN.sub(lambda found: patterns.get(found[1], ""), text))
@@ -42,21 +45,24 @@ def to_markup(typed: str, patterns: Mapping[str, str]) -> str:
 def _figure(shortcode: re.Match[str]) -> str:
     """The caption is an attribute in old posts, and follows the picture in newer ones."""
     content = shortcode[3]
-    if old := _CAPTION_ATTRIBUTE.search(shortcode[2] or ""):
-        picture, caption = content, old[2]
+    attribute = _CAPTION_ATTRIBUTE.search(shortcode[2] or "")
+    if attribute:
+        picture, caption = content, attribute[2]
     else:
-        end = found.end() if (found := _PICTURE.match(content)) else 0
+        found = _PICTURE.match(content)
+        end = found.end() if found else 0
         picture, caption = content[:end], content[end:]
     return f"<figure>{picture}<figcaption>{caption}</figcaption></figure>"
 
 
 def _with_paragraphs(text: str) -> str:
     """As `wpautop`: an empty line ends a paragraph, and any other line end is a break."""
-    pieces = _MARKUP.split(re.sub(rf"{_BREAK.pattern}\s*{_BREAK.pattern}", "\n\n", text.strip()))
-    tags = ["", *pieces[1::3], ""]
+    parts = _MARKUP.split(re.sub(rf"{_BREAK.pattern}\s*{_BREAK.pattern}", "\n\n", text.strip()))
+    # _MARKUP has two groups, so the parts go in threes: text, a tag, and the tag's name.
+    tags = ["", *parts[1::3], ""]
     return "".join(
         before + _with_breaks(words, before, after)
-        for before, words, after in zip(tags[:-1], pieces[::3], tags[1:], strict=True)
+        for before, words, after in zip(tags[:-1], parts[::3], tags[1:], strict=True)
     )
 
 

@@ -16,8 +16,8 @@ from seeds.failures import BadFile
 from seeds.text_reader import TextReader
 from seeds.unpacking import open_source
 
-_PIECE = 1 << 16
-_SIGN = re.compile(rb"""xmlns:wp=["']https?://wordpress\.org/export/""")
+_HEAD_BYTES = 1 << 16
+_EXPORT_NAMESPACE = re.compile(rb"""xmlns:wp=["']https?://wordpress\.org/export/""")
 # WordPress writes these as it finds them in its database, although XML forbids them.
 _ILLEGAL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
@@ -33,7 +33,7 @@ def read_exports(path: Path, name: str) -> Iterator[tuple[str, Iterator[Element]
     """The name of each export in a file, and the children of its `channel`.
 
     Each element is emptied when the next is asked for. Damage raises `UsageError`: to read past
-    it could let a draft run into a published post.
+    it could let private text run into a published post.
     """
     for member, stream in _files(path, name):
         yield member, _children(member, stream)
@@ -64,15 +64,16 @@ def _files(path: Path, name: str) -> Iterator[tuple[str, IO[bytes]]]:
 
 def _starts_export(stream: IO[bytes]) -> bool:
     with open_source(stream) as (_, content):
-        start = content.read(_PIECE)
+        start = content.read(_HEAD_BYTES)
     stream.seek(0)
-    return bool(_SIGN.search(start.replace(b"\0", b"")))  # also in UTF-16
+    return bool(_EXPORT_NAMESPACE.search(start.replace(b"\0", b"")))  # also in UTF-16
 
 
 def _children(name: str, stream: IO[bytes]) -> Iterator[Element]:
     try:
         for element in _elements(_text(name, stream)):
-            if (parent := element.getparent()) is not None and parent.tag == "channel":
+            parent = element.getparent()
+            if parent is not None and parent.tag == "channel":
                 yield element
                 element.clear()
                 del parent[: parent.index(element)]
@@ -85,11 +86,11 @@ def _children(name: str, stream: IO[bytes]) -> Iterator[Element]:
         raise UsageError(f"Cannot read {name}: {error}") from None
 
 
-def _elements(pieces: Iterator[str]) -> Iterator[Element]:
-    """Each as it ends. What follows the root, such as a cache plugin's note, is passed over."""
+def _elements(chunks: Iterator[str]) -> Iterator[Element]:
+    """Each element as it ends. Text after the root, such as a cache plugin's note, is ignored."""
     parser = etree.XMLPullParser(["end"], huge_tree=True)
-    for piece in pieces:
-        for part in re.split("(?<=</rss>)", piece):
+    for chunk in chunks:
+        for part in re.split("(?<=</rss>)", chunk):
             parser.feed(part)
             for _, element in parser.read_events():
                 assert isinstance(element, etree._Element)
@@ -100,15 +101,17 @@ def _elements(pieces: Iterator[str]) -> Iterator[Element]:
 
 
 def _text(name: str, stream: IO[bytes]) -> Iterator[str]:
-    """From the root element on: plugins put empty lines and PHP's warnings before it."""
+    """The XML in chunks, from the root element on: plugins put PHP's warnings before it."""
     with open_source(stream) as (_, content):
-        pieces = batches(TextReader(name).lines(content), 100)
-        before: str | None = ""
-        for piece in (_ILLEGAL.sub(" ", "".join(lines)) for lines in pieces):
-            if before is None:
-                yield piece
-            elif root := re.search(r"<rss\s", piece):
-                yield "\n" * (before + piece[: root.start()]).count("\n") + piece[root.start() :]
-                before = None
-            else:
-                before += piece
+        lines = TextReader(name).lines(content)
+        chunks = (_ILLEGAL.sub(" ", "".join(batch)) for batch in batches(lines, 100))
+        skipped_lines = 0
+        for chunk in chunks:
+            root = re.search(r"<rss\s", chunk)
+            if root:
+                # Empty lines replace the skipped ones, so that errors name the right line.
+                skipped_lines += chunk.count("\n", 0, root.start())
+                yield "\n" * skipped_lines + chunk[root.start() :]
+                break
+            skipped_lines += chunk.count("\n")
+        yield from chunks
