@@ -46,6 +46,15 @@ class UnfinishedCorpus(CorpusError):
         return f"The build of {self.folder} has not ended. Wait for it, or go on with {remedy}"
 
 
+class FileInUse(PermissionError):
+    """Windows refuses to replace or delete a file while any program has it open."""
+
+    @classmethod
+    def at(cls, path: Path) -> "FileInUse":
+        cause = "It is open in another program, such as Excel, or write-protected"
+        return cls(errno.EACCES, f"{cause}. Close it there, and try again", str(path))
+
+
 def explained(error: Exception) -> str:
     """The message for a `FluxError`, an `OSError` or an error of SQLite."""
     full = getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)

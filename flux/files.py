@@ -1,11 +1,60 @@
-"""Output that appears whole or not at all."""
+"""Output that appears whole or not at all, and files that another program may have open.
+
+Windows refuses to replace or delete an open file. Readers and virus scanners let go after a
+moment, so flux tries again. Excel does not, so in the end the user is told to close the file.
+"""
 
 import os
+import sys
+import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO, TextIO
+from typing import BinaryIO, TextIO, TypeVar
 from uuid import uuid4
+
+from flux.errors import FileInUse
+
+_PATIENCE_SECONDS = 3
+_RETRY_SECONDS = 0.02
+
+Result = TypeVar("Result")
+
+
+def replace_file(source: Path, target: Path) -> None:
+    """Give `source` the name `target`, in place of any file of that name."""
+    _once_free(target, lambda: source.replace(target))
+
+
+def delete_file(path: Path) -> None:
+    """Delete `path`, if it exists."""
+    _once_free(path, lambda: path.unlink(missing_ok=True))
+
+
+def read_file(path: Path) -> bytes:
+    """Read a file that a writer may be replacing. Windows cannot open it in that instant."""
+    return _once_free(path, path.read_bytes)
+
+
+def require_closed(path: Path) -> None:
+    """Raise `FileInUse` if an open file would keep this file or folder from being replaced."""
+    if sys.platform == "win32":
+        for file in [path, *path.rglob("*")]:
+            if file.is_file():
+                replace_file(file, file)  # changes nothing, and is refused like any replacement
+
+
+def _once_free(path: Path, action: Callable[[], Result]) -> Result:
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    while True:
+        try:
+            return action()
+        except PermissionError as error:
+            if sys.platform != "win32":
+                raise
+            if time.monotonic() > deadline:
+                raise FileInUse.at(path) from error
+            time.sleep(_RETRY_SECONDS)
 
 
 @contextmanager
@@ -21,9 +70,9 @@ def draft_of(target: Path, *, sync: bool = False) -> Iterator[Path]:
         if sync:
             with draft.open("r+b") as stream:
                 os.fsync(stream.fileno())
-        draft.replace(target)
+        replace_file(draft, target)
     finally:
-        draft.unlink(missing_ok=True)
+        delete_file(draft)
 
 
 @contextmanager
@@ -65,4 +114,5 @@ def sync_folder(folder: Path) -> None:
 def remove_drafts(folder: Path) -> None:
     """Delete what killed runs left half written below `folder`."""
     for draft in folder.rglob(".*.part"):
-        draft.unlink(missing_ok=True)
+        with suppress(PermissionError):  # on Windows: a reader is writing this draft now
+            draft.unlink(missing_ok=True)

@@ -9,7 +9,7 @@ from pathlib import Path
 from extract.lists.feed_posts import NOTE_PATH
 from flux.corpus.snapshot import StoredFile
 from flux.files import atomic_write
-from flux.store.database import connect
+from flux.store.database import connect, connect_in_memory
 
 _RECENT = 600  # seconds over which the rate is taken
 _COPY = f"""
@@ -27,8 +27,7 @@ COMMIT
 def copy_account(state: Path, *, patience: float = 60) -> sqlite3.Connection:
     """The account as of the state's last checkpoint, in memory."""
     connect(state, patience=patience).close()  # which raises if it is missing
-    account = sqlite3.connect(":memory:", timeout=patience)
-    account.row_factory = sqlite3.Row
+    account = connect_in_memory(patience=patience)
     try:
         account.execute("ATTACH ? AS state", (str(state),))
         account.executescript(f"{_COPY}; DETACH state")

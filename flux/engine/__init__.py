@@ -3,12 +3,13 @@
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Future, wait
+from concurrent.futures import Future
 from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Any, Generic, Protocol, Self, TypeVar, cast
 
 from flux.engine.calls import WorkerDied, pack_call, unpack_answer
+from flux.engine.waiting import first_completed
 from flux.errors import UsageError
 
 __all__ = ["Engine", "Outcome", "WorkerDied"]
@@ -107,7 +108,8 @@ class Engine:
                     self.workers_for(len(ahead))
                 if self._backend:
                     return
-                ahead.extend(islice(waiting, not ahead))
+                if not ahead:
+                    ahead.extend(islice(waiting, 1))
                 if not ahead:
                     return
                 yield ahead.pop(0)
@@ -131,7 +133,7 @@ class Engine:
                 if not running:
                     return
                 # The timeout lets workers that join a cluster get work.
-                for future in wait(running, timeout=5, return_when=FIRST_COMPLETED).done:
+                for future in first_completed(running, timeout=5):
                     yield _outcome(backend, future, running.pop(future))
         finally:
             for future in running:

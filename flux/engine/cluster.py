@@ -8,6 +8,7 @@ from importlib.metadata import version
 from typing import Any
 
 from flux.engine.calls import WorkerDied, perform
+from flux.engine.waiting import result_of
 from flux.errors import FluxError, UsageError
 from flux.version import DISTRIBUTION, FLUX_VERSION
 
@@ -58,7 +59,7 @@ class Cluster:
 
     def answer(self, future: Future[bytes]) -> bytes:
         try:
-            return future.result()
+            return result_of(future)
         except self._killed:
             raise WorkerDied from None
         except (CancelledError, OSError):

@@ -15,13 +15,15 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 
 from flux.engine.calls import WorkerDied
+from flux.engine.waiting import result_of
 
 log = logging.getLogger(__name__)
 
 ATTEMPTS = 3
 _START = (
     "import pickle, signal, sys; signal.signal(signal.SIGINT, signal.SIG_IGN); "
-    "sys.path[:] = pickle.load(sys.stdin.buffer); from flux.engine.worker import serve; serve()"
+    "sys.path[:], parent = pickle.load(sys.stdin.buffer); "
+    "from flux.engine.worker import serve; serve(parent)"
 )
 # Each worker is one core's worth of work; NumPy's own threads would only compete.
 # And a second heap for the thread that extracts could not reuse what the crawl has freed.
@@ -30,15 +32,20 @@ _ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "MALLOC_AREN
 
 class _Process:
     def __init__(self) -> None:
-        if hasattr(signal, "pthread_sigmask"):  # Ctrl-C is the parent's, even during start-up
+        # Ctrl-C is the parent's, even during start-up.
+        if sys.platform == "win32":
+            flags = subprocess.CREATE_NEW_PROCESS_GROUP
+        else:
+            flags = 0
             signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
         self.child = subprocess.Popen(
             [sys.executable, "-P", "-c", _START],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=_ONE_THREAD | dict(os.environ),
+            creationflags=flags,
         )
-        self._greeting = pickle.dumps(sys.path)
+        self._greeting = pickle.dumps((sys.path, os.getpid()))
 
     def perform(self, call: bytes) -> bytes | None:
         """The answer to a call, or None if the process died."""
@@ -72,7 +79,7 @@ class Pool:
         return self._threads.submit(self._perform, call)
 
     def answer(self, future: Future[bytes]) -> bytes:
-        return future.result()
+        return result_of(future)
 
     def close(self) -> None:
         with self._lock:

@@ -1,4 +1,8 @@
-"""One process of the local pool: calls arrive on standard input, answers leave on its output."""
+"""One process of the local pool: calls arrive on standard input, answers leave on its output.
+
+No thread may wait on standard input while a task runs. On Windows that wait blocks the loading of
+every library that looks at the standard streams, such as NumPy, and the worker would hang for ever.
+"""
 
 import ctypes
 import gc
@@ -7,11 +11,13 @@ import os
 import pickle
 import sys
 import threading
+import time
 from contextlib import suppress
-from queue import SimpleQueue
 from typing import BinaryIO
 
 from flux.engine.calls import perform
+
+_WATCH_SECONDS = 0.05
 
 
 class _ToParent(logging.Handler):
@@ -35,12 +41,17 @@ class _ToParent(logging.Handler):
         self.send(kept | {"msg": self.format(record)})
 
 
-def _receive(pipe: BinaryIO, calls: SimpleQueue[tuple[int, bytes]]) -> None:
-    try:
-        while True:
-            calls.put(pickle.load(pipe))
-    finally:
-        os._exit(0)  # the pipe ends when the parent does, even by kill -9
+def _end_with_parent(parent_id: int) -> None:
+    """End this process, even in the middle of a task, once the parent has ended or was killed."""
+    if sys.platform == "win32":  # where an orphan keeps the id of its parent
+        import psutil
+
+        with suppress(psutil.NoSuchProcess):
+            psutil.Process(parent_id).wait()
+    else:
+        while os.getppid() == parent_id:
+            time.sleep(_WATCH_SECONDS)
+    os._exit(0)
 
 
 def _return_free_memory() -> None:
@@ -50,22 +61,21 @@ def _return_free_memory() -> None:
             ctypes.CDLL(None).malloc_trim(0)
 
 
-def serve() -> None:
+def serve(parent_id: int) -> None:
     gc.set_threshold(20_000)  # at the default of 700, collecting takes 7% of a crawl's time
     parent = _ToParent(os.fdopen(os.dup(1), "wb"))
     os.dup2(2, 1)  # what a task prints must not get among the answers
-    calls: SimpleQueue[tuple[int, bytes]] = SimpleQueue()
-    threading.Thread(target=_receive, args=(sys.stdin.buffer, calls), daemon=True).start()
+    threading.Thread(target=_end_with_parent, args=[parent_id], daemon=True).start()
     logger = logging.getLogger("flux")
     logger.addHandler(parent)
     logger.propagate = False
     try:
         while True:
-            level, call = calls.get()
+            level, call = pickle.load(sys.stdin.buffer)
             logger.setLevel(level)
             answer = perform(call)
             sys.stdout.flush()
             parent.send(answer)
             _return_free_memory()
     finally:
-        os._exit(1)  # an orderly exit would wait for the thread that holds standard input
+        os._exit(1)  # an orderly exit would wait for threads that a task has left

@@ -17,7 +17,7 @@ from tempfile import mkdtemp
 from typing import TextIO
 
 from flux.errors import UsageError
-from flux.files import atomic_write
+from flux.files import atomic_write, delete_file, replace_file, require_closed
 
 _LITTER = frozenset({".DS_Store", "Thumbs.db", "desktop.ini"})  # left by file managers
 
@@ -41,6 +41,7 @@ def staged(target: Path, about: Mapping[str, object]) -> Iterator[Path]:
     receipt = target.with_name(f"{target.name}.export.json")
     earlier = _read_receipt(receipt)
     _require_replaceable(target, earlier)
+    require_closed(target)
     target.parent.mkdir(parents=True, exist_ok=True)
     stage = Path(mkdtemp(prefix=".flux-export-", dir=target.parent))
     try:
@@ -58,15 +59,18 @@ def staged(target: Path, about: Mapping[str, object]) -> Iterator[Path]:
 
 
 def _swap(stage: Path, folder: Path, written: dict[str, str], earlier: dict[str, str]) -> None:
+    for name in written.keys() | earlier.keys():  # one open file must not leave half an export
+        if Path(name).name == name:
+            require_closed(folder / name)
     for name in written:
         new, old = stage / "new" / name, folder / name
         if old.is_dir() or (new.is_dir() and old.exists()):
             old.rename(stage / f"old-{name}")
-        new.replace(old)
+        replace_file(new, old)
     for name in earlier.keys() - written.keys():  # they could hold the names that are now hidden
         old = folder / name
         if Path(name).name == name and old.is_file() and checksum(old) == earlier[name]:
-            old.unlink()
+            delete_file(old)
 
 
 def _read_receipt(receipt: Path) -> dict[str, str]:

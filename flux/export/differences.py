@@ -12,6 +12,7 @@ from flux.corpus.public import Corpus
 from flux.corpus.texts.selecting import selected
 from flux.export.manifest import Manifest, ManifestEntry, read_manifest
 from flux.files import atomic_text
+from flux.store.database import connect_temporary
 from flux.store.folder import CorpusFolder
 from flux.tables import TableWriter
 
@@ -42,7 +43,7 @@ def compare(manifest_path: Path, corpus: CorpusFolder) -> Counter[str]:
 
 
 def _outcomes(manifest: Manifest, corpus: CorpusFolder) -> Iterator[_Row]:
-    with closing(sqlite3.connect("")) as listed:  # a temporary file: a manifest can be huge
+    with closing(connect_temporary()) as listed:  # a manifest can be huge
         listed.executescript(_SCHEMA)
         listed.executemany(
             "INSERT OR IGNORE INTO listed VALUES (?, ?, ?, ?, ?, ?, NULL, NULL)",

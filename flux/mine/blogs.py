@@ -1,7 +1,6 @@
 """The blogs worker: WordPress blogs and their posts, as lists for `flux build`."""
 
 import re
-import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
@@ -16,6 +15,7 @@ from flux.mine.mined_page import MinedPage
 from flux.mine.part import MinedFile, packed, page_line
 from flux.mine.plugins import Worker
 from flux.mine.publish import MiningJob, Pages
+from flux.store.database import connect_temporary
 
 # A static page's URL looks like a post's; the classes of `body` tell them apart.
 _NO_POST = re.compile(
@@ -44,7 +44,7 @@ def write_found(worker: str, job: MiningJob, pages: Pages, tally: Tally) -> list
 
 def merge_blogs(parts: Sequence[MinedFile], folder: Path) -> dict[str, Any]:
     """Write the two lists, each without repeats, and return their statistics."""
-    with closing(sqlite3.connect("")) as database:  # a temporary file on this machine
+    with closing(connect_temporary()) as database:
         database.execute("CREATE TABLE found (blog_key, blog, post_key, post)")
         rows = (row for part in parts for _, row in part.pages(_KEPT))
         database.executemany("INSERT INTO found VALUES (?, ?, ?, ?)", rows)

@@ -1,9 +1,10 @@
 """Counts from one task, and their sum over all tasks."""
 
-import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import Any
+
+from flux.store.database import connect_temporary
 
 TOP = 50
 
@@ -33,7 +34,7 @@ class Totals:
     """A sum of tallies, in a temporary local database: a crawl's domains outgrow the memory."""
 
     def __init__(self) -> None:
-        self._database = sqlite3.connect("")
+        self._database = connect_temporary()
         self._database.executescript("""
             PRAGMA cache_size = -65536;
             CREATE TABLE term (

@@ -1,9 +1,10 @@
 """A dictionary that spills to disk, since one blog can be larger than memory."""
 
 import pickle
-import sqlite3
 from collections.abc import Iterator
 from typing import Generic, TypeVar
+
+from flux.store.database import connect_temporary
 
 Value = TypeVar("Value")
 
@@ -12,7 +13,7 @@ class DiskDict(Generic[Value]):
     """It is gone once closed."""
 
     def __init__(self) -> None:
-        self._database = sqlite3.connect("")  # a private temporary file
+        self._database = connect_temporary()
         self._database.executescript(
             "PRAGMA journal_mode = OFF; CREATE TABLE spool (key TEXT PRIMARY KEY, value BLOB)"
         )

@@ -3,7 +3,7 @@
 import asyncio
 import logging
 from collections.abc import Generator, Iterator
-from concurrent.futures import FIRST_COMPLETED, Future, wait
+from concurrent.futures import Future
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
@@ -12,6 +12,7 @@ from threading import Thread
 
 from detect.urls import host_key
 from detect.verdict import Verdict
+from flux.engine.waiting import first_completed, result_of
 from flux.net.client import Client
 from flux.net.pauses import Paused
 from flux.net.session import Session
@@ -48,7 +49,7 @@ def probe_rows(sheet: Sheet, settings: Settings) -> Generator[int, None, None]:
                 start(host, Site(), 0)
             if not running:
                 return
-            for job in wait(running, return_when=FIRST_COMPLETED).done:
+            for job in first_completed(running):
                 settled = job.result()
                 for number, verdict in settled:
                     sheet.settle(number, verdict)
@@ -101,7 +102,7 @@ def _background_loop(client: Client) -> Iterator[asyncio.AbstractEventLoop]:
 
     thread = Thread(target=lambda: asyncio.run(serve()), name="flux detect", daemon=True)
     thread.start()
-    loop, stop = started.result()
+    loop, stop = result_of(started)
     try:
         yield loop
     finally:

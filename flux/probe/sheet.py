@@ -1,7 +1,6 @@
 """The rows of one detection, in a database that moves to disk as it grows."""
 
 import json
-import sqlite3
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -10,6 +9,7 @@ from detect.address import split
 from detect.offline import Hint, judge_url, read_url
 from detect.urls import blog_key, host_key, url_key
 from detect.verdict import Answer, Verdict
+from flux.store.database import connect_temporary
 
 _SCHEMA = """
 CREATE TABLE rows (
@@ -39,7 +39,7 @@ class Detection:
 
 class Sheet:
     def __init__(self) -> None:
-        self._database = sqlite3.connect("", check_same_thread=False)
+        self._database = connect_temporary(any_thread=True)
         self._database.executescript(_SCHEMA)
         self._weak_hints = lru_cache(1024)(self._count_weak_hints)
         self._given = 0

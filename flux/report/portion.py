@@ -3,7 +3,6 @@
 What was dropped or never downloaded meets no filter, so these figures say nothing of it.
 """
 
-import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
@@ -21,6 +20,7 @@ from flux.progress import Progress
 from flux.report.figures import Figures, ReportTable
 from flux.report.survey import SurveyedPost, write_survey
 from flux.report.totals import merge
+from flux.store.database import connect_temporary
 
 _TOTALS = (
     "posts", "posts_with_doubts", "comments", "pingbacks", "reactions", "tokens", "post_tokens",
@@ -43,7 +43,7 @@ class Portion:
 
 def measure(snapshot: Snapshot, threads: Iterable[SurveyedPost]) -> Portion:
     """A blog's threads must come together."""
-    with TemporaryDirectory() as scratch, closing(sqlite3.connect("")) as database:
+    with TemporaryDirectory() as scratch, closing(connect_temporary()) as database:
         write_survey(survey := Path(scratch, "survey"), threads)
         counts = merge(snapshot, database, [survey])
         database.execute("DELETE FROM blogs WHERE NOT surveyed")

@@ -1,7 +1,6 @@
 """Write a corpus's report folder and its data sheet."""
 
 import json
-import sqlite3
 from collections.abc import Mapping
 from contextlib import closing
 from functools import partial
@@ -21,6 +20,7 @@ from flux.report.figures import Figures, ReportTable
 from flux.report.render import render_datasheet, render_page
 from flux.report.survey import cache_path, is_surveyed, survey_part
 from flux.report.totals import merge
+from flux.store.database import connect_temporary
 from flux.tables import write_table
 
 FORMAT = 1  # of report.json
@@ -44,7 +44,7 @@ def write_report(
         progress("Report", done, len(parts))
 
     folder = snapshot.path / "report"
-    with closing(sqlite3.connect("")) as database:
+    with closing(connect_temporary()) as database:
         counts = merge(snapshot, database, [cache_path(snapshot, p) for p in snapshot.parts()])
         figures = Figures(database, counts, census_of(snapshot), validation_results(snapshot))
         totals, tables = figures.totals(), figures.tables()

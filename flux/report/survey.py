@@ -15,9 +15,9 @@ from typing import NamedTuple
 from extract.model import Post
 from flux.corpus.snapshot import Part, Snapshot
 from flux.editions import edition
-from flux.files import despite_sweeps, draft_of
+from flux.files import despite_sweeps
 from flux.report.tally import Counts, count_comments, count_post, link_targets
-from flux.store.database import connect_immutable
+from flux.store.database import connect_immutable, new_database
 from flux.text.words import DICTIONARIES
 
 # The code that decides what is counted.
@@ -77,11 +77,10 @@ def survey_part(snapshot: Snapshot, part: Part) -> None:
 
 
 def write_survey(path: Path, threads: Iterable[SurveyedPost]) -> None:
-    with draft_of(path) as draft, closing(sqlite3.connect(draft)) as cache:
-        cache.executescript(f"PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; {_SCHEMA}")
+    with new_database(path) as cache:
+        cache.executescript(f"PRAGMA synchronous = OFF; {_SCHEMA}")
         for blog, of_blog in groupby(threads, lambda thread: thread.post.blog or ""):
             _count_blog(cache, blog, of_blog)
-        cache.commit()
 
 
 def _count_blog(cache: sqlite3.Connection, blog: str, threads: Iterable[SurveyedPost]) -> None:

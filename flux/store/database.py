@@ -1,7 +1,8 @@
 """The one way in which flux opens SQLite."""
 
 import sqlite3
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from flux.files import draft_of
@@ -15,12 +16,12 @@ def connect(path: Path, schema: str | None = None, *, patience: float = 60) -> s
     """
     if schema is None:
         # Not mode=ro: a reader must be able to roll back what a killed writer left.
-        database = sqlite3.connect(f"{path.resolve().as_uri()}?mode=rw", uri=True, timeout=patience)
+        database = sqlite3.connect(f"{_uri(path)}?mode=rw", uri=True, timeout=patience)
         database.execute("PRAGMA query_only = ON")
     else:
         if is_new := not path.exists():  # no reader may find a file without its tables
-            with draft_of(path) as draft, closing(sqlite3.connect(draft)) as new:
-                new.executescript(f"PRAGMA journal_mode = MEMORY; BEGIN; {schema}; COMMIT")
+            with new_database(path) as new:
+                new.executescript(f"BEGIN; {schema}; COMMIT")
         database = sqlite3.connect(path, timeout=patience)
         database.execute("PRAGMA secure_delete = ON")  # removed texts must not linger in the file
         if not is_new:
@@ -31,9 +32,36 @@ def connect(path: Path, schema: str | None = None, *, patience: float = 60) -> s
 
 def connect_immutable(path: Path) -> sqlite3.Connection:
     """Open a database that never changes. That takes no lock, and needs no right to write."""
-    database = sqlite3.connect(f"{path.resolve().as_uri()}?immutable=1", uri=True)
+    database = sqlite3.connect(f"{_uri(path)}?immutable=1", uri=True)
     database.row_factory = sqlite3.Row
     return database
+
+
+def connect_temporary(*, any_thread: bool = False) -> sqlite3.Connection:
+    """Open an empty database in a private file on this machine, which goes when it is closed."""
+    return sqlite3.connect("", check_same_thread=not any_thread)
+
+
+def connect_in_memory(*, patience: float = 60) -> sqlite3.Connection:
+    """Open an empty database in memory. `patience` is for the files that are attached to it."""
+    database = sqlite3.connect(":memory:", timeout=patience)
+    database.row_factory = sqlite3.Row
+    return database
+
+
+@contextmanager
+def new_database(path: Path) -> Iterator[sqlite3.Connection]:
+    """Fill an empty database, which becomes `path` only if the block succeeds."""
+    with draft_of(path) as draft, closing(sqlite3.connect(draft)) as database:
+        database.execute("PRAGMA journal_mode = OFF")  # a draft that fails is thrown away
+        yield database
+        database.commit()
+
+
+def _uri(path: Path) -> str:
+    """SQLite refuses a URI with a host, so the server of a network drive moves into the path."""
+    location = path.resolve().as_uri().removeprefix("file://")
+    return f"file://{location}" if location.startswith("/") else f"file:////{location}"
 
 
 def is_corruption(error: sqlite3.Error) -> bool:

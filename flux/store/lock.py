@@ -11,6 +11,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from flux.errors import CorpusInUse
+from flux.files import delete_file
 
 
 @contextmanager
@@ -25,14 +26,14 @@ def exclusive(lock: Path, what: str, *, patience: float = 0) -> Iterator[None]:
     with held:
         try:
             since = f"{datetime.now():%Y-%m-%d %H:%M:%S}"
-            note.write_text(json.dumps([os.getpid(), socket.gethostname(), since]))
+            note.write_text(json.dumps([os.getpid(), socket.gethostname(), since]), "utf-8")
             yield
         finally:
-            note.unlink(missing_ok=True)
+            delete_file(note)
 
 
 def _holder(note: Path) -> str:
     try:
-        return "process {} on {}, since {}".format(*json.loads(note.read_text()))
+        return "process {} on {}, since {}".format(*json.loads(note.read_bytes()))
     except (OSError, ValueError):
         return "another process"

@@ -7,6 +7,7 @@ import shutil
 import signal
 import sqlite3
 import sys
+from contextlib import suppress
 from pathlib import Path
 from threading import Event, Thread
 
@@ -82,9 +83,18 @@ def _with_plain_names(message: str, folder: Path) -> str:
 def _report(folder: Path, status: RunStatus, ended: Event) -> None:
     while not ended.wait(_PULSE):
         if stop_file(folder).exists():
-            os.kill(os.getpid(), signal.SIGINT)
+            _interrupt()
             return
-        status.save(folder)
+        with suppress(OSError):  # the next pulse tries again, and Stop must go on working
+            status.save(folder)
+
+
+def _interrupt() -> None:
+    """Do to the main thread what Ctrl-C does."""
+    if sys.platform == "win32":  # where `os.kill` ends the process at once
+        signal.raise_signal(signal.SIGINT)
+    else:
+        os.kill(os.getpid(), signal.SIGINT)
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from flux.files import atomic_text
+from flux.files import atomic_text, delete_file, read_file
 from flux.store.folder import LOCK, SERVE
 
 _children: dict[Path, subprocess.Popen[bytes]] = {}  # they take a moment to get their lock
@@ -39,20 +39,26 @@ class RunStatus:
 
 def last_run(folder: Path) -> RunStatus | None:
     with suppress(OSError, ValueError, TypeError):
-        return RunStatus(**json.loads((folder / SERVE / "run.json").read_bytes()))
+        return RunStatus(**json.loads(read_file(folder / SERVE / "run.json")))
     return None
 
 
 def start_run(folder: Path, status: RunStatus) -> None:
-    stop_file(folder).unlink(missing_ok=True)
+    delete_file(stop_file(folder))
     status.save(folder)
+    # Ctrl-C, and the closing of its terminal, are for the server alone.
+    if sys.platform == "win32":
+        flags = subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW
+    else:
+        flags = 0
     with (folder / SERVE / "errors.log").open("wb") as errors:
         _children[folder] = subprocess.Popen(
             [sys.executable, "-P", "-m", "flux.web.run_process", folder.resolve()],
             stdin=subprocess.DEVNULL,
             stdout=errors,
             stderr=errors,
-            start_new_session=True,  # Ctrl-C is for the server alone
+            start_new_session=True,
+            creationflags=flags,
         )
 
 

@@ -5,11 +5,12 @@ import logging
 import os
 import secrets
 import socket
+import time
 import webbrowser
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from threading import Event, Thread
+from threading import Thread
 
 import uvicorn
 
@@ -41,7 +42,8 @@ def serve_corpus(
         ready(address)
         if browser:  # one that runs in the terminal would block
             Thread(target=webbrowser.open, args=[address], daemon=True).start()
-        Event().wait()
+        while True:
+            time.sleep(3600)  # on Windows, Ctrl-C ends a sleep, but no wait on a lock
 
 
 @contextmanager
