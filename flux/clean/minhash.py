@@ -1,16 +1,29 @@
 """MinHash signatures, from which the overlap of two texts can be estimated."""
 
 from collections.abc import Sequence
-from hashlib import blake2b
+from hashlib import blake2b, shake_128
+from zlib import crc32
 
 import numpy as np
-from rensa import RMinHash
+import numpy.typing as npt
 
 from flux.text.words import caseless, tokens
 
 PERMUTATIONS = 128
 WIDTH = 2  # bytes kept of each minimum; two agree by chance once in 65,536 times
 _VALUE = np.dtype(f"<u{WIDTH}")
+_SHINGLE_WORDS = 3
+_BATCH = 1024  # shingles whose permuted hashes are in memory at once
+
+
+def _odd_numbers(name: bytes, count: int) -> npt.NDArray[np.uint32]:
+    """Arbitrary numbers that are the same on every machine and in every version of NumPy."""
+    return np.frombuffer(shake_128(name).digest(4 * count), "<u4") | np.uint32(1)
+
+
+_WORD_WEIGHTS = _odd_numbers(b"words", _SHINGLE_WORDS)
+# Multiplying by an odd number permutes the 32-bit integers.
+_MULTIPLIERS = _odd_numbers(b"permutations", PERMUTATIONS)[:, np.newaxis]
 
 
 def digest(text: str) -> bytes:
@@ -23,10 +36,19 @@ def signature(text: str) -> bytes | None:
     words = tokens(text)
     if not words:
         return None
-    shingles = map(" ".join, zip(words, words[1:], words[2:], strict=False))
-    sketch = RMinHash(PERMUTATIONS, 0)
-    sketch.update(list(shingles) or [" ".join(words)])
-    return np.array(sketch.digest(), np.uint32).astype(_VALUE).tobytes()
+    shingles = _shingle_hashes(words)
+    minima = (_MULTIPLIERS * shingles[:_BATCH]).min(axis=1)
+    for start in range(_BATCH, len(shingles), _BATCH):
+        minima = np.minimum(minima, (_MULTIPLIERS * shingles[start : start + _BATCH]).min(axis=1))
+    return bytes(minima.astype(_VALUE))
+
+
+def _shingle_hashes(words: list[str]) -> npt.NDArray[np.uint32]:
+    """A hash of each three-word sequence. Fewer words than that count as one sequence."""
+    padded = words + [""] * (_SHINGLE_WORDS - len(words))
+    word_hashes = np.fromiter(map(crc32, map(str.encode, padded)), np.uint32, len(padded))
+    sums: npt.NDArray[np.uint32] = np.correlate(word_hashes, _WORD_WEIGHTS)
+    return sums ^ (sums >> 16)  # the low bits are kept, so they must depend on the high ones
 
 
 def similarities(one: bytes, others: Sequence[bytes]) -> list[float]:

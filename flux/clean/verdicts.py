@@ -39,7 +39,7 @@ if TYPE_CHECKING:
 
 # The code that makes sketches and verdicts.
 _MODULES = ("extract.model", "flux.clean", "flux.responses.signals", "flux.text")
-_LIBRARIES = ("babel", "icu4py", "regex", "rensa")
+_LIBRARIES = ("babel", "icu4py", "regex")
 # The settings that count after the filters.
 _COMPARING = ("keep_all", "keep_duplicates", "similarity", "seed", "sample", "max_posts_per_blog")
 _SCRATCH = """

@@ -9,7 +9,7 @@ PACKAGES = (
 )  # fmt: skip
 LIBRARIES = (
     "babel", "courlan", "fastwarc", "frostwork", "icu4py", "idna", "lxml", "numpy", "protego",
-    "py3langid", "regex", "rensa", "trafilatura", "warcio", "w3lib",
+    "py3langid", "regex", "trafilatura", "warcio", "w3lib",
 )  # fmt: skip
 
 

@@ -26,7 +26,7 @@ from flux.version import FLUX_VERSION
 _ROWS = 250  # the page never needs more of a table
 _SOURCES = 100
 # The libraries on which texts and verdicts depend.
-_LIBRARIES = ("lxml", "w3lib", "trafilatura", "py3langid", "rensa", "babel", "regex")
+_LIBRARIES = ("lxml", "w3lib", "trafilatura", "py3langid", "babel", "regex")
 
 _MEANINGS = {
     "kept": "In the corpus",

@@ -150,7 +150,7 @@ def test_a_stored_sketch_serves_until_the_text_or_the_algorithm_changes(tmp_path
 
 def test_a_signature_is_the_same_on_every_machine():
     sketch = minhash.signature("One two, three FOUR 五六 สวัสดี नमस्ते")
-    assert sketch[:8].hex() == "025d6f218124d98b"
+    assert sketch[:8].hex() == "02d277e92b679de0"
 
 
 def test_removing_the_original_brings_the_next_copy_back(copies):
