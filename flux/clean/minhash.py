@@ -18,7 +18,8 @@ _BATCH = 1024  # shingles whose permuted hashes are in memory at once
 
 def _odd_numbers(name: bytes, count: int) -> npt.NDArray[np.uint32]:
     """Arbitrary numbers that are the same on every machine and in every version of NumPy."""
-    return np.frombuffer(shake_128(name).digest(4 * count), "<u4") | np.uint32(1)
+    numbers = np.frombuffer(shake_128(name).digest(4 * count), "<u4")
+    return (numbers | 1).astype(np.uint32)
 
 
 _WORD_WEIGHTS = _odd_numbers(b"words", _SHINGLE_WORDS)
@@ -48,7 +49,8 @@ def _shingle_hashes(words: list[str]) -> npt.NDArray[np.uint32]:
     padded = words + [""] * (_SHINGLE_WORDS - len(words))
     word_hashes = np.fromiter(map(crc32, map(str.encode, padded)), np.uint32, len(padded))
     sums: npt.NDArray[np.uint32] = np.correlate(word_hashes, _WORD_WEIGHTS)
-    return sums ^ (sums >> 16)  # the low bits are kept, so they must depend on the high ones
+    sums ^= sums >> 16  # the low bits are kept, so they must depend on the high ones
+    return sums
 
 
 def similarities(one: bytes, others: Sequence[bytes]) -> list[float]:
