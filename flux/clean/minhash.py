@@ -19,7 +19,7 @@ _BATCH = 1024  # shingles whose permuted hashes are in memory at once
 def _odd_numbers(name: bytes, count: int) -> npt.NDArray[np.uint32]:
     """Arbitrary numbers that are the same on every machine and in every version of NumPy."""
     numbers = np.frombuffer(shake_128(name).digest(4 * count), "<u4")
-    return (numbers | 1).astype(np.uint32)
+    return np.array(numbers | 1, np.uint32)
 
 
 _WORD_WEIGHTS = _odd_numbers(b"words", _SHINGLE_WORDS)

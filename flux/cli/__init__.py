@@ -17,6 +17,8 @@ from flux.lines import printable
 from flux.options import OptionError
 
 COMMANDS = tuple(name for names in PURPOSES.values() for name in names)
+# On Windows it falls to flux to turn *.warc.gz into names of files. In a query, * must stay.
+_TAKING_FILES = ("build", "detect", "extract", "mine", "validate")
 
 
 def _show_version(wanted: bool) -> None:
@@ -59,8 +61,11 @@ def application(names: tuple[str, ...] = COMMANDS) -> typer.Typer:
 def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # --jobs decides how many cores are used
     os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")  # its own keeps what is freed
+    # A pipe or a file gets the same bytes on every system.
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace", newline="")
+    if isinstance(sys.stderr, io.TextIOWrapper):
+        sys.stderr.reconfigure(encoding="utf-8", errors="backslashreplace")
     log_to_standard_error()
     try:
         status = _run()
@@ -81,8 +86,9 @@ def _run() -> int | str | None:
     """The exit status. A closed pipe is no failure: its reader, such as `head`, has enough."""
     status = None
     chosen = tuple(name for name in sys.argv[1:2] if name in COMMANDS)
+    takes_files = any(name in _TAKING_FILES for name in chosen)
     try:
-        application(chosen or COMMANDS)(prog_name="flux")
+        application(chosen or COMMANDS)(prog_name="flux", windows_expand_args=takes_files)
     except SystemExit as ending:
         status = 0 if isinstance(ending.__context__, BrokenPipeError) else ending.code
     with suppress(BrokenPipeError):
