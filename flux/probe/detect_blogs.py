@@ -7,7 +7,7 @@ from contextlib import closing
 from detect.response import examine
 from flux.errors import UsageError
 from flux.inputs.sources import Source, open_sources
-from flux.probe.sheet import Detection, Sheet
+from flux.probe.detection_table import Detection, DetectionTable
 from flux.progress import Progress, silent
 from flux.settings import Settings
 from flux.warc.reader import read_captures
@@ -28,27 +28,32 @@ def detect_blogs(
     A URL is probed under `settings`, unless `offline`; one in a WARC file is judged by the stored
     response. All sources are read before the first row. Lines that hold no URL are logged.
     """
-    with closing(Sheet()) as sheet:
+    with closing(DetectionTable()) as table:
         arguments = [sources] if isinstance(sources, str | os.PathLike) else sources
-        _fill(sheet, arguments, offline, encoding)
-        total, done = sheet.count_waiting(), 0
+        _fill(table, arguments, offline, encoding)
+        total = table.count_waiting()
+        done = 0
         if total:
             from flux.probe.probing import probe_rows  # HTTP takes long to import
 
-            with closing(probe_rows(sheet, settings or Settings())) as batches:
+            with closing(probe_rows(table, settings or Settings())) as batches:
                 for size in batches:
-                    progress("Probing", done := done + size, total)
-                    yield from sheet.ready()
-        yield from sheet.ready()
+                    done += size
+                    progress("Probing", done, total)
+                    yield from table.take_ready()
+        yield from table.take_ready()
 
 
-def _fill(sheet: Sheet, arguments: Iterable[Source], offline: bool, encoding: str | None) -> None:
+def _fill(
+    table: DetectionTable, arguments: Iterable[Source], offline: bool, encoding: str | None
+) -> None:
     with open_sources(arguments) as sources:
-        url = None
+        has_urls = False
         for url in sources.urls(encoding=encoding):
-            sheet.add(url, ask=not offline)
-        if sources.rejected and not (url or sources.archives):
+            table.add(url, probe=not offline)
+            has_urls = True
+        if sources.rejected and not (has_urls or sources.archives):
             raise UsageError("The sources hold no URL.")
         for archive in sources.archives:
             for page in read_captures(archive):
-                sheet.add_stored(page.url, examine(page.url, page.status, page.headers, page.body))
+                table.add_stored(page.url, examine(page.url, page.status, page.headers, page.body))

@@ -16,22 +16,26 @@ from flux.responses.capture import Capture
 from flux.responses.failure import Failure, Reason
 from flux.responses.status import redirect_target
 
-Follow = Callable[[str], bool]
+Follow = Callable[[str], bool]  # whether a URL may be requested
 T = TypeVar("T")
 
 # Some servers and firewalls answer HEAD in these ways, and GET as they should.
-_MAY_BE_HEADS_FAULT = {
+_HEAD_FAILURES = {
     Reason.CONNECTION,
     Reason.TIMEOUT,
     Reason.TRUNCATED,
     Reason.REDIRECT_LOOP,
 }
-_REFUSALS = (400, 403, 405, 501)
-_SILENT_ON_THE_BASE = {"x-redirect-by", "platform-header"}
+_HEAD_REFUSALS = (400, 403, 405, 501)
+# Clues that show WordPress, but not in which folder the blog begins.
+_CLUES_WITHOUT_BASE = {"x-redirect-by", "platform-header"}
 
 
 async def by_either_scheme(url: str, ask: Callable[[str], Awaitable[T]]) -> T:
-    """Lists often leave the scheme out or have an old one, and some hosts speak only https."""
+    """Call `ask` for `url`, and again by https if the connection by http failed.
+
+    Lists often leave the scheme out or have an old one, and some hosts speak only https.
+    """
     answer = await ask(url)
     refused = isinstance(answer, Failure) and answer.reason == Reason.CONNECTION
     if not (refused and url.startswith("http://")):
@@ -59,49 +63,58 @@ async def probe(
 
 
 class _Inquiry:
+    """The requests of one probe. Each step is taken only if the cheaper ones left a doubt."""
+
     def __init__(self, session: Session, follow: Follow) -> None:
         self.session = session
         self.follow = follow
 
     async def head(self, url: str) -> Capture | Failure:
+        """The answer to HEAD, or to GET if the server cannot cope with HEAD."""
         answer = await self.session.fetch(url, method="HEAD", follow=self.follow)
-        if isinstance(answer, Failure) and answer.reason in _MAY_BE_HEADS_FAULT:
+        if isinstance(answer, Failure) and answer.reason in _HEAD_FAILURES:
             return await self.session.fetch(url, follow=self.follow)
         return answer
 
     async def judge(self, page: Capture) -> Verdict | Failure:
         """Go from headers to markup to the login and the feed, until the answer is yes."""
-        answer = await self._read(page)
+        answer = await self._with_body(page)
         if isinstance(answer, Failure):
             return answer
-        if target := redirect_target(answer):
-            return Verdict(wordpress="unknown", evidence=("redirect",), claimed=target)
+        declined_target = redirect_target(answer)
+        if declined_target:
+            return Verdict(wordpress="unknown", evidence=("redirect",), claimed=declined_target)
         verdict = _verdict(answer)
         if verdict.wordpress == "yes":
-            return await self._behind_feed(answer.url, verdict) or verdict
+            return await self._blog_of_feed(answer.url, verdict) or verdict
         if answer.status != 200:
             verdict = replace(verdict, evidence=(*verdict.evidence, f"status-{answer.status}"))
-        says_nothing = answer.status != 200 or not _is_text(answer)
-        found = await self._home(answer.url) if says_nothing else None
-        return found or await self._probe_login_and_feed(answer, verdict) or verdict
+        if answer.status != 200 or not _is_text(answer):
+            from_home_page = await self._blog_at_home_page(answer.url)
+            if from_home_page:
+                return from_home_page
+        return await self._probe_login_and_feed(answer, verdict) or verdict
 
     async def check_claim(self, verdict: Verdict, url: str) -> Verdict:
-        """Any page can name any host. Believe it if that blog has the page too, as its own."""
-        claimed, page = verdict.claimed or "", split(url)
-        path = "/".join(page.segments[len(split(verdict.blog or "").segments) :])
-        twin = claimed + path + "/" * bool(path and page.slash)
-        twin += "?" + "&".join(page.query) if page.query else ""
-        if not self.follow(twin):
+        """Check a page's claim that its blog really lives at another address.
+
+        Any page can name any host, so the claim is believed only if the blog there has the same
+        page, and claims no other address itself.
+        """
+        claimed = verdict.claimed or ""
+        same_page = _moved_to(url, old_base=verdict.blog or "", new_base=claimed)
+        if not self.follow(same_page):
             return verdict
-        if theirs := await self._blog_at(twin):
-            if blog_key(theirs.blog or "") == blog_key(claimed) and not theirs.claimed:
-                return replace(theirs, evidence=(*verdict.evidence, "alias"))
-            if host_key(theirs.blog or "") == page.host:  # it led back here
+        found = await self._blog_at(same_page)
+        if found:
+            if blog_key(found.blog or "") == blog_key(claimed) and not found.claimed:
+                return replace(found, evidence=(*verdict.evidence, "alias"))
+            if host_key(found.blog or "") == split(url).host:  # the claimed address led back here
                 return replace(verdict, claimed=None)
         evidence = (*verdict.evidence, f"claims:{host_key(claimed)}")
         return replace(verdict, claimed=None, evidence=evidence)
 
-    async def _read(self, page: Capture) -> Capture | Failure:
+    async def _with_body(self, page: Capture) -> Capture | Failure:
         """The whole response in place of a HEAD, if that could tell more."""
         if page.method != "HEAD" or not _is_worth_reading(page):
             return page
@@ -111,42 +124,48 @@ class _Inquiry:
         return replace(answer, redirects=page.redirects + answer.redirects)
 
     async def _blog_at(self, url: str) -> Verdict | None:
-        """A yes, if `url` is a page that exists and shows WordPress."""
+        """The verdict on `url`, if it is a page that exists and shows WordPress."""
         answer = await self.head(url)
-        answer = await self._read(answer) if isinstance(answer, Capture) else answer
+        if isinstance(answer, Capture):
+            answer = await self._with_body(answer)
         if isinstance(answer, Failure) or answer.status != 200:
             return None
-        return verdict if (verdict := _verdict(answer)).wordpress == "yes" else None
+        verdict = _verdict(answer)
+        return verdict if verdict.wordpress == "yes" else None
 
-    async def _behind_feed(self, url: str, verdict: Verdict) -> Verdict | None:
-        """Not every feed says where its blog begins, but the page that it belongs to does."""
+    async def _blog_of_feed(self, url: str, verdict: Verdict) -> Verdict | None:
+        """For a feed, the verdict on its page: not every feed says where the blog begins."""
         if verdict.api_root or not any(name.startswith("feed-") for name in verdict.evidence):
             return None
         owner = feed_owner(split(url))
         page = owner.folder(len(owner.segments))
         return await self._blog_at(page) if self.follow(page) else None
 
-    async def _home(self, url: str) -> Verdict | None:
+    async def _blog_at_home_page(self, url: str) -> Verdict | None:
         """An error or a file says nothing about the site, but its home page may."""
-        home = _shown_base(url) or split(url).folder(0)
-        verdict = await self._blog_at(home) if home != url and self.follow(home) else None
+        home = _base_in_url(url) or split(url).folder(0)
+        if home == url or not self.follow(home):
+            return None
+        verdict = await self._blog_at(home)
         return verdict if verdict and belongs_to(url, verdict.blog or "") else None
 
     async def _probe_login_and_feed(self, page: Capture, so_far: Verdict) -> Verdict | None:
         """A site that hides its traces still has a login and a feed. A mere 200 shows neither."""
-        address = split(page.url)
-        is_file = not address.slash and "." in "".join(address.segments[-1:])
-        base = _shown_base(page.url) or address.folder(len(address.segments) - is_file)
-        for door in ["login", "feed/"] + ["?feed=rss2"] * (so_far.confidence > 0):
-            if self.follow(url := base + door):
-                found = await (self._login(url) if door == "login" else self._feed(url))
+        base = _base_in_url(page.url) or _folder_of(page.url)
+        probes = [("login", self._login_clues), ("feed/", self._feed_clues)]
+        if so_far.confidence > 0:  # a third request only for a site that gave some sign
+            probes.append(("?feed=rss2", self._feed_clues))
+        for path, find_clues in probes:
+            if self.follow(base + path):
+                found = await find_clues(base + path)
                 if weigh(page.url, found).wordpress == "yes":
                     return weigh(page.url, _clues(page) + found)
         return None
 
-    async def _login(self, url: str) -> list[Clue]:
+    async def _login_clues(self, url: str) -> list[Clue]:
+        """WordPress redirects /login to its wp-login.php."""
         answer = await self.session.fetch(url, method="HEAD", follow=lambda _: False)
-        if isinstance(answer, Capture) and answer.status in _REFUSALS:
+        if isinstance(answer, Capture) and answer.status in _HEAD_REFUSALS:
             answer = await self.session.fetch(url, follow=lambda _: False)
         if isinstance(answer, Failure):
             return []
@@ -156,7 +175,7 @@ class _Inquiry:
             found.append(Clue("login-redirect", url.removesuffix("login")))
         return found
 
-    async def _feed(self, url: str) -> list[Clue]:
+    async def _feed_clues(self, url: str) -> list[Clue]:
         """A site may pass /feed on to its blog in another folder, which is not the site."""
         base = url.rstrip("/").rpartition("/")[0]
 
@@ -167,12 +186,32 @@ class _Inquiry:
         return _clues(answer) if isinstance(answer, Capture) else []
 
 
+def _moved_to(url: str, old_base: str, new_base: str) -> str:
+    """The URL that a page would have if its blog began at `new_base`."""
+    page = split(url)
+    path = "/".join(page.segments[len(split(old_base).segments) :])
+    if path and page.slash:
+        path += "/"
+    query = "?" + "&".join(page.query) if page.query else ""
+    return new_base + path + query
+
+
+def _folder_of(url: str) -> str:
+    """`url` as a folder, without a last segment that looks like the name of a file."""
+    address = split(url)
+    depth = len(address.segments)
+    if address.segments and not address.slash and "." in address.segments[-1]:
+        depth -= 1
+    return address.folder(depth)
+
+
 def _clues(capture: Capture) -> list[Clue]:
-    """Those of a response, and of the redirects on its host that led to it."""
+    """The clues in a response, and in the redirects on its host that led to it."""
     found = gather(capture.url, capture.headers, capture.body)
     for hop in capture.redirects:
         if host_key(hop.url) == host_key(capture.url):
-            found += [c for c in gather(hop.url, hop.headers, b"") if c.name == "x-redirect-by"]
+            of_hop = gather(hop.url, hop.headers, b"")
+            found += [clue for clue in of_hop if clue.name == "x-redirect-by"]
     return found
 
 
@@ -188,8 +227,9 @@ def _is_worth_reading(head: Capture) -> bool:
     if redirect_target(head):
         return False
     verdict = _verdict(head)
-    located = not split(head.url).segments or set(verdict.evidence) - _SILENT_ON_THE_BASE
-    if verdict.wordpress == "yes" and located:
+    is_root = not split(head.url).segments
+    base_is_known = is_root or not _CLUES_WITHOUT_BASE.issuperset(verdict.evidence)
+    if verdict.wordpress == "yes" and base_is_known:
         return False
     return head.status != 200 or _is_text(head)
 
@@ -199,6 +239,7 @@ def _is_text(capture: Capture) -> bool:
     return not kind or any(word in kind for word in ("html", "xml", "json"))
 
 
-def _shown_base(url: str) -> str | None:
+def _base_in_url(url: str) -> str | None:
+    """The blog's base, if the URL itself shows it, as by /wp-content/."""
     hint = read_url(url)
     return hint.base if hint and host_key(hint.base or "") == host_key(url) else None
