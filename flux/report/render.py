@@ -6,7 +6,6 @@ from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 from functools import cache
 from importlib.metadata import version
-from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +17,7 @@ from flux.corpus.audit import Accuracy, accuracies
 from flux.corpus.snapshot import Snapshot
 from flux.corpus.texts.annotation import Annotation
 from flux.corpus.texts.selection import Selection
+from flux.report.axes import value_ticks
 from flux.report.citation import Citation
 from flux.report.figures import Figures, ReportTable
 from flux.report.portion import Portion
@@ -143,7 +143,7 @@ def report_environment() -> Environment:
         "number": lambda number: "–" if number is None else f"{number:,}",
         "percent": _percent,
         "size": _size,
-        "axis_top": _axis_top,
+        "count_ticks": _count_ticks,
         "language": lambda code: Locale("en").languages.get(code, code),
         "address": lambda url: re.sub(r"^https?://(?:www\.)?|/$", "", url),
     }
@@ -167,10 +167,9 @@ def without_gaps(
     return [rows[year] for year in sorted(rows)]
 
 
-def _axis_top(most: int) -> int:
-    """The lowest round number that is no less, and has a whole half."""
-    tops = (step * 10**power for power in count() for step in (2, 4, 6, 8, 10, 12, 16))
-    return int(next(top for top in tops if top >= most))
+def _count_ticks(most: int) -> list[tuple[float, str]]:
+    """The ticks of an axis of counts. A shorter axis than 4 would have ticks at fractions."""
+    return value_ticks(max(most, 4))
 
 
 def _percent(share: float | None) -> str:
