@@ -14,7 +14,7 @@ from flux.posts.api_posts import BLOG_NAME, ApiNames, HasCoAuthors, PostsListed
 from flux.posts.html_posts import PostPage
 from flux.posts.outline_store import OutlineStore
 from flux.posts.pieces import Key, PieceStore
-from flux.posts.read_capture import HomePage
+from flux.posts.read_capture import HomePageFacts
 from flux.posts.salvage import CommentsLost
 from flux.posts.theme_sample import learnt_habits
 from flux.responses.failure import Reason
@@ -52,7 +52,7 @@ class Profile(NamedTuple):
     """The facts about a blog that affect every post. If one changes, all posts are merged again."""
 
     title: str | None  # as the API has it
-    home: HomePage
+    home: HomePageFacts
     tdm_rules: Sequence[TdmRule]
     robots: list[str]  # the lines of robots.txt, without comments
     comments_lost: bool
@@ -69,10 +69,10 @@ class BlogContext:
         self._pieces, self._robots = pieces, robots
         self.blog, self.removed = pieces.blog, removed
         self.names = _names(pieces)
-        home_pages = list(pieces.all_of(HomePage))
+        home_pages = list(pieces.all_of(HomePageFacts))
         self.profile = Profile(
             title=self.names.get(BLOG_NAME),
-            home=home_pages[-1] if home_pages else HomePage(),
+            home=home_pages[-1] if home_pages else HomePageFacts(),
             tdm_rules=tdm_rules,
             robots=_ROBOTS_LINE.findall(robots.text),
             comments_lost=CommentsLost() in pieces.all_of(CommentsLost),

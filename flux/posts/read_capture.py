@@ -35,7 +35,7 @@ class Role(Enum):
     POST_PAGE = auto()
 
 
-class HomePage(NamedTuple):
+class HomePageFacts(NamedTuple):
     """What the home page says about the blog.
 
     Nothing here may change with each new post, or every update would merge all posts again.
@@ -125,7 +125,7 @@ class PageReader:
             yield Piece.of_skip(capture.url, "unreadable", "an error page with status 200")
             return
         if url_key(place.url) in (url_key(self.base), self.front):
-            yield Piece(HomePage(_only_blog_fields(extracted.post), extracted.opt_out))
+            yield Piece(HomePageFacts(_only_blog_fields(extracted.post), extracted.opt_out))
         if place.kind == UrlKind.HOME and url_key(place.url) == url_key(self.base):
             yield Piece.of_skip(capture.url, "listing")
         else:
