@@ -5,7 +5,6 @@ from typing import Any
 
 from extract.model import Comment, Drop, Node, Post, Provenance, quoted_paragraphs
 from extract.quotes import joined
-from extract.replies import with_replies
 
 _NAMES = {kind: [field.name for field in fields(kind)] for kind in (Post, Comment, Provenance)}
 _LISTS = ("categories", "tags", "links", "authors", "signals", "doubts", "corrected")
@@ -39,16 +38,15 @@ def _nodes(stored: list[Any]) -> tuple[Any, ...]:
 
 def _comment(stored: dict[str, Any]) -> Comment:
     values: dict[str, Any] = stored | {"body": _nodes(stored["body"])}
-    values["corrected"] = tuple(stored.get("corrected", ()))
+    values["corrected"] = tuple(stored["corrected"])
     return Comment(**values)
 
 
 def from_stored(stored: dict[str, Any]) -> Post:
     """The inverse of `to_stored`, after a trip through JSON."""
-    values: dict[str, Any] = stored | {name: tuple(stored.get(name, ())) for name in _LISTS}
+    values: dict[str, Any] = stored | {name: tuple(stored[name]) for name in _LISTS}
     values["body"] = _nodes(stored["body"])
     values["comments"] = tuple(_comment(comment) for comment in stored["comments"])
     values["provenance"] = stored["provenance"] and Provenance(**stored["provenance"])
     values["drop"] = stored["drop"] and Drop(stored["drop"])
-    is_of_format_1 = any("depth" not in comment for comment in stored["comments"])
-    return with_replies(Post(**values)) if is_of_format_1 else Post(**values)
+    return Post(**values)

@@ -21,15 +21,15 @@ def split_at_commas(values: list[str] | None) -> list[str]:
 
 
 def _make_readable(context: Context, folder: Path) -> Path:
-    """A corpus that flux 1.0 left in the middle of a run has no finished state yet."""
-    from flux.corpus.migration import awaits_finishing
+    """Migrate an old corpus with progress bars. A command with --jobs does that by itself."""
     from flux.store.folder import CorpusFolder
 
-    if not context.resilient_parsing and awaits_finishing(corpus := CorpusFolder(folder)):
-        from flux.pipeline.finishing import finish_format_1
+    has_jobs = any(parameter.name == "jobs" for parameter in context.command.params)
+    if not (context.resilient_parsing or has_jobs) and CorpusFolder(folder).needs_migration():
+        from flux.pipeline.migration import migrate_for_reading
 
         with progress_bars() as progress:
-            finish_format_1(corpus, progress)
+            migrate_for_reading(CorpusFolder(folder), None, progress)
     return folder
 
 

@@ -133,7 +133,7 @@ def _add_part(catalogue: sqlite3.Connection, posts: Curation, path: Path, rows: 
             values |= {
                 "language": post["language"],
                 "comments": len(post["comments"]),
-                "doubts": " ".join(post.get("doubts", ())) or None,
+                "doubts": " ".join(post["doubts"]) or None,
             }
             columns, marks = ", ".join(values), ", :".join(values)
             catalogue.execute(f"INSERT INTO posts ({columns}) VALUES (:{marks})", values)

@@ -6,7 +6,6 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, field, fields, replace
-from typing import Any
 
 from flux.corpus.account import copy_account, recent_requests
 from flux.corpus.reading import CorpusLike, open_snapshot
@@ -170,15 +169,14 @@ def _count(accounts: Iterator[sqlite3.Connection]) -> Census:
         census.requests += int(totals[0])
         census.size += int(totals[1])
         for row in account.execute("SELECT * FROM blogs WHERE state != 'removed'"):
-            _count_verdict(dict(row), census)
+            _count_completeness(row, census)
     return census
 
 
-def _count_verdict(blog: dict[str, Any], census: Census) -> None:
-    """A snapshot of a corpus of format 1 has none of these columns."""
-    census.completeness[blog.get("completeness", "unknown")] += 1
-    census.missing += Counter({n: blog.get(f"{n}_missing", 0) for n in ("posts", "comments")})
-    for pair in filter(None, (blog.get("custom_types") or "").split(",")):
+def _count_completeness(blog: sqlite3.Row, census: Census) -> None:
+    census.completeness[blog["completeness"]] += 1
+    census.missing += Counter(posts=blog["posts_missing"], comments=blog["comments_missing"])
+    for pair in filter(None, (blog["custom_types"] or "").split(",")):
         name, _, count = pair.partition("=")
         census.custom_types[name] += int(count)
 

@@ -23,16 +23,14 @@ from flux.errors import DamagedCorpus, UsageError
 from flux.files import atomic_write, sync_folder
 from flux.progress import Progress, silent
 from flux.settings import Settings
-from flux.store.folder import CorpusFolder
+from flux.store.folder import FORMAT, CorpusFolder
 from flux.store.posts import PostStore
 from flux.version import FLUX_VERSION
 
 
-def prepare_snapshot(
-    corpus: CorpusFolder, engine: Engine, progress: Progress = silent, *, root: Path | None = None
-) -> Snapshot:
+def prepare_snapshot(corpus: CorpusFolder, engine: Engine, progress: Progress = silent) -> Snapshot:
     """Write the files of what the shards hold now. No reader sees them before `commit`."""
-    root = root or corpus.path
+    root = corpus.path
     previous = None
     with suppress(DamagedCorpus), current_snapshot(corpus.path, root) as current:
         previous = current  # it outlasts the block: only the corpus's one writer deletes files
@@ -75,7 +73,7 @@ def commit(snapshot: Snapshot) -> None:
         return
     stored: dict[str, object] = {"settings": asdict(snapshot.settings), "sources": snapshot.sources}
     stored["curation"] = asdict(snapshot.curation)
-    stored |= {"shard_count": snapshot.shard_count, "flux": snapshot.flux}
+    stored |= {"format": FORMAT, "shard_count": snapshot.shard_count, "flux": snapshot.flux}
     with atomic_write(path) as stream:
         sync_folder(path.parent)  # the files that it names must outlast a power cut as well
         stream.write(json.dumps(stored | {"shards": snapshot.shards}).encode())

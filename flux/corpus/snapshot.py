@@ -10,18 +10,16 @@ import sqlite3
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager, nullcontext
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
-from extract.markup.text import printable_url
 from extract.model import Post
 from flux.corpus.curation import CurationSummary
 from flux.errors import DamagedCorpus
-from flux.lines import printable
 from flux.settings import Settings
 from flux.store.database import connect_immutable
 from flux.store.posts import unpack_post
@@ -83,14 +81,14 @@ class Snapshot:
     """Comes from `open_snapshot`, and is valid within its block. It can be sent to a task."""
 
     path: Path  # the corpus folder
-    root: Path  # holds `PUBLISHED` and `DERIVED`; another folder if an old corpus is read-only
+    root: Path  # holds `PUBLISHED` and `DERIVED`; a migrated copy if the corpus is read-only
     number: int
     settings: Settings  # those that it was made with
     sources: tuple[str, ...]
     curation: CurationSummary
     shards: Mapping[int, ShardFiles]  # those that hold anything
     shard_count: int
-    flux: str  # the version that wrote the outputs; empty if they are those of format 1
+    flux: str  # the version that wrote the outputs
 
     def posts(
         self, *, dropped: bool = False, has_blog: Callable[[str], bool] | None = None
@@ -176,16 +174,6 @@ class Snapshot:
                         log.warning("%s is damaged where it holds %s.", path, row["url"])
                         lost += 1
                     else:
-                        yield _with_printable_fields(post)
+                        yield post
         if lost:
             raise DamagedCorpus(self.path, f"{lost:,} of its posts cannot be read")
-
-
-def _with_printable_fields(post: Post) -> Post:
-    """flux 1.0 stored these as the server sent them."""
-    cleaned: dict[str, Any] = {
-        name: printable(value) if name == "drop_detail" else printable_url(value)
-        for name in ("url", "canonical_url", "trackback_url", "licence", "drop_detail")
-        if (value := getattr(post, name)) and not value.isprintable()
-    }
-    return replace(post, **cleaned) if cleaned else post

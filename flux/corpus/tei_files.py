@@ -64,8 +64,6 @@ def write_shard(snapshot: Snapshot, shard: int) -> Counter[str]:
     counts: Counter[str] = Counter()
     summary = _summary_path(snapshot.path, shard)
     with closing(connect(ledger_path(snapshot.path, shard), _SCHEMA)) as ledger:
-        if not _read_summary(summary):  # from here on no reader opens the ledger
-            _summarise(ledger, summary)
         _list_wanted(ledger, snapshot, shard)
         counts["deleted"] = _delete_outdated(ledger, snapshot.path)
         missing = _missing(ledger, snapshot, shard)
@@ -81,18 +79,10 @@ def write_shard(snapshot: Snapshot, shard: int) -> Counter[str]:
 
 def validation_results(snapshot: Snapshot) -> Validation:
     """As of the last time that each shard's files were all written."""
-    found = [_results(snapshot.path, shard) for shard in snapshot.shards]
+    summaries = (_read_summary(_summary_path(snapshot.root, shard)) for shard in snapshot.shards)
+    found = [summary for summary in summaries if summary]
     faults = [fault for each in found for fault in each.faults][:_FAULTS_SHOWN]
     return Validation(sum(v.files for v in found), sum(v.invalid for v in found), tuple(faults))
-
-
-def _results(corpus: Path, shard: int) -> Validation:
-    if summary := _read_summary(_summary_path(corpus, shard)):
-        return summary
-    if not _has_content(ledger_path(corpus, shard)):
-        return Validation()
-    with closing(connect(ledger_path(corpus, shard))) as ledger:  # as flux 1.0 left it
-        return _totals(ledger)
 
 
 def ledger_path(corpus: Path, shard: int) -> Path:

@@ -34,7 +34,11 @@ def annotate_corpus(
     """
     folder = CorpusFolder(corpus).path
     annotation = Annotation.installed(_models(folder, tagger, models or {}))
-    with hold(folder), open_snapshot(folder) as snapshot, Engine(jobs, scheduler) as engine:
+    with (
+        Engine(jobs, scheduler) as engine,
+        hold(folder, engine, progress),
+        open_snapshot(folder) as snapshot,
+    ):
         tagged = annotate_parts(snapshot, annotation, engine, progress)
         write_report(snapshot, engine, progress)
         warn_of_untagged(snapshot, annotation.attributes)

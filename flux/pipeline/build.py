@@ -72,7 +72,7 @@ def build_corpus(
             raise UsageError("There is nothing to build from: no URL and no WARC file was given.")
         exports = {path: check_export(path, given.name_of(path)) for path in given.exports}
         others = [CorpusFolder(a) for a in arguments if _is_corpus(a)]
-        with Engine(jobs, scheduler) as engine, hold(folder):
+        with Engine(jobs, scheduler) as engine, hold(folder, engine, progress):
             if old and (
                 retry or any(getattr(settings, n) != getattr(old.settings, n) for n in _REACH)
             ):

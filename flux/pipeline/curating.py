@@ -12,7 +12,7 @@ from flux.curate.deciding import DecisionBatch
 from flux.curate.decision_sheet import read_sheet
 from flux.engine import Engine
 from flux.errors import UsageError
-from flux.pipeline.finishing import finish_format_1, finish_offline
+from flux.pipeline.finishing import finish_offline
 from flux.pipeline.workspace import hold
 from flux.progress import Progress, silent
 from flux.settings import hint
@@ -89,8 +89,7 @@ def _curate(
     jobs: int | None,
     progress: Progress,
 ) -> list[Decision]:
-    finish_format_1(corpus, progress)
-    with Engine(jobs) as engine, hold(corpus.path):
+    with Engine(jobs) as engine, hold(corpus.path, engine, progress):
         earlier = read_decisions(corpus.path)
         with open_snapshot(corpus) as snapshot:
             decide(batch := DecisionBatch(snapshot, earlier, columns))

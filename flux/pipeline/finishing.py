@@ -3,13 +3,10 @@
 import logging
 
 from flux.corpus.census import crawl_progress
-from flux.corpus.migration import awaits_finishing
 from flux.corpus.publication import has_snapshot
 from flux.engine import Engine
-from flux.errors import CorpusInUse
 from flux.pipeline.outputs import extract_and_select, publish
-from flux.pipeline.workspace import hold
-from flux.progress import Progress, silent
+from flux.progress import Progress
 from flux.store.erase import erase_removed
 from flux.store.folder import CorpusFolder
 from flux.store.shard import Shard
@@ -22,7 +19,7 @@ def finish_offline(
 ) -> None:
     """The caller holds the corpus. Half a first download is published only if `partly` says so."""
     done, total = crawl_progress(corpus)
-    if done < total and not (partly or has_snapshot(corpus) or awaits_finishing(corpus)):
+    if done < total and not (partly or has_snapshot(corpus)):
         for number in corpus.state_shards():
             with Shard(corpus, number) as shard:
                 erase_removed(shard)
@@ -35,15 +32,3 @@ def finish_offline(
             total - done,
             corpus.path,
         )
-
-
-def finish_format_1(corpus: CorpusFolder, progress: Progress = silent) -> None:
-    """Give a corpus that flux 1.0 left in the middle of a run a state that readers can open."""
-    if not awaits_finishing(corpus):
-        return
-    try:
-        with hold(corpus.path):
-            log.info("Finishing the interrupted run of %s from its WARC files.", corpus.path)
-            finish_offline(CorpusFolder(corpus), Engine(), progress)
-    except CorpusInUse:  # the run is still at work
-        return

@@ -19,7 +19,7 @@ from flux.engine import Engine
 from flux.errors import DamagedCorpus, FluxError, UnfinishedCorpus
 from flux.lines import printable
 from flux.pipeline.check.findings import database_fault
-from flux.pipeline.finishing import finish_format_1, finish_offline
+from flux.pipeline.finishing import finish_offline
 from flux.pipeline.removal_targets import RemovalFinder, RemovalTarget
 from flux.pipeline.workspace import hold
 from flux.progress import Progress, silent
@@ -49,8 +49,7 @@ def remove_from_corpus(
     `on_target` gets a line that names each that went, or in a `dry_run` would go.
     """
     corpus = CorpusFolder(folder)
-    finish_format_1(corpus, progress)
-    with Engine(jobs) as engine, hold(corpus.path):
+    with Engine(jobs) as engine, hold(corpus.path, engine, progress):
         found, copies = _find(corpus, [targets] if isinstance(targets, str) else targets)
         found += copies if with_copies else []
         _require_readable(corpus, found)

@@ -42,7 +42,7 @@ def update_corpus(
         raise UsageError(f"--budget must be 1 or more, not {budget}.")
     settings = settings or corpus.settings
     rules = check_settings(settings, corpus, None)
-    with Engine(jobs, scheduler) as engine, hold(corpus.path):
+    with Engine(jobs, scheduler) as engine, hold(corpus.path, engine, progress):
         reopen_for_more(corpus, settings)
         corpus = describe(corpus.path, settings, rules, None, ())
         _revisit(corpus, budget, engine, progress, full=full)

@@ -8,11 +8,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from flux.clean.filters import check_filters
-from flux.corpus.migration import migrate
 from flux.corpus.publication import current_snapshot
 from flux.corpus.snapshot import DERIVED
+from flux.engine import Engine
 from flux.errors import DamagedCorpus, UsageError
 from flux.files import atomic_write, remove_drafts
+from flux.pipeline.migration import migrate
+from flux.progress import Progress, silent
 from flux.rule_files import read_rules
 from flux.settings import NAMES, Settings
 from flux.store.database import is_corruption
@@ -59,7 +61,7 @@ def existing_corpus(folder: Path) -> CorpusFolder | None:
 
 
 @contextmanager
-def hold(folder: Path) -> Iterator[None]:
+def hold(folder: Path, engine: Engine | None = None, progress: Progress = silent) -> Iterator[None]:
     """Keep other runs out of a corpus, clear away what a killed one left, and migrate."""
     killed = (folder / f"{LOCK}.holder").exists()
     with exclusive(folder / LOCK, str(folder)):
@@ -67,8 +69,8 @@ def hold(folder: Path) -> Iterator[None]:
             remove_drafts(folder)
         try:
             if corpus := existing_corpus(folder):
+                migrate(corpus, engine or Engine(), progress)
                 _require_state(corpus)
-                migrate(corpus)
                 enter_removals(corpus)
             yield
         except sqlite3.DatabaseError as error:

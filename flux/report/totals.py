@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from detect.urls import blog_key
-from flux.corpus.census import BlogSummary, blog_summaries
+from flux.corpus.census import blog_summaries
 from flux.corpus.snapshot import Snapshot
 from flux.pagerank import pagerank
 from flux.report.tally import Counts
@@ -104,21 +104,11 @@ def _add_crawl(snapshot: Snapshot, database: sqlite3.Connection) -> None:
                 requests = :requests, bytes_downloaded = :size, posts_stated = :posts_stated,
                 comments_stated = coalesce(:comments_stated, comments_stated),
                 completeness = :completeness, completeness_reason = :completeness_reason,
-                checked_against = :checked_against
+                checked_against = :checked_against,
+                posts_missing = :posts_missing, comments_missing = :comments_missing
             WHERE key = :key""",
             asdict(blog) | {"key": key},
         )
-        _add_missing(blog, key, database)
-
-
-def _add_missing(blog: BlogSummary, key: str, database: sqlite3.Connection) -> None:
-    """A blog of corpus format 1 has not been judged, so there the stated totals must do."""
-    if blog.completeness_reason:
-        missing = "posts_missing = :posts_missing, comments_missing = :comments_missing"
-    else:
-        missing = """posts_missing = max(0, posts_stated - posts_got), comments_missing =
-            coalesce(max(0, :comments_stated - comments_got), comments_missing)"""
-    database.execute(f"UPDATE blogs SET {missing} WHERE key = :key", asdict(blog) | {"key": key})
 
 
 def _add_links(caches: list[Path], database: sqlite3.Connection) -> None:

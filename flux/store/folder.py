@@ -15,12 +15,13 @@ from flux.errors import CorpusError, DamagedCorpus, UsageError
 from flux.files import atomic_write
 from flux.settings import Settings, coerce
 
-FORMAT = 2
+FORMAT = 3
 DEFAULT_SHARDS = 16
 MOST_SHARDS = 1000
 DESCRIPTION = "corpus.toml"
 _LAST_SETTING = "seed"  # without it the file was cut, and lost settings would pass for defaults
 LOCK = ".lock"
+MIGRATING = ".migrating"  # is there from the raising of the format until the migration has ended
 SERVE = ".serve"  # the runs that begin in the browser
 UNFINISHED = ".unfinished"  # is there from the first change of a run until its end
 
@@ -59,6 +60,10 @@ class CorpusFolder:
     def __fspath__(self) -> str:
         return str(self.path)
 
+    def needs_migration(self) -> bool:
+        """Whether it is of an older format, or its migration has not ended."""
+        return self.format < FORMAT or (self.path / MIGRATING).exists()
+
     def is_unfinished(self) -> bool:
         """Whether a run is at work, or was interrupted."""
         return (self.path / UNFINISHED).exists()
@@ -76,12 +81,13 @@ class CorpusFolder:
         settings: Settings,
         shards: int = DEFAULT_SHARDS,
         sources: Iterable[str] = (),
+        format: int = FORMAT,
     ) -> Self:
         """Write the description of a corpus, new or not."""
         values = {key: value for key, value in asdict(settings).items() if value is not None}
         values[_LAST_SETTING] = values.pop(_LAST_SETTING)
         names = [name.encode(errors="replace").decode() for name in dict.fromkeys(sources)]
-        stored: dict[str, Any] = {"format": FORMAT, "shards": shards, "sources": names}
+        stored: dict[str, Any] = {"format": format, "shards": shards, "sources": names}
         with atomic_write(path / DESCRIPTION) as stream:
             tomli_w.dump(stored | {"settings": values}, stream)
         return cls(path)

@@ -10,6 +10,7 @@ from flux.store.database import connect
 from flux.store.folder import CorpusFolder
 from flux.store.lock import exclusive
 
+SCHEMA = f"{state.SCHEMA}; {captures.SCHEMA}"
 MOST_OPEN = 16  # shards in one process; each takes up to four file handles
 _USES_A_CHECKPOINT = 10_000
 _PATIENCE = 10  # seconds in which the workers of a killed run notice and end
@@ -24,11 +25,10 @@ class Shard:
         with ExitStack() as stack:
             what = f"Shard {number} of {corpus.path}"
             stack.enter_context(exclusive(path.with_suffix(".lock"), what, patience=_PATIENCE))
-            self._database = connect(path, f"{state.SCHEMA}; {captures.SCHEMA}")
+            self._database = connect(path, SCHEMA)
             stack.callback(self._database.close)
             self._database.execute("PRAGMA cache_size = -256")  # KiB; many shards are open at once
             self._database.execute("PRAGMA cache_spill = OFF")  # which would lock out the status
-            state.add_columns(self._database)
             self.state = state.State(self._database)
             self.captures = captures.CaptureStore(self._database, corpus.path, f"warc/{number:03}")
             stack.enter_context(closing(self.captures))

@@ -40,7 +40,15 @@ CREATE TABLE IF NOT EXISTS blogs (
     first_visit REAL,
     last_visit REAL,
     changes INTEGER NOT NULL,
-    cost INTEGER  -- and _ADDED_COLUMNS
+    cost INTEGER,
+    last_full_check REAL,
+    completeness TEXT NOT NULL DEFAULT 'unknown',
+    completeness_reason TEXT,
+    checked_against TEXT,
+    posts_missing INTEGER NOT NULL DEFAULT 0,
+    comments_missing INTEGER NOT NULL DEFAULT 0,
+    custom_types TEXT,
+    judged TEXT
 );
 CREATE INDEX IF NOT EXISTS blogs_by_state ON blogs (state, host);
 CREATE INDEX IF NOT EXISTS blogs_by_host ON blogs (host);
@@ -62,17 +70,6 @@ CREATE TABLE IF NOT EXISTS removals (
     PRIMARY KEY (blog, url)
 )
 """
-# Corpus format 1 lacks these columns of `blogs`.
-_ADDED_COLUMNS = {
-    "last_full_check": "REAL",
-    "completeness": "TEXT NOT NULL DEFAULT 'unknown'",
-    "completeness_reason": "TEXT",
-    "checked_against": "TEXT",
-    "posts_missing": "INTEGER NOT NULL DEFAULT 0",
-    "comments_missing": "INTEGER NOT NULL DEFAULT 0",
-    "custom_types": "TEXT",
-    "judged": "TEXT",
-}
 
 
 class BlogState(StrEnum):
@@ -147,14 +144,6 @@ class Skip(NamedTuple):
 
 _BLOG_FIELDS = tuple(field.name for field in fields(Blog))
 _BLOG_COLUMNS = ", ".join(_BLOG_FIELDS)
-
-
-def add_columns(database: Connection) -> None:
-    """Complete the table `blogs`."""
-    present = {row["name"] for row in database.execute("PRAGMA table_info(blogs)")}
-    if lacking := [f"{n} {kind}" for n, kind in _ADDED_COLUMNS.items() if n not in present]:
-        steps = "".join(f"ALTER TABLE blogs ADD COLUMN {column};" for column in lacking)
-        database.executescript(f"BEGIN; {steps} COMMIT")
 
 
 def _storable(values: Iterable[object]) -> list[object]:

@@ -16,7 +16,6 @@ import uvicorn
 
 from flux.corpus.reading import open_snapshot
 from flux.errors import FluxError, UnfinishedCorpus, UsageError
-from flux.pipeline.finishing import finish_format_1
 from flux.pipeline.workspace import existing_corpus
 from flux.web.application import make_application
 from flux.web.page_request import is_read_only
@@ -71,7 +70,6 @@ def serving(folder: Path, port: int | None) -> Iterator[str]:
 def _make_readable(folder: Path) -> None:
     """Any migration happens now, so that no request for a page changes the corpus."""
     if corpus := existing_corpus(folder):
-        finish_format_1(corpus)
         with suppress(UnfinishedCorpus), open_snapshot(corpus):
             pass
     if is_read_only(folder):

@@ -4,7 +4,6 @@ import logging
 import os
 from contextlib import suppress
 
-from flux.corpus.migration import migrate
 from flux.corpus.snapshot import DERIVED, PUBLISHED, Snapshot
 from flux.corpus.tei_files import ledger_path
 from flux.crawl.crawl_state import CrawlState
@@ -15,10 +14,11 @@ from flux.pipeline.check.verification import CorpusHealth
 from flux.pipeline.check.verify_outputs import STRAY
 from flux.pipeline.check.verify_shard import ShardHealth, Stretch, verify_shard
 from flux.pipeline.finishing import finish_offline
+from flux.pipeline.migration import migrate
 from flux.pipeline.outputs import extract_and_select
 from flux.progress import Progress
 from flux.store.captures import CaptureEntry
-from flux.store.folder import CorpusFolder
+from flux.store.folder import FORMAT, CorpusFolder
 from flux.store.posts import PostStore
 from flux.store.removals import enter_removals, list_removals
 from flux.store.shard import Shard
@@ -34,7 +34,8 @@ def repair_corpus(
     """The caller holds the corpus's lock."""
     was_running, awaited = corpus.is_unfinished(), []
     for done, shard in enumerate(health.shards, 1):
-        if shard.state_fault or shard.posts_fault:  # the posts cite responses by the state's ids
+        # The posts cite responses by the state's ids. A migration replaces old databases anyway.
+        if (shard.state_fault or shard.posts_fault) and corpus.format == FORMAT:
             for suffix in ("sqlite-journal", "sqlite"):
                 corpus.posts_path(shard.number).with_suffix(f".{suffix}").unlink(missing_ok=True)
         if shard.state_fault:
@@ -43,7 +44,7 @@ def repair_corpus(
         if _mend_archive(corpus, shard, discard=discard):
             awaited.append(shard.number)
         progress("Repairing", done, len(health.shards))
-    migrate(corpus)
+    migrate(corpus, engine, progress)
     corpus = CorpusFolder(corpus)
     corpus.mark_unfinished()
     list_removals(corpus)

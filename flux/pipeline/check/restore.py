@@ -8,12 +8,11 @@ from flux.corpus.snapshot import Snapshot
 from flux.crawl.crawl_state import CrawlState, PageNote
 from flux.errors import DamagedCorpus
 from flux.files import draft_of
-from flux.store import captures, state
 from flux.store.captures import CaptureStore, is_site_file
 from flux.store.database import connect
 from flux.store.folder import CorpusFolder
 from flux.store.posts import PostStore
-from flux.store.shard import Shard
+from flux.store.shard import SCHEMA, Shard
 from flux.store.state import Blog, BlogState, Seed, SeedOutcome, State
 
 
@@ -24,10 +23,9 @@ def restore_state(
     path = corpus.state_path(number)
     with (
         draft_of(path, sync=True) as draft,
-        closing(connect(draft, f"{state.SCHEMA}; {captures.SCHEMA}")) as database,
+        closing(connect(draft, SCHEMA)) as database,
         database,
     ):
-        state.add_columns(database)
         archive, restored = (
             CaptureStore(database, corpus.path, f"warc/{number:03}"),
             State(database),

@@ -5,18 +5,19 @@ import os
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from flux.corpus.migration import awaits_finishing, migrate
 from flux.corpus.publication import current_snapshot
 from flux.corpus.snapshot import Snapshot
 from flux.engine import Engine
-from flux.errors import DamagedCorpus, UsageError
+from flux.errors import CorpusError, DamagedCorpus, UsageError
 from flux.export.pseudonyms import KEY_FILE
 from flux.files import remove_drafts
 from flux.pipeline.check.findings import REPAIR, Finding
 from flux.pipeline.check.repair import repair_corpus
 from flux.pipeline.check.verification import verify
+from flux.pipeline.migration import migrate
+from flux.pipeline.old_formats import last_snapshot
 from flux.progress import Progress, silent
-from flux.store.folder import DESCRIPTION, FORMAT, LOCK, CorpusFolder
+from flux.store.folder import DESCRIPTION, LOCK, CorpusFolder
 from flux.store.lock import exclusive
 
 log = logging.getLogger(__name__)
@@ -49,16 +50,15 @@ def check_corpus(
             return findings
         if repair:
             remove_drafts(path)
+        if is_held:
+            with suppress(CorpusError):  # the findings say what stands in its way
+                migrate(CorpusFolder(path), engine, progress)
         corpus = CorpusFolder(path)
         health = verify(corpus, engine, progress)
         findings = health.findings(corpus)
-        if corpus.format < FORMAT and is_held and not findings:  # the outputs need a snapshot
-            migrate(corpus)
-            health = verify(corpus := CorpusFolder(path), engine, progress)
-            findings = health.findings(corpus)
         for _ in range(_ROUNDS if repair else 0):
             is_blocked = any(finding.file != KEY_FILE for finding in health.irreparable)
-            if is_blocked or not (findings or awaits_finishing(corpus)):
+            if is_blocked or not (findings or corpus.needs_migration()):
                 break
             repair_corpus(corpus, health, engine, progress, discard=discard)
             health = verify(corpus := CorpusFolder(path), engine, progress)
@@ -87,7 +87,8 @@ def _check_description(path: Path, *, repair: bool) -> list[Finding]:
         return [Finding(DESCRIPTION, fault)]
     with suppress(FileNotFoundError):  # the user may have written into it
         (path / DESCRIPTION).replace(path / f"{DESCRIPTION}.damaged")
-    CorpusFolder.create(path, snapshot.settings, snapshot.shard_count, snapshot.sources)
+    format = last_snapshot(path)["format"]
+    CorpusFolder.create(path, snapshot.settings, snapshot.shard_count, snapshot.sources, format)
     log.info("Repaired %s, with the settings of the last run that ended.", DESCRIPTION)
     return []
 

@@ -22,7 +22,7 @@ from flux.pipeline.check.verify_outputs import (
 )
 from flux.pipeline.check.verify_shard import ShardHealth, verify_shard
 from flux.progress import Progress
-from flux.store.folder import FORMAT, CorpusFolder
+from flux.store.folder import CorpusFolder
 from flux.store.removals import REMOVALS, read_removals, removals_in_state
 
 
@@ -47,7 +47,7 @@ def verify(corpus: CorpusFolder, engine: Engine, progress: Progress) -> CorpusHe
     health = CorpusHealth(irreparable=list(_own_files(corpus)))
     try:
         with current_snapshot(corpus.path, corpus.path) as health.snapshot:
-            if not (health.snapshot or corpus.is_unfinished() or corpus.format < FORMAT):
+            if not (health.snapshot or corpus.is_unfinished() or corpus.needs_migration()):
                 health.general.append(Finding(PUBLISHED, "is missing, or has no snapshot"))
     except DamagedCorpus:
         newest = max(corpus.path.glob(f"{PUBLISHED}/[0-9]*.snapshot"))
@@ -55,17 +55,19 @@ def verify(corpus: CorpusFolder, engine: Engine, progress: Progress) -> CorpusHe
 
     folders: set[str] = set()
     knows_all_folders = not corpus.is_unfinished()
-    task = partial(_verify_one, corpus, health.snapshot)
+    snapshot = None if corpus.needs_migration() else health.snapshot  # else it is made anew
+    task = partial(_verify_one, corpus, snapshot)
     for shard, outputs, seen in engine.map(task, range(corpus.shards)):
         health.shards.append(shard)
         health.outputs[shard.number] = outputs
         folders |= seen or set()
         knows_all_folders &= seen is not None
         progress("Checking", len(health.shards), corpus.shards)
-    if health.snapshot and not corpus.is_unfinished():
-        health.general += verify_report(health.snapshot)
-        health.general += stray_folders(health.snapshot, folders) if knows_all_folders else ()
-    if corpus.format == FORMAT:
+    if snapshot and not corpus.is_unfinished():
+        health.general += verify_report(snapshot)
+        if knows_all_folders:
+            health.general += stray_folders(snapshot, folders)
+    if not corpus.needs_migration():
         sound = [
             s.number for s in health.shards if corpus.has_state(s.number) and not s.state_fault
         ]

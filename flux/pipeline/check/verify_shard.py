@@ -14,7 +14,7 @@ from flux.errors import DamagedCorpus
 from flux.pipeline.check.findings import Finding, database_fault
 from flux.store.captures import CaptureEntry, entries_of_file
 from flux.store.database import connect
-from flux.store.folder import CorpusFolder
+from flux.store.folder import FORMAT, CorpusFolder
 from flux.store.posts import PostStore
 from flux.store.state import State
 from flux.warc.recovery import whole_members
@@ -86,7 +86,8 @@ def verify_shard(corpus: CorpusFolder, snapshot: Snapshot | None, number: int) -
     if health.state_fault:  # so its index is no measure of the WARC files
         health = ShardHealth(number, health.state_fault)
         _verify_archive(corpus, None, health)
-    health.posts_fault = _posts_fault(corpus, snapshot, number)
+    if corpus.format == FORMAT:  # a migration replaces an older database
+        health.posts_fault = _posts_fault(corpus, snapshot, number)
     return health
 
 

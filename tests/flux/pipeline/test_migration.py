@@ -1,4 +1,4 @@
-"""Corpora of format 1, as flux 1.0 left them at the end of a run and at points within one."""
+"""Corpora of formats 1 and 2, as flux 1.0 and 1.1 left them, whole, interrupted or damaged."""
 
 import json
 import shutil
@@ -7,11 +7,14 @@ from contextlib import closing
 
 import pytest
 
+import flux
 from flux import check_corpus
+from flux.store.folder import FORMAT, LOCK
+from flux.store.lock import exclusive
 from tests.flux.cli.in_process import run_fixture  # noqa: F401
 from tests.flux.pipeline.builds import records
 from tests.flux.pipeline.kills import start_watched
-from tests.test_promises import HERE, unpacked
+from tests.test_promises import HERE, contents, unpacked
 
 
 def finished(corpus):
@@ -33,37 +36,83 @@ def verdicts(found):
     return {record["id"]: (record["drop"], len(record["comments"])) for record in found}
 
 
-@pytest.fixture
-def corpus(tmp_path):
-    return unpacked(HERE / "corpora/format-1.tar.gz", tmp_path)
+def old_corpus(format, folder):
+    return unpacked(HERE / f"corpora/format-{format}.tar.gz", folder)
 
 
 def stored(corpus):
     return verdicts(map(json.loads, (corpus.parent / "records.jsonl").read_bytes().splitlines()))
 
 
+def is_whole(corpus):
+    return verdicts(records(corpus, dropped=True)) == stored(corpus)
+
+
 @pytest.mark.parametrize(
-    ("left", "kill_at"),
+    ("format", "left", "kill_at"),
     [
-        (finished, "os.rename:*/published/* os.rename:*/published/*"),
-        (finished, "open:*/corpus/.*.part"),
-        (before_selection, None),
-        (before_extraction, "open:*/published/*"),
+        (1, finished, "os.rename:*/posts/* os.rename:*/posts/*"),
+        (1, before_selection, None),
+        (1, before_extraction, "open:*/published/*"),
+        (2, finished, "open:*/corpus/.*.part"),
+        (2, finished, "os.rename:*/published/*"),
+        (2, finished, "open:*/tei/*"),
     ],
 )
-def test_a_command_opens_it_whole_even_after_a_kill(corpus, run, left, kill_at):
-    left(corpus)
+def test_a_function_opens_it_whole_even_after_a_kill(tmp_path, format, left, kill_at):
+    left(corpus := old_corpus(format, tmp_path))
     if kill_at:
         with start_watched(kill_at, 9, "status", corpus) as killed:
             assert killed.wait() == -9
-    lines = run("export", corpus, "--dropped").stdout.split("\n")[:-1]
-    assert verdicts(map(json.loads, lines)) == stored(corpus)
+    assert is_whole(corpus)
+    assert flux.Corpus(corpus).format == FORMAT
     assert check_corpus(corpus) == []
 
 
-def test_a_check_sees_its_outputs_and_a_repair_its_lost_state(corpus):
-    (lost := min(corpus.glob("tei/*/*.xml"))).unlink()
-    assert [corpus / finding.file for finding in check_corpus(corpus)] == [lost]
-    shutil.rmtree(corpus / "state")
+@pytest.mark.parametrize(("format", "lost"), [(1, ["warc"]), (2, ["warc"]), (2, ["warc", "posts"])])
+def test_posts_outlast_the_loss_of_their_captures(tmp_path, format, lost):
+    corpus = old_corpus(format, tmp_path)
+    for name in lost:
+        shutil.rmtree(corpus / name)
+    assert is_whole(corpus)
+
+
+@pytest.mark.parametrize(("format", "lost"), [(1, "state/*"), (2, "state/*"), (2, "corpus.toml")])
+def test_a_repair_restores_what_a_migration_needs(tmp_path, format, lost):
+    corpus = old_corpus(format, tmp_path)
+    for file in corpus.glob(lost):
+        file.unlink()
+    with pytest.raises(flux.CorpusError, match="is missing"):
+        records(corpus)
+    assert check_corpus(corpus)
     assert check_corpus(corpus, repair=True) == []
-    assert verdicts(records(corpus, dropped=True)) == stored(corpus)
+    assert is_whole(corpus)
+
+
+@pytest.mark.parametrize("format", [1, 2])
+def test_a_read_only_corpus_opens_and_stays_as_it_is(tmp_path, monkeypatch, format):
+    """Root may write anywhere, so the system's answer is put in."""
+    before = contents(corpus := old_corpus(format, tmp_path))
+    monkeypatch.setattr("os.access", lambda path, mode: False)
+    assert is_whole(corpus)
+    assert list(flux.search_corpus(corpus, "Fährmann"))
+    assert check_corpus(corpus) == []
+    assert contents(corpus) == before
+
+
+def test_a_corpus_in_use_is_not_migrated(tmp_path):
+    corpus = old_corpus(2, tmp_path)
+    with exclusive(corpus / LOCK, "It"), pytest.raises(flux.CorpusError, match="is in use"):
+        records(corpus)
+    assert flux.Corpus(corpus).format == 2
+
+
+def test_decisions_stay_and_a_column_whose_name_flux_has_taken_is_renamed(tmp_path):
+    corpus = old_corpus(2, tmp_path)
+    lines = (tmp_path / "records.jsonl").read_bytes().splitlines()
+    post = next(record for record in map(json.loads, lines) if not record["drop"])
+    about = {"scope": "post", "target": post["id"], "url": post["url"], "blog": "any.example"}
+    with (corpus / "curation.jsonl").open("a") as stream:
+        print(json.dumps(about | {"action": "set", "field": "type", "value": "diary"}), file=stream)
+    found = {each["id"]: each["attributes"] for each in records(corpus) if each["attributes"]}
+    assert found == {post["id"]: {"own_type": "diary"}}
