@@ -78,11 +78,10 @@ def unpacked(archive, folder):
     return folder / "corpus"
 
 
-def as_far_as(now, then):
-    """`now` without the fields that were added since `then`."""
-    if isinstance(then, list):
-        return [as_far_as(*pair) for pair in zip(now, then, strict=True)]
-    return {key: as_far_as(now[key], then[key]) for key in then} if isinstance(then, dict) else now
+def lasting(record):
+    """What a migration keeps of a post. It extracts again, so the rest may get better."""
+    comments = [(comment["id"], comment["author"]) for comment in record["comments"]]
+    return [record[name] for name in ("id", "url", "title", "date", "text", "drop")], comments
 
 
 def contents(folder):
@@ -93,8 +92,7 @@ def contents(folder):
 def test_a_stored_corpus_opens_whole_and_can_be_worked_on(tmp_path, name):
     corpus = unpacked(HERE / f"corpora/{name}.tar.gz", tmp_path)
     stored = [json.loads(line) for line in (tmp_path / "records.jsonl").read_bytes().splitlines()]
-    read = json.loads(json.dumps(records(corpus, dropped=True)))
-    assert as_far_as(read, stored) == stored
+    assert list(map(lasting, records(corpus, dropped=True))) == list(map(lasting, stored))
     assert [hit.match for hit in flux.search_corpus(flux.Corpus(corpus), "Fährmann")]
 
     names = tei_files(corpus).keys()

@@ -47,12 +47,8 @@ def _check_blog(blog: Blog, stored: State, holdings: list[StoredPost], settings:
     """Set the blog's completeness, and tell its next visit which posts to fetch again."""
     state = CrawlState.load(stored.crawl_state(blog.key))
     lacking = CompletenessCheck(blog, state, holdings, settings).run(stored.removals(blog.key))
-    # The crawl state of corpus format 1 did not say which posts have a password.
-    locked = {str(post.post_id) for post in holdings if post.flaw == Drop.PROTECTED}
-    locked = (locked & state.links.keys()) - set(state.protected)
-    if blog.state != BlogState.WAITING and (locked or lacking != state.lacking.keys()):
+    if blog.state != BlogState.WAITING and lacking != state.lacking.keys():
         state.lacking = {url: state.lacking.get(url, 0) for url in sorted(lacking)}
-        state.protected += sorted(locked)
         stored.save_crawl_state(blog.key, state.dump())
 
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from detect.address import split
 from detect.response import examine
-from detect.urls import belongs_to, blog_key
+from detect.urls import blog_key
 from flux.crawl.archived.archived_seeds import ArchivedSeeds
 from flux.crawl.blog_download import FATAL, visit_blog
 from flux.crawl.crawl_state import CrawlState
@@ -99,8 +99,7 @@ class Host:
 
         Lying below a blog's base is not enough: the folder might be another blog.
         """
-        around = (b for b in self._shard.state.blogs(self._name) if belongs_to(url, b.url))
-        blog = max(around, key=lambda blog: len(blog.key), default=None)
+        blog = next(iter(self._shard.state.blogs_around(url)), None)
         if not blog:
             return None
         if blog.state == BlogState.REMOVED:

@@ -10,6 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO
 
+from extract.lists.feed_posts import NOTE_PATH
 from flux.errors import FluxError, UsageError
 from flux.responses.capture import Capture
 from flux.responses.payload import GZIP_MAGIC, MAX_BLOCK
@@ -62,7 +63,7 @@ def read_captures(
                     report("revisit", f"{name}, {item.url}: a revisit record, which has no body")
             elif not _is_response(item):
                 continue
-            elif http := parse_http(item.block):
+            elif http := _http_block(item):
                 media_type = http.content_type.partition(";")[0].strip().lower()
                 if not accept or accept(item.url, media_type):
                     yield to_capture(item, http)
@@ -77,7 +78,7 @@ def read_capture_at(path: Path, offset: int) -> Capture:
         item = next(read_records(stream), None)
     cause = item.cause if isinstance(item, Damage) else "no response starts here"
     if isinstance(item, Record) and _is_response(item):
-        if http := parse_http(item.block):
+        if http := _http_block(item):
             return to_capture(item, http)
         cause = _NOT_HTTP
     raise DamagedRecord(f"{path} is damaged at offset {offset}: {cause}.")
@@ -130,7 +131,19 @@ def open_seekable(source: Path | str | IO[bytes]) -> Iterator[IO[bytes]]:
 
 
 def _is_response(record: Record) -> bool:
-    return record.kind == "response" and is_url(record.url)
+    return (record.kind == "response" or _is_note(record)) and is_url(record.url)
+
+
+def _is_note(record: Record) -> bool:
+    return record.kind == "metadata" and record.url.endswith(NOTE_PATH)
+
+
+def _http_block(record: Record) -> HttpBlock | None:
+    """A note of flux's own has no HTTP head, and is read as if a server had sent it."""
+    if not _is_note(record):
+        return parse_http(record.block)
+    head = f"HTTP/1.1 200 OK\r\nContent-Type: {record.fields.get('content-type', '')}\r\n\r\n"
+    return parse_http(head.encode() + record.block)
 
 
 def to_capture(record: Record, http: HttpBlock) -> Capture:

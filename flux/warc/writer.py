@@ -11,6 +11,7 @@ from uuid import NAMESPACE_URL, uuid4, uuid5
 
 from zlib_ng import zlib_ng
 
+from extract.lists.feed_posts import NOTE_PATH
 from flux.responses.capture import Capture
 
 # The body is stored decoded, so these no longer describe it. Common Crawl renames them alike.
@@ -20,26 +21,35 @@ _STORED_BLOCK = 60_000  # below deflate's limit of 65,535
 
 
 def response_record(capture: Capture) -> bytes:
-    """The record of `capture`. The same capture always gives the same bytes."""
+    """The record of `capture`. The same capture always gives the same bytes.
+
+    A note of flux's own becomes a `metadata` record, so that no tool takes it for the blog's.
+    """
+    if capture.url.endswith(NOTE_PATH) and capture.status == 200:
+        return _record(capture, "metadata", capture.content_type, capture.body)
     lines = [f"HTTP/1.1 {capture.status} {responses.get(capture.status, 'Unknown')}"]
     for name, value in capture.headers:
         prefix = "X-Crawler-" if name.lower() in _OUTDATED else ""
         lines.append(f"{prefix}{name}: {value}".replace("\r", " ").replace("\n", " "))
     lines.append(f"Content-Length: {len(capture.body)}\r\n\r\n")
     block = b"\r\n".join(map(_header_bytes, lines)) + capture.body
+    return _record(capture, "response", "application/http; msgtype=response", block)
+
+
+def _record(capture: Capture, kind: str, content_type: str, block: bytes) -> bytes:
     url, digest = quote(capture.url, safe=_PRINTABLE), _digest(block)
     fields = {
-        "WARC-Type": "response",
+        "WARC-Type": kind,
+        "WARC-Target-URI": url,  # before the id, which tells a note from a blank record
         "WARC-Record-ID": f"<{uuid5(NAMESPACE_URL, f'{url} {capture.time} {digest}').urn}>",
         "WARC-Date": f"{capture.time:%Y-%m-%dT%H:%M:%S.%fZ}",
-        "WARC-Target-URI": url,
         "WARC-Block-Digest": digest,
         "WARC-Payload-Digest": _digest(capture.body),
         "WARC-Truncated": capture.truncated,
         "Flux-Blog": capture.blog,
         "Flux-Source": capture.source,
         "Flux-Method": None if capture.method == "GET" else capture.method,
-        "Content-Type": "application/http; msgtype=response",
+        "Content-Type": content_type,
         "Content-Length": str(len(block)),
     }
     return zlib_ng.compress(_head(fields) + block + b"\r\n\r\n", level=2, wbits=31)
@@ -69,7 +79,7 @@ def blank_record(length: int) -> bytes:
 
 def is_blank(start: bytes) -> bool:
     """Whether these first bytes, packed or not, are those of a `blank_record`."""
-    return b"WARC/1.1\r\nWARC-Type: metadata" in start[:64]
+    return b"WARC/1.1\r\nWARC-Type: metadata\r\nWARC-Record-ID" in start[:64]
 
 
 def _header_bytes(line: str) -> bytes:

@@ -41,10 +41,10 @@ class ArchivedSeeds:
 
     def _blog_for(self, url: str) -> Blog | None:
         """The archived blog that `url` is part of, or else one below it."""
-        blogs = [blog for blog in self._shard.state.blogs(host_key(url)) if not blog.first_visit]
-        around = (blog for blog in blogs if belongs_to(url, blog.url))
-        below = (blog for blog in blogs if belongs_to(blog.url, url))
-        return max(around, key=lambda blog: len(blog.key), default=None) or next(below, None)
+        state = self._shard.state
+        below = (blog for blog in state.blogs(host_key(url)) if belongs_to(blog.url, url))
+        candidates = [*state.blogs_around(url), *below]
+        return next((blog for blog in candidates if not blog.first_visit), None)
 
     def _is_copied(self, url: str) -> bool:
         """Whether an earlier run has copied this page. A parked domain's own does not count."""

@@ -109,7 +109,14 @@ def test_links_go_to_the_nearest_blog_and_rank_it(corpus):
 def test_the_funnel_accounts_for_every_url_blog_and_page(corpus, monkeypatch):
     census = Census(seeds=Counter(blog=5, not_wordpress=2), skipped=Counter(robots=3))
     blogs = [
-        BlogSummary(url="http://www.a.example/", state="done", posts_stated=6, comments_stated=3),
+        BlogSummary(
+            url="http://www.a.example/",
+            state="done",
+            posts_stated=6,
+            comments_stated=3,
+            posts_missing=2,
+            comments_missing=1,
+        ),
         BlogSummary(url=B, state="done", posts_stated=1),
         BlogSummary(url="https://d.example/", state="parked", reason="challenge"),
     ]
