@@ -99,6 +99,14 @@ class Option:
         return str if str in self.types else self.types[0]
 
     @property
+    def is_number(self) -> bool:
+        return self.typed_as in (int, float)
+
+    @property
+    def is_whole(self) -> bool:
+        return self.typed_as is int
+
+    @property
     def flags(self) -> dict[str, bool | None]:
         """Its flags on the command line. Those of a switch come with the value that each sets."""
         word = self.spelling or self.name.replace("_", "-")
@@ -158,7 +166,7 @@ class Option:
     def _from_text(self, text: str) -> Any:
         if self.is_switch and text.lower() in _TRUTH_VALUES:
             return _TRUTH_VALUES[text.lower()] != self.is_negated
-        if self.typed_as in (int, float):
+        if self.is_number:
             with suppress(ValueError):  # `checked` then says what it should have been
                 return self.typed_as(text)
         return text
@@ -235,11 +243,17 @@ class Options:
         return {each.name: each for each in cls._fields() if each.help}
 
     @classmethod
-    def option_called(cls, word: str) -> tuple[Option, bool]:
-        """The option with this field or flag, and whether that is a flag that turns it off."""
+    @cache
+    def spellings(cls) -> dict[str, tuple[Option, bool]]:
+        """Each field's name and flag as a key: its option, and whether that key turns it off."""
         spellings = {name: (each, False) for name, each in cls.options().items()}
         for each in cls.options().values():
             spellings |= {_as_key(flag): (each, on is False) for flag, on in each.flags.items()}
+        return spellings
+
+    @classmethod
+    def option_called(cls, word: str) -> tuple[Option, bool]:
+        spellings = cls.spellings()
         if (key := _as_key(word)) not in spellings:
             raise UsageError(f"There is no option {word[:60]!r}.{hint(key, cls.options())}")
         return spellings[key]
@@ -259,7 +273,7 @@ class Options:
         own = {name: given.pop(name) for name in cls.own_options() if name in given}
         for each in cls.own_options().values():
             if each.is_required and each.name not in own:
-                raise UsageError(f"{each.name if each.is_argument else each.flag} is missing.")
+                raise OptionError(each, f"is missing. {each.help}")
         for name, group in cls._groups().items():
             own[name] = group.from_values({k: v for k, v in given.items() if k in group.options()})
         return cls(**own)
@@ -292,8 +306,8 @@ class Options:
         """The keys and values that `from_form` takes."""
         return [(o.form_key, text) for o, value in self._changed() for text in o.as_texts(value)]
 
-    def as_arguments(self) -> list[str]:
-        """The words of a command line that give these options."""
+    def as_arguments(self, *further: str) -> list[str]:
+        """The words of a command line that give these options, and `further` ones."""
         arguments, words = [], []
         for each, value in self._changed():
             if each.is_argument:
@@ -303,8 +317,8 @@ class Options:
             else:
                 words += [word for text in each.as_texts(value) for word in (each.flag, text)]
         if any(argument.startswith("-") for argument in arguments):
-            return [*words, "--", *arguments]
-        return [*arguments, *words]
+            return [*words, *further, "--", *arguments]
+        return [*arguments, *words, *further]
 
     @classmethod
     @cache

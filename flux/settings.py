@@ -200,12 +200,10 @@ class Settings(Options):
         taken_back = [self.option_called(word)[0] for word in words if word != "all"]
         if "all" in words:
             taken_back = list(self.options().values())
-        return replace(self, **{each.name: each.default for each in taken_back} | given)
+        defaults = {each.name: each.default for each in taken_back}
+        return type(self)(**self.given() | defaults | given)
 
     @classmethod
     def from_stored(cls, values: Mapping[str, Any]) -> Self:
         """All the settings of a corpus: one that a file leaves out is given as its default."""
         return replace(cls.from_values(values))
-
-
-NAMES = tuple(Settings.options())

@@ -1,96 +1,63 @@
 """flux count"""
 
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, get_args
 
-from typer import Argument, Option
+from typer import Option
 
-from flux.cli.filter_options import with_filters
-from flux.cli.options import CorpusFolder, Quiet
-from flux.cli.query_options import QUERY_HELP, Cql, IgnoreCase, MatchCase, NoQuoted
+from flux.cli.declared import with_options
+from flux.cli.options import CorpusFolder, Quiet, RawCells
+from flux.cli.questions import USUAL_LIMIT, print_table
 from flux.cli.terminal import progress_bars
+from flux.corpus.texts.facets import TIMES
 from flux.errors import UsageError
+from flux.search.questions import Attribute, CountQuestion
 
 if TYPE_CHECKING:
-    from flux.corpus.texts.selection import Selection
+    from flux.search.sums import Rows
 
 
-@with_filters
+@with_options(CountQuestion)
 def command(
-    selection: "Selection",
+    question: CountQuestion,
     corpus: CorpusFolder,
-    query: Annotated[
-        list[str] | None, Argument(metavar="[QUERY]", help=f"{QUERY_HELP} Default: every token.")
-    ] = None,
-    by: Annotated[
-        str,
-        Option(
-            metavar="COLUMN",
-            help="year, month, blog, kind, language, author, tag, category or any other column; "
-            "or word, lemma or pos, for a list of what matches.",
-        ),
-    ] = "year",
-    cql: Cql = False,
-    match_case: MatchCase = False,
-    no_quoted: NoQuoted = False,
-    ignore_case: IgnoreCase = False,
-    limit: Annotated[
-        int | None,
-        Option(
-            "--limit",
-            "-n",
-            min=0,
-            metavar="N",
-            help="At most N rows; 0 for all. Default: 100, or every year or month.",
-        ),
-    ] = None,
-    also: Annotated[
-        list[str] | None,
-        Option(metavar="QUERY", help="Count this query too, to compare them. May be repeated."),
-    ] = None,
+    *,
     plot: Annotated[
         Path | None, Option(metavar="FILE", help="Draw the counts into this SVG file.")
     ] = None,
+    raw_cells: RawCells = False,
     quiet: Quiet = False,
 ) -> None:
     """Count hits by year or any other column, or list words."""
     from flux.cli.tables import print_rows
-    from flux.corpus.reading import open_snapshot
-    from flux.corpus.texts.facets import TIMES
+
+    if question.limit is None:
+        question = replace(question, limit=0 if question.by in TIMES else USUAL_LIMIT)
+    if plot:
+        print_rows(_count_and_plot(corpus, question, plot), raw_cells)
+    else:
+        print_table(corpus, question, raw_cells)
+
+
+def _count_and_plot(corpus: Path, question: CountQuestion, plot: Path) -> "Rows":
     from flux.files import atomic_text
     from flux.report.plot import check_plottable, plot_counts
-    from flux.search.frequencies import count_corpus
-    from flux.search.part_index import ATTRIBUTES
+    from flux.search.frequencies import counts_by_query
     from flux.search.sums import stacked
 
-    queries = [" ".join(query), *(also or ())] if query else also or []
-    if plot:
-        if plot.suffix.lower() != ".svg":
-            raise UsageError(f"The plot is an SVG file, so {plot} should end in .svg.")
-        if not queries and by not in ATTRIBUTES:
-            raise UsageError("Say what to plot: without a query, every token is a hit.")
-        check_plottable(len(queries))
-    limit = 100 if limit is None and by not in TIMES else limit
-    with progress_bars() as progress, open_snapshot(corpus) as snapshot:
-        counts = {
-            each or "All tokens": count_corpus(
-                snapshot,
-                each,
-                by=by,
-                selection=selection,
-                cql=cql,
-                match_case=match_case,
-                quoted=not no_quoted,
-                ignore_case=ignore_case,
-                # A plot needs each query's row for each value, also if it has few hits.
-                limit=None if plot and by not in ATTRIBUTES else limit,
-                progress=progress,
-            )
-            for each in list[str | None](queries) or [None]
-        }
-    if plot:
-        with atomic_text(plot) as stream:
-            stream.write(plot_counts(counts))
-        for rows in counts.values():
-            rows[:] = rows[: limit or None]
-    print_rows(stacked(counts) if also else counts.popitem()[1])
+    lists_words = question.by in get_args(Attribute)
+    if plot.suffix.lower() != ".svg":
+        raise UsageError(f"The plot is an SVG file, so {plot} should end in .svg.")
+    if not (question.queries or lists_words):
+        raise UsageError("Say what to plot: without a query, every token is a hit.")
+    check_plottable(len(question.queries))
+    # A plot needs each query's row for each value, also if it has few hits.
+    plotted = question if lists_words else replace(question, limit=None)
+    with progress_bars() as progress:
+        counts = counts_by_query(corpus, plotted, progress)
+    with atomic_text(plot) as stream:
+        stream.write(plot_counts(counts))
+    for rows in counts.values():
+        rows[:] = rows[: question.limit or None]
+    return stacked(counts) if question.also else counts.popitem()[1]

@@ -9,16 +9,18 @@ from urllib.parse import quote
 
 from typer import Argument, Option
 
-from flux.cli.options import AllowPrivate, Contact, Delay, Encoding, Quiet, Timeout
+from flux.cli.declared import with_options
+from flux.cli.options import Encoding, Quiet
 from flux.settings import Settings
 
 log = logging.getLogger(__name__)
 
-_DEFAULTS = Settings()
 _NOT_IN_A_CELL = re.compile(r'[\x00-\x20"\x7f-\x9f\u2028\u2029]')
 
 
+@with_options(Settings, only=("delay", "timeout", "contact", "allow_private"))
 def command(
+    settings: Settings,
     sources: Annotated[
         list[str],
         Argument(metavar="SOURCE", help="URLs, lists of URLs or WARC files; - is standard input."),
@@ -26,10 +28,7 @@ def command(
     offline: Annotated[
         bool, Option("--offline", help="Send no request: judge by the URLs alone.")
     ] = False,
-    delay: Delay = _DEFAULTS.delay,
-    timeout: Timeout = _DEFAULTS.timeout,
-    contact: Contact = None,
-    allow_private: AllowPrivate = False,
+    *,
     encoding: Encoding = None,
     quiet: Quiet = False,
 ) -> None:
@@ -40,7 +39,6 @@ def command(
     from flux.cli.terminal import progress_bars
     from flux.probe.detect_blogs import detect_blogs
 
-    settings = Settings(delay=delay, timeout=timeout, contact=contact, allow_private=allow_private)
     answers: Counter[str] = Counter()
     with progress_bars(beside_results=True) as progress:
         rows = detect_blogs(

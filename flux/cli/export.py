@@ -2,16 +2,14 @@
 
 import logging
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 from typer import Option
 
-from flux.cli.filter_options import with_filters
-from flux.cli.options import CorpusFolder, Encoding, Quiet
+from flux.cli.declared import with_options
+from flux.cli.options import CorpusFolder, Encoding, Quiet, RawCells
 from flux.cli.terminal import progress_bars
-
-if TYPE_CHECKING:
-    from flux.corpus.texts.selection import Selection
+from flux.corpus.texts.selection import Selection
 
 log = logging.getLogger(__name__)
 
@@ -19,9 +17,9 @@ Format = Literal["jsonl", "csv", "parquet", "vrt", "conllu", "txt", "tei", "mani
 _OUTPUT = "A file; for txt, tei and deposit a folder. Default: standard output."
 
 
-@with_filters
+@with_options(Selection)
 def command(
-    selection: "Selection",
+    selection: Selection,
     corpus: CorpusFolder,
     format: Annotated[Format, Option(help="What to write.")] = "jsonl",
     output: Annotated[str | None, Option("--output", "-o", metavar="PATH", help=_OUTPUT)] = None,
@@ -47,9 +45,7 @@ def command(
     tokeniser: Annotated[
         Literal["builtin", "somajo"], Option(help="For vrt and conllu.")
     ] = "builtin",
-    raw_cells: Annotated[
-        bool, Option("--raw-cells", help="In CSV, put no apostrophe before = + - @. Not for Excel.")
-    ] = False,
+    raw_cells: RawCells = False,
     quiet: Quiet = False,
 ) -> None:
     """Write a corpus in a format that other tools load."""

@@ -8,7 +8,8 @@ from typing import Annotated, Any, Literal
 
 from typer import Argument, Option
 
-from flux.cli.options import Jobs, KeepAll, KeepThreads, Lang, Quiet, Rules
+from flux.cli.declared import with_options
+from flux.cli.options import Jobs, Quiet
 from flux.settings import Settings
 
 log = logging.getLogger(__name__)
@@ -17,19 +18,15 @@ _FILES = "HTML or WARC files, plain or gzipped; - is standard input."
 _KEPT_ONLY = "Leave out dropped pages. For tei and txt, --lang and --min-words imply this."
 
 
+@with_options(Settings, only=("lang", "min_words", "keep_threads", "keep_all", "rules"))
 def command(
+    settings: Settings,
     files: Annotated[list[str], Argument(metavar="FILE...", help=_FILES)],
     format: Annotated[
         Literal["jsonl", "tei", "txt"], Option("--format", help="Only jsonl shows drop reasons.")
     ] = "jsonl",
-    lang: Lang = None,
-    min_words: Annotated[
-        int | None, Option(min=0, metavar="N", help="Drop shorter posts. Default: 20.")
-    ] = None,
-    keep_threads: KeepThreads = False,
-    keep_all: KeepAll = False,
+    *,
     kept_only: Annotated[bool, Option("--kept-only", help=_KEPT_ONLY)] = False,
-    rules: Rules = None,
     jobs: Jobs = None,
     quiet: Quiet = False,
 ) -> None:
@@ -37,14 +34,8 @@ def command(
     from flux.posts.file_pages import log_skip
     from flux.posts.streams import formatted
 
-    settings = Settings(
-        rules=tuple(map(str, rules or ())),
-        lang=tuple(lang or ()),
-        keep_all=keep_all,
-        keep_threads=keep_threads,
-        min_words=Settings().min_words if min_words is None else min_words,
-    )
-    kept_only = kept_only or (format != "jsonl" and bool(lang or min_words))
+    is_filtered = bool(settings.lang or settings.given().get("min_words"))
+    kept_only = kept_only or (format != "jsonl" and is_filtered)
     drops: Counter[Any] = Counter()
     skips: Counter[str] = Counter()
 

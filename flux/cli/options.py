@@ -1,4 +1,4 @@
-"""Options that have one name and one meaning in every command that takes them."""
+"""Options that several commands share, and that are no part of a question or of settings."""
 
 import logging
 from pathlib import Path
@@ -6,7 +6,10 @@ from typing import Annotated
 
 from typer import Argument, Context, Option
 
+from flux.cli.declared import borrowed
 from flux.cli.terminal import progress_bars, show_messages_from
+from flux.options import LARGEST
+from flux.settings import Settings
 
 
 def _be_quiet(quiet: bool) -> bool:
@@ -45,6 +48,7 @@ Jobs = Annotated[
         "--jobs",
         "-j",
         min=1,
+        max=10_000,
         metavar="N",
         help="Processes to work in. By default, one a core if the work is large.",
     ),
@@ -56,35 +60,23 @@ Lang = Annotated[
     list[str] | None,
     Option(metavar="CODE", callback=split_at_commas, help="Only these languages, as in de,en."),
 ]
-Delay = Annotated[
-    float, Option(min=0, metavar="SECONDS", help="Pause between two requests to a host.")
+RawCells = Annotated[
+    bool, Option("--raw-cells", help="In tables, put no apostrophe before = + - @. Not for Excel.")
 ]
-MaxPause = Annotated[
-    float, Option(metavar="SECONDS", help="Wait so long for a platform or archive that refuses.")
-]
-Timeout = Annotated[
-    float, Option(min=0.001, metavar="SECONDS", help="Time allowed for a whole request.")
-]
-Contact = Annotated[
-    str | None,
-    Option(metavar="ADDRESS", help="Your e-mail address or web page, for the User-Agent."),
-]
-AllowPrivate = Annotated[
-    bool, Option("--allow-private", help="Also connect to loopback and private addresses.")
-]
-KeepAll = Annotated[
-    bool, Option("--keep-all", help="No filter for length, date, language, spam or duplicates.")
-]
-MinWords = Annotated[int, Option(min=0, metavar="N", help="Drop posts with fewer words.")]
-Rules = Annotated[
-    list[Path] | None, Option("--rules", metavar="FILE", help="Further XPath rules, in TOML.")
-]
-Endpoint = Annotated[
-    str | None, Option(metavar="BASE", help="Use this origin in place of the service's own.")
-]
-Seed = Annotated[int, Option(metavar="N", help="The same seed makes the same random choices.")]
+
+# For the commands that have no corpus to keep settings in.
+AllowPrivate = Annotated[bool, borrowed(Settings, "allow_private")]
+Contact = Annotated[str | None, borrowed(Settings, "contact")]
+Endpoint = Annotated[str | None, borrowed(Settings, "endpoint")]
+MaxPause = Annotated[float, borrowed(Settings, "max_pause")]
+Timeout = Annotated[float, borrowed(Settings, "timeout")]
+Seed = Annotated[int, borrowed(Settings, "seed")]
+
 Limit = Annotated[
-    int, Option("--limit", "-n", min=0, metavar="N", help="Print at most N lines; 0 for all.")
+    int,
+    Option(
+        "--limit", "-n", min=0, max=LARGEST, metavar="N", help="Print at most N lines; 0 for all."
+    ),
 ]
 Since = Annotated[
     str | None, Option(metavar="DATE", help="Only from this year, month or day on, as in 2014-05.")
@@ -97,6 +89,11 @@ Until = Annotated[
 Encoding = Annotated[
     str | None, Option(metavar="NAME", help="Of a list or table that is not UTF-8, such as cp1252.")
 ]
-KeepThreads = Annotated[
-    bool, Option("--keep-threads", help="Count a post's comments towards --min-words.")
+Reset = Annotated[
+    list[str] | None,
+    Option(
+        metavar="NAME",
+        callback=split_at_commas,
+        help="Take back these settings of the corpus, as in drop-gone,lang; or all.",
+    ),
 ]

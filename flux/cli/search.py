@@ -1,84 +1,52 @@
 """flux search"""
 
 import logging
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from typer import Option
 
-from flux.cli.filter_options import with_filters
-from flux.cli.options import CorpusFolder, Quiet, Seed
-from flux.cli.query_options import (
-    Cql,
-    MatchCase,
-    NoQuoted,
-    QueryWords,
-)
+from flux.cli.declared import with_options
+from flux.cli.options import CorpusFolder, Quiet, RawCells
+from flux.cli.questions import USUAL_LIMIT
 from flux.cli.terminal import progress_bars
-
-if TYPE_CHECKING:
-    from flux.corpus.texts.selection import Selection
+from flux.search.questions import SearchQuestion
 
 log = logging.getLogger(__name__)
 
 
-@with_filters
+@with_options(SearchQuestion)
 def command(
-    selection: "Selection",
+    question: SearchQuestion,
     corpus: CorpusFolder,
-    query: QueryWords,
-    cql: Cql = False,
-    match_case: MatchCase = False,
-    no_quoted: NoQuoted = False,
-    sort: Annotated[
-        Literal["date", "left", "right", "random"] | None,
-        Option(help="The order of hits. Default: blog by blog."),
-    ] = None,
-    sample: Annotated[
-        int | None, Option(min=1, metavar="N", help="Draw so many hits at random.")
-    ] = None,
-    seed: Seed = 0,
-    limit: Annotated[
-        int | None,
-        Option(
-            "--limit",
-            "-n",
-            min=0,
-            metavar="N",
-            help="Print at most N lines; 0 for all. Default: 100, or the sample.",
-        ),
-    ] = None,
-    context: Annotated[
-        int, Option(min=0, metavar="N", help="Characters on each side of a match.")
-    ] = 40,
+    *,
     format: Annotated[
         Literal["txt", "csv", "jsonl"], Option("--format", help="Aligned lines, or records.")
     ] = "txt",
+    raw_cells: RawCells = False,
     quiet: Quiet = False,
 ) -> None:
     """Show a word, phrase or pattern in its contexts."""
     from flux.export.destination import standard_output
-    from flux.search.concordance import concordance_page, search_corpus
+    from flux.search.concordance import all_hits, page_of_hits
     from flux.search.kwic import write_hits
 
-    limit = limit or sample or (100 if limit is None else 0)
-    options: dict[str, Any] = {"selection": selection, "context": context, "sort": sort}
-    options |= {"cql": cql, "match_case": match_case, "quoted": not no_quoted}
-    options |= {"sample": sample, "seed": seed}
+    limit = question.limit or question.sample or (USUAL_LIMIT if question.limit is None else 0)
     if limit:
         with progress_bars() as progress:
-            page = concordance_page(
-                corpus, " ".join(query), limit=limit, progress=progress, **options
-            )
-        shown, total = write_hits(page.hits, format, context, standard_output()), page.total
+            page = page_of_hits(corpus, question.page(0, limit), progress)
+        shown = write_hits(page.hits, format, question.context, standard_output(), raw_cells)
+        total = page.total
     else:
         with progress_bars(beside_results=True) as progress:
-            hits = search_corpus(corpus, " ".join(query), progress=progress, **options)
-            shown = total = write_hits(hits, format, context, standard_output())
+            hits = all_hits(corpus, question, progress)
+            shown = total = write_hits(hits, format, question.context, standard_output(), raw_cells)
     if not total:
         log.info("Nothing matches.")
     elif shown == total:
         log.info("%s.", "1 hit" if total == 1 else f"{total:,} hits")
-    elif sample:
-        log.info("These are %d of %s hits, drawn with --seed %d.", shown, f"{total:,}", seed)
+    elif question.sample:
+        log.info(
+            "These are %d of %s hits, drawn with --seed %d.", shown, f"{total:,}", question.seed
+        )
     else:
         log.warning("These are the first %d of %s hits. --limit 0 prints all.", shown, f"{total:,}")

@@ -3,24 +3,22 @@
 import logging
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
-from flux.cli.filter_options import with_filters
+from flux.cli.declared import with_options
 from flux.cli.options import CorpusFolder, Quiet
 from flux.cli.terminal import progress_bars
+from flux.corpus.texts.selection import Selection
 from flux.errors import UsageError
-
-if TYPE_CHECKING:
-    from flux.corpus.texts.selection import Selection
 
 log = logging.getLogger(__name__)
 
 
-@with_filters
+@with_options(Selection)
 def command(
-    selection: "Selection",
+    selection: Selection,
     corpus: CorpusFolder,
     name: Annotated[
         str | None, Argument(metavar="[NAME]", help="With filters, it is saved; without, shown.")
@@ -58,7 +56,7 @@ def command(
         log.warning("No text meets these filters.")
 
 
-def _size(corpus: Path, selection: "Selection") -> dict[str, int]:
+def _size(corpus: Path, selection: Selection) -> dict[str, int]:
     from flux.search.frequencies import count_corpus
 
     with progress_bars() as progress:

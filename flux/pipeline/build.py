@@ -46,24 +46,23 @@ def build_corpus(
     scheduler: str | None = None,
     shards: int | None = None,
     retry: bool = False,
+    reset: str | Iterable[str] = (),
     encoding: str | None = None,
     progress: Progress = silent,
 ) -> Census:
     """Make a corpus in `folder` from its sources, or go on with it.
 
     Sources are URLs, URL lists, WARC or WACZ files, WordPress's exports, manifests and corpora.
-    `settings` replace those of an existing corpus; without any, its own stay, or a manifest's
-    apply. With `retry`, seeds and blogs that failed are tried again. A blog that fails does not
-    raise: the result counts it. A platform or archive that keeps refusing raises `FluxError`,
-    after all else is done.
+    A corpus keeps each setting that `settings` was not made with, except those named in `reset`.
+    A new corpus begins with a manifest's settings. With `retry`, seeds and blogs that failed are
+    tried again. A blog that fails does not raise: the result counts it. A platform or archive that
+    keeps refusing raises `FluxError`, after all else is done.
     """
     arguments = [sources] if isinstance(sources, str | os.PathLike) else list(sources)
     folder = Path(folder)
     old = existing_corpus(folder)
-    manifests = manifests_among(arguments)
-    settings = (
-        settings or (old and old.settings) or (manifests[0].settings if manifests else Settings())
-    )
+    manifests = _manifests_among(arguments)
+    settings = _settings_so_far(old, manifests).changed(settings, reset)
     rules = check_settings(settings, old, shards)
     with open_sources((a for a in arguments if not _is_manifest(a)), exports=True) as given:
         urls = chain(given.urls(encoding=encoding), *(manifest.blogs() for manifest in manifests))
@@ -106,7 +105,15 @@ def run_stages(corpus: CorpusFolder, engine: Engine, progress: Progress) -> None
     publish(corpus, engine, progress)
 
 
-def manifests_among(sources: Iterable[Source]) -> list[Manifest]:
+def _settings_so_far(old: CorpusFolder | None, manifests: list[Manifest]) -> Settings:
+    if old is None:
+        return manifests[0].settings if manifests else Settings()
+    if manifests:
+        log.info("The corpus keeps its own settings. A manifest's apply only to a new corpus.")
+    return old.settings
+
+
+def _manifests_among(sources: Iterable[Source]) -> list[Manifest]:
     return [read_manifest(Path(source)) for source in sources if _is_manifest(source)]
 
 

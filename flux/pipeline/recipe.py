@@ -2,7 +2,6 @@
 
 import os
 from dataclasses import dataclass
-from datetime import date
 from pathlib import Path
 from typing import Any
 
@@ -11,23 +10,19 @@ from flux.corpus.texts.selection import Selection
 from flux.errors import UsageError
 from flux.export.formats import FORMATS, export_corpus
 from flux.inputs.sources import looks_like_a_file
+from flux.options import coerce, hint
 from flux.progress import Progress, silent
 from flux.rule_files import read_toml_text
-from flux.settings import NAMES, Settings, coerce, hint
+from flux.settings import Settings
 from flux.store.folder import CorpusFolder
 
 _TEXTS = tuple[str, ...]
-_ALIASES = {"from": "origins", "exports": "export", "creator": "creators"}
-_OWN_KEYS = {"sources": _TEXTS, "output": str, "shards": int}
+_ALIASES = {"exports": "export"}
+_OWN_KEYS = {"sources": _TEXTS, "output": str, "shards": int, "reset": _TEXTS}
 _EXPORT_FILES = ("output", "keep_words", "hide_words", "replacements")
 _EXPORT_KEYS = {
     "format": str, "split_comments": bool, "dropped": bool, "pseudonymise": bool,
-    "tokeniser": str, "encoding": str, **dict.fromkeys(_EXPORT_FILES, str),
-}  # fmt: skip
-_SELECTING = {
-    "since": int | str, "until": int | str, "blog": _TEXTS, "lang": _TEXTS, "kind": str,
-    "tag": _TEXTS, "category": _TEXTS, "author": _TEXTS, "domain": _TEXTS, "signal": _TEXTS,
-    "by_author": bool, "pingbacks": bool, "where": _TEXTS, "subcorpus": str,
+    "raw_cells": bool, "tokeniser": str, "encoding": str, **dict.fromkeys(_EXPORT_FILES, str),
 }  # fmt: skip
 
 
@@ -38,7 +33,8 @@ class Recipe:
     sources: tuple[str, ...]
     output: Path | None
     shards: int | None
-    settings: Settings
+    settings: Settings  # made with just the keys that the file has
+    reset: tuple[str, ...]
     exports: tuple[dict[str, Any], ...]
 
     def write_exports(self, corpus: CorpusFolder, progress: Progress = silent) -> None:
@@ -57,12 +53,13 @@ def read_recipe(path: str | os.PathLike[str]) -> Recipe:
 
 
 def _recipe(document: dict[str, Any], folder: Path) -> Recipe:
-    values = _known(document, [*_OWN_KEYS, *NAMES, *_ALIASES, "export"])
+    values = _known(document, [*_OWN_KEYS, *Settings.spellings(), *_ALIASES, "export"])
     own = {
         key: coerce(key, values.pop(key), kind) for key, kind in _OWN_KEYS.items() if key in values
     }
     exports = values.pop("export", [])
-    rules = coerce("rules", values.pop("rules", ()), _TEXTS)
+    if "rules" in values:
+        values["rules"] = [folder / name for name in coerce("rules", values["rules"], _TEXTS)]
     if not own.get("sources"):
         raise UsageError('it has no sources. Add a line such as sources = ["blogs.txt"].')
     return Recipe(
@@ -71,7 +68,8 @@ def _recipe(document: dict[str, Any], folder: Path) -> Recipe:
         ),
         output=folder / own["output"] if "output" in own else None,
         shards=own.get("shards"),
-        settings=Settings(**values, rules=tuple(str(folder / name) for name in rules)),
+        settings=Settings.from_values(values),
+        reset=own.get("reset", ()),
         exports=tuple(
             _export(e, folder) for e in (exports if isinstance(exports, list) else [exports])
         ),
@@ -81,20 +79,17 @@ def _recipe(document: dict[str, Any], folder: Path) -> Recipe:
 def _export(table: object, folder: Path) -> dict[str, Any]:
     if not isinstance(table, dict):
         raise UsageError("each export must be an [[export]] table with a format and an output.")
-    kinds = _EXPORT_KEYS | _SELECTING
-    options = {
-        key: coerce(key, value.isoformat() if type(value) is date else value, kinds[key])
-        for key, value in _known(table, list(kinds)).items()
-    }
+    values = _known(table, [*_EXPORT_KEYS, *Selection.spellings()])
+    selecting = {key: values.pop(key) for key in Selection.spellings() if key in values}
+    options = {key: coerce(key, value, _EXPORT_KEYS[key]) for key, value in values.items()}
     if not options.keys() >= {"format", "output"}:
         raise UsageError("each [[export]] needs a format and an output.")
     if options["format"] not in FORMATS:
         raise UsageError(
             f"there is no format {options['format']!r}.{hint(options['format'], FORMATS)}"
         )
-    selecting = {key: options.pop(key) for key in _SELECTING if key in options}
     files = {key: folder / options[key] for key in _EXPORT_FILES if key in options}
-    return options | files | {"selection": Selection(**selecting)}
+    return options | files | {"selection": Selection.from_values(selecting)}
 
 
 def _known(table: dict[str, Any], keys: list[str]) -> dict[str, Any]:

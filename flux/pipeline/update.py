@@ -4,10 +4,11 @@ import logging
 import os
 import time
 from collections import Counter
+from collections.abc import Iterable
 
 from flux.corpus.census import Census, take_census
 from flux.engine import Engine
-from flux.errors import UsageError
+from flux.options import coerce
 from flux.pipeline.crawling import pauses_of, reopen_for_more, require_no_pause, run_crawl
 from flux.pipeline.outputs import extract_and_select, publish
 from flux.pipeline.schedule import Due, due_blogs
@@ -27,6 +28,7 @@ def update_corpus(
     *,
     budget: int | None = None,
     full: bool = False,
+    reset: str | Iterable[str] = (),
     jobs: int | None = 1,
     scheduler: str | None = None,
     progress: Progress = silent,
@@ -34,13 +36,12 @@ def update_corpus(
     """Fetch new and changed posts and comments, and mark the posts that have gone.
 
     With a `budget` of requests, the blogs that have probably changed most come first. Blogs that
-    were only read from archives are left alone. `settings` replace the corpus's own. With `full`,
-    every list of every blog is read to its end, as it otherwise is every 90 days.
+    were only read from archives are left alone. With `full`, every list of every blog is read to
+    its end, as it otherwise is every 90 days. `settings` and `reset` work as in `build_corpus`.
     """
     corpus = CorpusFolder(folder)
-    if budget is not None and budget < 1:
-        raise UsageError(f"--budget must be 1 or more, not {budget}.")
-    settings = settings or corpus.settings
+    budget = coerce("budget", budget, int | None, min=1)
+    settings = corpus.settings.changed(settings, reset)
     rules = check_settings(settings, corpus, None)
     with Engine(jobs, scheduler) as engine, hold(corpus.path, engine, progress):
         reopen_for_more(corpus, settings)

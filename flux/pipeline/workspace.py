@@ -13,10 +13,11 @@ from flux.corpus.snapshot import DERIVED
 from flux.engine import Engine
 from flux.errors import DamagedCorpus, UsageError
 from flux.files import atomic_write, remove_drafts
+from flux.options import coerce
 from flux.pipeline.migration import migrate
 from flux.progress import Progress, silent
 from flux.rule_files import read_rules
-from flux.settings import NAMES, Settings
+from flux.settings import Settings
 from flux.store.database import is_corruption
 from flux.store.folder import (
     DEFAULT_SHARDS,
@@ -115,8 +116,7 @@ def _mark_cut_off_records(corpus: CorpusFolder) -> None:
 def check_settings(settings: Settings, old: CorpusFolder | None, shards: int | None) -> list[str]:
     """Raise `UsageError` for whatever would fail later. Returns the texts of the rule files."""
     check_filters(settings)
-    if shards is not None and not 1 <= shards <= MOST_SHARDS:
-        raise UsageError(f"--shards must be from 1 to {MOST_SHARDS}, not {shards}.")
+    coerce("shards", shards, int | None, min=1, max=MOST_SHARDS)
     if old and shards not in (None, old.shards):
         raise UsageError(
             f"This corpus has {old.shards} shards, not {shards}. Omit --shards or start a new one."
@@ -133,7 +133,7 @@ def describe(
     old = existing_corpus(folder)
     names = tuple(f"rules/{number}.toml" for number in range(1, len(rules) + 1))
     settings = replace(settings, rules=names)
-    for name in NAMES if old else ():
+    for name in Settings.options() if old else ():
         if old and (before := getattr(old.settings, name)) != (now := getattr(settings, name)):
             log.info("The setting %s changes from %r to %r.", name, before, now)
     (folder / UNFINISHED).touch()

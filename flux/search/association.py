@@ -1,73 +1,51 @@
 """Words that are more frequent in one place than in another: collocations and keywords."""
 
 from collections.abc import Mapping
-from typing import Literal, get_args
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from flux.corpus.reading import CorpusLike
-from flux.corpus.snapshot import Part, Snapshot
-from flux.corpus.texts.selection import EVERYTHING, Selection
+from flux.corpus.snapshot import Part
+from flux.corpus.texts.selection import EVERYTHING
 from flux.errors import UsageError
 from flux.measures import log_dice, log_likelihood, log_ratio
 from flux.progress import Progress, silent
 from flux.search.covered import Covered, explain_no_hits, parse_query
+from flux.search.functions import Queried, public_function
 from flux.search.part_index import Mask, Matches, Numbers, PartIndex, Unit, numbers, positions_in
 from flux.search.query_scope import QueryScope, open_scope
+from flux.search.questions import AssociationQuestion, CollocationsQuestion, KeywordsQuestion, Side
 from flux.search.sums import Rows, first_rows, summed
 
-Attribute = Literal["word", "lemma", "pos"]
-Side = Literal["both", "left", "right"]
 Choices = Mapping[str, Mask | Numbers]  # of tokens
 Tallies = dict[Part, tuple[int, ...]]  # by part, since the work on one may be repeated
 
 
-def find_collocations(
-    corpus: CorpusLike | Snapshot,
-    query: str,
-    *,
-    window: int = 5,
-    side: Side = "both",
-    within: Unit = "text",
-    by: Attribute = "word",
-    min_frequency: int = 1,
-    sort: Literal["log_dice", "log_likelihood", "together"] = "log_dice",
-    selection: Selection = EVERYTHING,
-    cql: bool = False,
-    match_case: bool = False,
-    quoted: bool = True,
-    ignore_case: bool = False,
-    limit: int | None = None,
-    progress: Progress = silent,
+def collocation_rows(
+    corpus: Queried, question: CollocationsQuestion, progress: Progress = silent
 ) -> Rows:
     """The words that stand `min_frequency` times or more within `window` tokens of a hit.
 
     A token counts once, however many windows hold it, and not at all if it is part of a hit.
     """
-    if window < 1:
-        raise UsageError(f"The window must be at least 1 token, not {window}.")
-    _check("by", by, get_args(Attribute))
-    _check("side", side, get_args(Side))
-    _check("within", within, get_args(Unit))
-    _check("sort", sort, ("log_dice", "log_likelihood", "together"))
-    parsed = parse_query(query, cql=cql, match_case=match_case)
+    parsed = parse_query(question.query, cql=question.cql, match_case=question.match_case)
     tallies: Tallies = {}
 
     def count(covered: Covered) -> pa.Table:
         index, found = covered.index, covered.matches(parsed)
         node = _inside(found.starts, found.ends)
-        near = _windows(index, found, min(window, index.size), side, within)
+        window = min(question.window, index.size)
+        near = _windows(index, found, window, question.side, question.within)
         near = np.setdiff1d(near[covered.tokens[near]], node, assume_unique=True)
         size = int(covered.text_sizes().sum())
         tallies[index.part] = len(found.starts), len(near), size - len(node) - len(near)
         chosen: Choices = {"frequency": covered.tokens, "together": near, "node": node}
-        return _frequencies(index, by, ignore_case, chosen)
+        return _frequencies(index, question, chosen)
 
     def scored(sums: pa.Table) -> pa.Table:
         hits, near, elsewhere = _totals(tallies, 3)
-        sums = sums.filter(pc.greater_equal(sums["together"], max(min_frequency, 1)))
+        sums = sums.filter(pc.greater_equal(sums["together"], max(question.min_frequency, 1)))
         together, frequency, node = (numbers(sums[n]) for n in ("together", "frequency", "node"))
         apart = frequency - node - together
         table = {
@@ -79,33 +57,20 @@ def find_collocations(
         }
         return pa.table(table)
 
-    with open_scope(corpus, selection, quoted, progress) as scope:
+    with open_scope(corpus, question.selection, question.quoted, progress) as scope:
         sums = summed(scope.each(count), dict.fromkeys(("frequency", "together", "node"), "sum"))
-        rows = first_rows(map(scored, sums), {sort: "descending", "word": "ascending"}, limit)
+        order: dict[str, str] = {question.sort: "descending", "word": "ascending"}
+        rows = first_rows(map(scored, sums), order, question.limit)
     if not _totals(tallies, 3)[0]:
         explain_no_hits(parsed)
     return rows
 
 
-def find_keywords(
-    corpus: CorpusLike | Snapshot,
-    selection: Selection | str,
-    against: Selection | str | None = None,
-    *,
-    by: Attribute = "word",
-    min_frequency: int = 1,
-    sort: Literal["log_likelihood", "log_ratio", "frequency"] = "log_likelihood",
-    quoted: bool = True,
-    ignore_case: bool = False,
-    limit: int | None = None,
-    progress: Progress = silent,
-) -> Rows:
+def keyword_rows(corpus: Queried, question: KeywordsQuestion, progress: Progress = silent) -> Rows:
     """The words of some texts, the most typical first, compared with others or with the rest.
 
     Each side is a `Selection` or the name of a subcorpus.
     """
-    _check("by", by, get_args(Attribute))
-    _check("sort", sort, ("log_likelihood", "log_ratio", "frequency"))
     tallies: Tallies = {}
 
     def scored(sums: pa.Table) -> pa.Table:
@@ -113,7 +78,7 @@ def find_keywords(
         if not (size and reference_size):
             empty = "texts to compare with" if size else "selected texts"
             raise UsageError(f"There are no {empty}, so there can be no keywords.")
-        sums = sums.filter(pc.greater_equal(sums["frequency"], min_frequency))
+        sums = sums.filter(pc.greater_equal(sums["frequency"], question.min_frequency))
         counts = numbers(sums["frequency"]), size, numbers(sums["reference"]), reference_size
         table = {
             "word": sums["value"],
@@ -124,31 +89,31 @@ def find_keywords(
         }
         return pa.table(table)
 
-    with open_scope(corpus, EVERYTHING, quoted, progress) as everything:
+    with open_scope(corpus, EVERYTHING, question.quoted, progress) as everything:
         focus, other = (
-            QueryScope(everything.snapshot, Selection(subcorpus=each), quoted, progress)
-            for each in (selection, against)
+            QueryScope(everything.snapshot, each, question.quoted, progress)
+            for each in (question.focus, question.reference or EVERYTHING)
         )
 
         def count(covered: Covered) -> pa.Table:
             index = covered.index
             ours, theirs = focus.covering(index).tokens, other.covering(index).tokens
-            theirs = theirs & ~ours if against is None else theirs
+            theirs = theirs & ~ours if question.reference is None else theirs
             tallies[index.part] = int(ours.sum()), int(theirs.sum())
-            return _frequencies(index, by, ignore_case, {"frequency": ours, "reference": theirs})
+            return _frequencies(index, question, {"frequency": ours, "reference": theirs})
 
         sums = summed(everything.each(count), {"frequency": "sum", "reference": "sum"})
-        return first_rows(map(scored, sums), {sort: "descending", "word": "ascending"}, limit)
+        order: dict[str, str] = {question.sort: "descending", "word": "ascending"}
+        return first_rows(map(scored, sums), order, question.limit)
 
 
-def _check(name: str, value: str, choices: tuple[str, ...]) -> None:
-    if value not in choices:
-        raise UsageError(f"{name} cannot be {value!r}. Choose from {', '.join(choices)}.")
+find_collocations = public_function("find_collocations", CollocationsQuestion, collocation_rows)
+find_keywords = public_function("find_keywords", KeywordsQuestion, keyword_rows)
 
 
-def _frequencies(index: PartIndex, attribute: str, ignore_case: bool, chosen: Choices) -> pa.Table:
+def _frequencies(index: PartIndex, question: AssociationQuestion, chosen: Choices) -> pa.Table:
     """For each value, a column with its frequency among each choice of tokens."""
-    lexicon, ids = index.values(attribute, ignore_case=ignore_case)
+    lexicon, ids = index.values(question.by, ignore_case=question.ignore_case)
     counts = {
         name: np.bincount(ids[tokens], minlength=len(lexicon)).astype(np.int32)
         for name, tokens in chosen.items()

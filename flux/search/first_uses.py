@@ -6,20 +6,18 @@ But if its last change was before that date, it still shows that the word is old
 
 import logging
 from collections import Counter
-from typing import Literal
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from flux.corpus.reading import CorpusLike
-from flux.corpus.snapshot import Snapshot
-from flux.corpus.texts.selection import EVERYTHING, Condition, Selection
-from flux.errors import UsageError
+from flux.corpus.texts.selection import Condition, Selection
 from flux.progress import Progress, silent
 from flux.search.covered import Covered
+from flux.search.functions import Queried, public_function
 from flux.search.part_index import Mask, Numbers, PartIndex, flags, numbers
 from flux.search.query_scope import open_scope
+from flux.search.questions import NewWordsQuestion
 from flux.search.sums import BlogNumbers, Rows, first_rows, pairs, summed_over_blogs
 
 log = logging.getLogger(__name__)
@@ -28,24 +26,12 @@ _WORD = r"^#?[\pN\-]*\pL[^/@]*$"  # no number, sign, address or @name
 _BETWEEN = "\x01"
 
 
-def find_new_words(
-    corpus: CorpusLike | Snapshot,
-    since: int | str,
-    *,
-    min_blogs: int = 1,
-    doubtful: bool = False,
-    by: Literal["word", "lemma"] = "word",
-    selection: Selection = EVERYTHING,
-    quoted: bool = True,
-    limit: int | None = None,
-    progress: Progress = silent,
-) -> Rows:
+def new_word_rows(corpus: Queried, question: NewWordsQuestion, progress: Progress = silent) -> Rows:
     """The words that no text has before `since`, the most widespread first. Case is ignored.
 
     With `doubtful`, every text is taken to be from its date.
     """
-    if by not in ("word", "lemma"):
-        raise UsageError(f"by cannot be {by!r}. Choose from word, lemma.")
+    since, doubtful = question.since, question.doubtful
     period, blogs = Selection(since=since), BlogNumbers()
     tallies: dict[object, Counter[str]] = {}
 
@@ -53,12 +39,14 @@ def find_new_words(
         old, new = (mask & covered.texts for mask in _ages(covered.index, period, doubtful))
         unused = covered.texts & ~old & ~new
         tallies[covered.index.part] = Counter(old=int(old.sum()), unused=int(unused.sum()))
-        return _attested(covered, by, old, new, blogs.of_texts(covered.index))
+        return _attested(covered, question.by, old, new, blogs.of_texts(covered.index))
 
-    with open_scope(corpus, selection, quoted, progress) as scope:
+    with open_scope(corpus, question.selection, question.quoted, progress) as scope:
         sums = summed_over_blogs(scope.each(collect), {"hits": "sum", "old": "max", "first": "min"})
         order = {"blogs": "descending", "hits": "descending", "word": "ascending"}
-        rows = first_rows((_new_words(each, min_blogs) for each in sums), order, limit)
+        rows = first_rows(
+            (_new_words(each, question.min_blogs) for each in sums), order, question.limit
+        )
     texts = sum(tallies.values(), Counter[str]())
     if not texts["old"]:
         log.warning("No text is from before %s, so every word counts as new.", since)
@@ -69,6 +57,9 @@ def find_new_words(
             "" if doubtful else " --doubtful adds those that were modified later or are in doubt.",
         )
     return rows
+
+
+find_new_words = public_function("find_new_words", NewWordsQuestion, new_word_rows)
 
 
 def _new_words(sums: pa.Table, min_blogs: int) -> pa.Table:

@@ -4,41 +4,56 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from flux.corpus.reading import CorpusLike
+from flux.corpus.reading import snapshot_of
 from flux.corpus.snapshot import Snapshot
 from flux.corpus.texts.facets import TIMES
 from flux.corpus.texts.selecting import require_column
-from flux.corpus.texts.selection import EVERYTHING, Selection
 from flux.measures import wilson_interval
 from flux.progress import Progress, silent
 from flux.search.covered import Covered, Query, explain_no_hits, parse_query
+from flux.search.functions import Queried, public_function
 from flux.search.part_index import ATTRIBUTES, Matches, Numbers, PartIndex, numbers, positions_in
 from flux.search.query_scope import open_scope
-from flux.search.sums import BlogNumbers, Rows, first_rows, pairs, summed_over_blogs
+from flux.search.questions import CountQuestion
+from flux.search.sums import BlogNumbers, Rows, first_rows, pairs, stacked, summed_over_blogs
 
 _MATCH_SUMS = {"hits": "sum", "texts": "sum"}
 _SUMS = _MATCH_SUMS | {"tokens": "sum"}
 
 
-def count_corpus(
-    corpus: CorpusLike | Snapshot,
-    query: str | None = None,
-    *,
-    by: str = "year",
-    selection: Selection = EVERYTHING,
-    cql: bool = False,
-    match_case: bool = False,
-    quoted: bool = True,
-    ignore_case: bool = False,
-    limit: int | None = None,
-    progress: Progress = silent,
-) -> Rows:
+def count_rows(corpus: Queried, question: CountQuestion, progress: Progress = silent) -> Rows:
     """A row for each value of `by`, in the order of time or else with the most hits first.
 
     Without a query every token is a hit. `by` is a column of the texts, or word, lemma or pos:
     then the values are what the query matched, in lower case if `ignore_case` is set.
+    With further queries in `also`, each row begins with its `query`.
     """
-    parsed = None if query is None else parse_query(query, cql=cql, match_case=match_case)
+    counts = counts_by_query(corpus, question, progress)
+    return stacked(counts) if question.also else counts.popitem()[1]
+
+
+count_corpus = public_function("count_corpus", CountQuestion, count_rows)
+
+
+def counts_by_query(
+    corpus: Queried, question: CountQuestion, progress: Progress = silent
+) -> dict[str, Rows]:
+    """The rows of each of the question's queries, as `plot_counts` takes them."""
+    parsed: dict[str, Query | None] = {
+        query: parse_query(query, cql=question.cql, match_case=question.match_case)
+        for query in question.queries
+    }
+    with snapshot_of(corpus) as snapshot:
+        return {
+            label: _counted(snapshot, query, question, progress)
+            for label, query in (parsed or {"All tokens": None}).items()
+        }
+
+
+def _counted(
+    snapshot: Snapshot, parsed: Query | None, question: CountQuestion, progress: Progress
+) -> Rows:
+    by = question.by
     blogs, sizes = BlogNumbers(), {}
     name = f"{by}_value" if by in (*_SUMS, "blogs") else by  # a user's column can be called so
     any_hits = False
@@ -47,19 +62,19 @@ def count_corpus(
         if by not in ATTRIBUTES:
             return _by_facet(covered, parsed, by, blogs)
         sizes[covered.index.part] = int(covered.text_sizes().sum())
-        return _by_attribute(covered, parsed, by, ignore_case, blogs)
+        return _by_attribute(covered, parsed, by, question.ignore_case, blogs)
 
     def rated(sums: pa.Table) -> pa.Table:
         nonlocal any_hits
         any_hits |= bool(numbers(sums["hits"]).any())
         return _rates(sums, name, sum(sizes.values()))
 
-    with open_scope(corpus, selection, quoted, progress) as scope:
+    with open_scope(snapshot, question.selection, question.quoted, progress) as scope:
         if by not in ATTRIBUTES:
             require_column(by, scope.snapshot, ATTRIBUTES)
         sums = summed_over_blogs(scope.each(count), _MATCH_SUMS if by in ATTRIBUTES else _SUMS)
         order = {} if by in (*TIMES, "date") else {"hits": "descending"}
-        rows = first_rows(map(rated, sums), order | {name: "ascending"}, limit)
+        rows = first_rows(map(rated, sums), order | {name: "ascending"}, question.limit)
     if parsed and not any_hits:
         explain_no_hits(parsed)
     return rows

@@ -2,29 +2,18 @@
 
 import zlib
 from collections.abc import Iterable
-from typing import Literal, get_args
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from flux.errors import UsageError
 from flux.search.covered import Covered, Query
 from flux.search.part_index import Matches, PartIndex
+from flux.search.questions import Sort
 from flux.search.word_patterns import without_diacritics
-
-Sort = Literal["date", "left", "right", "random"]
 
 _SORTED_WORDS = 5
 _BETWEEN = "\x01"  # sorts before any word, so a context that ends comes first
-
-
-def check_order(sort: str | None, **amounts: int | None) -> None:
-    if sort not in (None, *get_args(Sort)):
-        raise UsageError(f"Hits cannot be sorted by {sort!r}. Use {', '.join(get_args(Sort))}.")
-    for name, amount in amounts.items():
-        if amount is not None and amount < 0:
-            raise UsageError(f"The {name} cannot be {amount}.")
 
 
 def places_in(covered: Covered, query: Query, sort: Sort | None, seed: int) -> pa.Table:

@@ -7,7 +7,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from flux.errors import UsageError
 from flux.search.buckets import in_buckets
 from flux.search.part_index import Numbers, PartIndex, numbers
 
@@ -32,8 +31,6 @@ def stacked(counts: Mapping[str, Rows]) -> Rows:
 
 def first_rows(tables: Iterable[pa.Table], order: Mapping[str, str], limit: int | None) -> Rows:
     """Of one table or more. `order` gives columns, each "ascending", or "descending" numbers."""
-    if limit is not None and limit < 0:
-        raise UsageError(f"The limit cannot be {limit}.")
     kept: list[pa.Table] = []
     total = 0
     for table in tables:

@@ -4,7 +4,7 @@ import re
 import shlex
 import shutil
 import time
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 from threading import Lock
 
@@ -19,10 +19,14 @@ from flux.settings import Settings
 from flux.store.visits import latest_visits
 from flux.web import runs
 from flux.web.attachments import table_attachment
-from flux.web.filter_form import languages
 from flux.web.gatekeeper import UPLOAD_LIMIT
 from flux.web.page_request import PAGE, PageRequest
 
+# The settings that the form can set. No others are read: a page must not name files, for one.
+_IN_THE_FORM = (
+    "name", "lang", "contact", "min_words", "delay", "allow_private",
+    "creators", "description", "corpus_version", "corpus_licence",
+)  # fmt: skip
 _starting = Lock()
 
 
@@ -39,7 +43,8 @@ def build(request: PageRequest) -> Response:
         run=runs.last_run(folder),
         running=running,
         stopping=runs.stop_file(folder).exists(),
-        settings=_settings(folder),
+        settings=(settings := _settings(folder)),
+        further_settings=[name for name in settings.as_values() if name not in _IN_THE_FORM],
         is_readable=bool(corpus and has_snapshot(corpus)),
         is_unfinished=has_uploads or bool(corpus and corpus.is_unfinished()),
         visits=latest_visits(corpus, PAGE) if corpus else [],
@@ -88,25 +93,11 @@ def _settings(folder: Path) -> Settings:
 
 
 def _as_chosen(settings: Settings, request: PageRequest) -> Settings:
-    try:
-        delay = float(request.get("delay", str(settings.delay)))
-    except ValueError:
-        raise UsageError("The pause must be a number of seconds, such as 1.5.") from None
-    lang, min_words = languages(request), request.number("min_words", settings.min_words)
-    return replace(
-        settings,
-        name=request.get("name", settings.name),
-        lang=lang,
-        keep_all=settings.keep_all and (lang, min_words) == (settings.lang, settings.min_words),
-        contact=request.get("contact") or None,
-        creators=tuple(filter(None, map(str.strip, request.get("creators").splitlines()))),
-        description=request.get("description") or None,
-        corpus_version=request.get("corpus_version") or None,
-        corpus_licence=request.get("corpus_licence") or None,
-        delay=delay,
-        min_words=min_words,
-        allow_private=request.flag("allow_private"),
-    )
+    """A field that the form did not send, or sent back as it was, changes nothing."""
+    sent = Settings.values_in_form(request.values)
+    chosen = Settings(**{name: sent[name] for name in _IN_THE_FORM if name in sent}).given()
+    changes = {name: value for name, value in chosen.items() if value != getattr(settings, name)}
+    return settings.changed(Settings(**changes), request.all("reset"))
 
 
 def _store_sources(request: PageRequest) -> None:

@@ -11,9 +11,9 @@ from starlette.responses import Response
 from flux.corpus.reading import open_snapshot
 from flux.errors import UsageError
 from flux.export.formats import FORMATS, export_corpus
-from flux.settings import hint
+from flux.options import hint
 from flux.web.attachments import attachment
-from flux.web.filter_form import filter_choices, filter_options, selection_of
+from flux.web.filter_form import filter_choices, selection_of
 from flux.web.page_request import PageRequest
 
 _FLAGS = ("split_comments", "dropped", "pseudonymise")
@@ -21,7 +21,8 @@ _FLAGS = ("split_comments", "dropped", "pseudonymise")
 
 def form(request: PageRequest) -> Response:
     with open_snapshot(request.folder), request.attempt() as found:
-        options = request.options(flags=_FLAGS) + filter_options(request)
+        options = [f"--{name.replace('_', '-')}" for name in request.given(_FLAGS)]
+        options += selection_of(request).as_arguments()
         name, file = _format(request)
         found["command"] = request.command("export", [], ["--format", name, *options, "-o", file])
     return request.page("export.html", formats=FORMATS, **filter_choices(request), **found)

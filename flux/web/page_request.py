@@ -16,6 +16,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from flux.errors import FluxError, UsageError
+from flux.options import OptionError
 from flux.store.folder import CorpusFolder
 from flux.web.runs import is_at_work
 from flux.web.templating import render
@@ -31,17 +32,17 @@ class PageRequest:
     def __init__(self, folder: Path, request: Request, form: FormData | None = None) -> None:
         self.folder, self.path, self.address = folder, request.path_params, request.url.path
         given = (form or request.query_params).multi_items()
-        self._values = [(k, v.strip()) for k, v in given if isinstance(v, str) and k != "token"]
+        self.values = [(k, v.strip()) for k, v in given if isinstance(v, str) and k != "token"]
         self.uploads = [v for _, v in given if isinstance(v, UploadFile) and v.filename]
         self.error: str | None = None
         self.notes: list[str] = []
         self._earlier_notes = request.cookies.get(_NOTES_COOKIE)
 
     def __contains__(self, name: str) -> bool:
-        return any(key == name for key, _ in self._values)
+        return any(key == name for key, _ in self.values)
 
     def all(self, name: str) -> list[str]:
-        return [value for key, value in self._values if key == name and value]
+        return [value for key, value in self.values if key == name and value]
 
     def get(self, name: str, default: str = "") -> str:
         return next(iter(self.all(name)), default)
@@ -65,8 +66,8 @@ class PageRequest:
 
     def link(self, path: str = "", only: Iterable[str] | None = None, **changes: object) -> str:
         """This view with other values, from its first page. None removes a value."""
-        names = {key for key, _ in self._values} - {"page"} if only is None else set(only)
-        pairs = [(k, v) for k, v in self._values if v and k in names and k not in changes]
+        names = {key for key, _ in self.values} - {"page"} if only is None else set(only)
+        pairs = [(k, v) for k, v in self.values if v and k in names and k not in changes]
         added = [(key, value) for key, value in changes.items() if value is not None]
         query = urlencode([*pairs, *added], doseq=True)
         return (path or quote(self.address)) + (f"?{query}" if query else "")
@@ -78,19 +79,13 @@ class PageRequest:
             return shlex.join([*start, *options, "--", *words])
         return shlex.join([*start, *words, *options])
 
-    def options(self, *names: str, flags: Iterable[str] = ()) -> list[str]:
-        """These values as a command's options, which have the same names."""
-        words = [f"--{name.replace('_', '-')}" for name in flags if self.flag(name)]
-        for name in names:
-            for value in self.all(name):
-                words += [f"--{name.replace('_', '-')}", value]
-        return words
-
     @contextmanager
     def attempt(self) -> Iterator[dict[str, Any]]:
         """For what a page finds. A wrong call is then shown beside the form that it came from."""
         try:
             yield {}
+        except OptionError as error:
+            self.error = f"“{error.option.form_label}” {error.problem}"
         except UsageError as error:
             self.error = str(error)
 

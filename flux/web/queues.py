@@ -20,7 +20,7 @@ from flux.progress import silent
 from flux.search.covered import Covered
 from flux.search.query_scope import QueryScope
 from flux.web.attachments import table_attachment
-from flux.web.filter_form import filter_choices, filter_options, selection_of
+from flux.web.filter_form import filter_choices, selection_of
 from flux.web.overview import stored_report
 from flux.web.page_request import PAGE, PageRequest
 
@@ -151,7 +151,9 @@ def _shown(snapshot: Snapshot, shard: int, row: Row, *, excerpt: bool) -> dict[s
 
 def _command(request: PageRequest, show: str) -> str | None:
     """No command lists just the doubtful posts, or the dropped ones of all reasons."""
-    options = filter_options(request) + (["--blog", blog] if (blog := request.get("of")) else [])
+    options = selection_of(request).as_arguments() + (
+        ["--blog", blog] if (blog := request.get("of")) else []
+    )
     options += ["--since", year, "--until", year] if (year := request.get("year")) else []
     if reason := request.get("reason"):
         options += ["--dropped", "--where", f"drop={reason}"]

@@ -1,7 +1,9 @@
 """The templates, which build on those of the report, and the files that pages load."""
 
+from collections.abc import Iterable
 from functools import cache
 from importlib.resources import files
+from typing import Any
 from unicodedata import bidirectional
 
 from jinja2 import ChoiceLoader, Environment, PackageLoader
@@ -9,6 +11,7 @@ from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
 from flux.lines import printable
+from flux.options import Option
 from flux.report.render import report_environment
 
 _STATIC = {
@@ -34,7 +37,9 @@ def _environment() -> Environment:
     loaders = [PackageLoader("flux.web"), PackageLoader("flux.report")]
     environment = report_environment().overlay(loader=ChoiceLoader(loaders), autoescape=True)
     environment.filters = environment.filters | {
+        "choices": _choices,
         "direction": _direction,
+        "menu": _menu,
         "words": lambda name: str(name).replace("_", " "),
     }
     return environment
@@ -44,3 +49,20 @@ def _direction(text: str) -> str:
     """By most of its letters. A browser goes by the first, and a line can begin with any word."""
     kinds = list(map(bidirectional, text[:400]))
     return "rtl" if kinds.count("R") + kinds.count("AL") > kinds.count("L") else "ltr"
+
+
+def _choices(option: Option) -> dict[str, str]:
+    """The entries of an option's menu, each with its label; none if it has no menu."""
+    values: list[Any] = [True, False] if option.is_switch else list(option.choices)
+    if not values or isinstance(option.default, bool) or option.is_list:
+        return {}
+    menu = {}
+    for value in dict.fromkeys([option.default, *values]):
+        text = "" if value == option.default else option.as_texts(value)[0]
+        menu[text] = option.choice_labels.get(value, str(value or "any").replace("_", " "))
+    return menu
+
+
+def _menu(names: Iterable[str], default: str) -> dict[str, str]:
+    """The entries of a menu of names, after the label of choosing none."""
+    return {"": default} | {name: name for name in names}

@@ -11,8 +11,11 @@ OPTIONS = ("--allow-private", "--delay", "0", "--keep-all")
 
 
 def build(sources, folder, *, jobs=1, retry=False, scheduler=None, **settings):
+    """With just these settings, whatever the corpus had before."""
     settings = Settings(**LOCAL | settings)
-    return build_corpus(sources, folder, settings, jobs=jobs, retry=retry, scheduler=scheduler)
+    return build_corpus(
+        sources, folder, settings, jobs=jobs, retry=retry, scheduler=scheduler, reset="all"
+    )
 
 
 def records(folder, *, dropped=False):
