@@ -3,7 +3,8 @@
 import errno
 import sqlite3
 from pathlib import Path
-from shlex import quote
+
+from flux.shell import shell_word
 
 
 class FluxError(Exception):
@@ -30,7 +31,7 @@ class DamagedCorpus(CorpusError):
         self.folder, self.cause = folder, cause
 
     def __str__(self) -> str:
-        remedy = f"flux check {quote(str(self.folder))} --repair"
+        remedy = f"flux check {shell_word(str(self.folder))} --repair"
         return f"{self.folder} is damaged: {self.cause}. Run {remedy}"
 
 
@@ -42,7 +43,7 @@ class UnfinishedCorpus(CorpusError):
         self.folder = folder
 
     def __str__(self) -> str:
-        remedy = f"flux build -o {quote(str(self.folder))}"
+        remedy = f"flux build -o {shell_word(str(self.folder))}"
         return f"The build of {self.folder} has not ended. Wait for it, or go on with {remedy}"
 
 

@@ -5,6 +5,7 @@ moment, so flux tries again. Excel does not, so in the end the user is told to c
 """
 
 import os
+import re
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -17,8 +18,14 @@ from flux.errors import FileInUse
 
 _PATIENCE_SECONDS = 3
 _RETRY_SECONDS = 0.02
+_DEVICE = re.compile(r"(con|prn|aux|nul|com[\d¹²³]|lpt[\d¹²³])(\.|$)", re.IGNORECASE)
 
 Result = TypeVar("Result")
+
+
+def is_device_name(name: str) -> bool:
+    """Whether Windows reserves this name, as it does `con` and `aux.toml`, for a device."""
+    return bool(_DEVICE.match(name))
 
 
 def replace_file(source: Path, target: Path) -> None:

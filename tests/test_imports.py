@@ -130,3 +130,12 @@ def test_help_loads_no_heavy_library():
 
     assert "typer" in loaded
     assert not loaded & {"distributed", "httpx", "numpy", "py3langid", "pyarrow", "trafilatura"}
+
+
+def test_one_module_of_flux_opens_sqlite():
+    opening = {module for module, name in imports("flux") if name == "sqlite3.connect"}
+    for module, tree in modules("flux"):
+        attributes = (node for node in ast.walk(tree) if isinstance(node, ast.Attribute))
+        if any(ast.unparse(node) == "sqlite3.connect" for node in attributes):
+            opening.add(module)
+    assert opening == {"flux.store.database"}

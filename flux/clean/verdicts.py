@@ -26,7 +26,7 @@ from flux.clean import minhash
 from flux.clean.duplicates import drop_loners, find_copies
 from flux.clean.filters import Traits, check_filters, objection
 from flux.editions import edition
-from flux.files import atomic_write
+from flux.files import atomic_write, delete_file
 from flux.progress import Progress, silent
 from flux.settings import Settings
 from flux.store.database import connect
@@ -83,7 +83,7 @@ def select(corpus: CorpusFolder, engine: "Engine", progress: Progress = silent) 
     choices = [_edition(), *(getattr(settings, name) for name in _COMPARING)]
     last_run = corpus.path / "posts" / "selected"  # a stamp, and then the posts' hashes
     scratch = corpus.path / "posts" / ".select.part"
-    scratch.unlink(missing_ok=True)
+    delete_file(scratch)
     before = last_run.read_bytes() if last_run.exists() else b""
     stamp = _digest([choices, verdict_digests])
     if before == stamp + post_hashes:
@@ -102,7 +102,7 @@ def select(corpus: CorpusFolder, engine: "Engine", progress: Progress = silent) 
                 verdict_digests.append(digest)
                 progress("Selecting", len(verdict_digests), len(paths))
         finally:
-            scratch.unlink(missing_ok=True)
+            delete_file(scratch)
     with atomic_write(last_run, sync=False) as stream:
         stream.write(_digest([choices, verdict_digests]) + post_hashes)
 

@@ -1,6 +1,5 @@
 """flux demo"""
 
-import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -8,6 +7,7 @@ from typer import Option, echo
 
 from flux.cli.options import Quiet
 from flux.errors import UsageError
+from flux.shell import shell_word
 
 
 def command(
@@ -29,7 +29,7 @@ def command(
         build_corpus([str(ARCHIVE)], output, SETTINGS, progress=progress)
     print_summary(CorpusFolder(output))
     if not quiet:
-        echo(_hints(shlex.quote(str(output))))
+        echo(_hints(shell_word(str(output))))
 
 
 def _hints(corpus: str) -> str:

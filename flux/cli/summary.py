@@ -1,6 +1,5 @@
 """A corpus in a few lines: what was kept, and why the rest was not."""
 
-import shlex
 from collections import Counter
 from collections.abc import Iterator
 from datetime import timedelta
@@ -8,6 +7,7 @@ from datetime import timedelta
 from flux.cli.terminal import is_quiet
 from flux.corpus.census import Census, blog_summaries, take_census
 from flux.settings import Settings
+from flux.shell import shell_word
 from flux.store.folder import CorpusFolder
 
 
@@ -29,12 +29,12 @@ def status_lines(corpus: CorpusFolder, name: str) -> Iterator[str]:
     if run := census.unfinished:
         waiting = run.seeds["waiting"] + run.blogs["waiting"]
         yield f"Run       at work or interrupted; {waiting:,} seeds and blogs are waiting"
-        yield f"          Its posts count once it ends. To go on: flux build -o {shlex.quote(name)}"
+        yield f"          Its posts count once it ends. To go on: flux build -o {shell_word(name)}"
     if census.seconds_left:
         left = timedelta(seconds=round(census.seconds_left))
         yield f"Rate      {census.rate:.1f} requests a second of late; about {left} left"
     if census.blogs["failed"] or census.blogs["parked"] or census.completeness["incomplete"]:
-        yield f"To try again what failed or is missing: flux build -o {shlex.quote(name)} --retry"
+        yield f"To try again what failed or is missing: flux build -o {shell_word(name)} --retry"
 
 
 def _summary_lines(census: Census, settings: Settings) -> Iterator[str]:

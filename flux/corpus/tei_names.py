@@ -7,8 +7,8 @@ from functools import lru_cache
 from urllib.parse import unquote
 
 from extract.model import Post
+from flux.files import is_device_name
 
-_DEVICE = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\.|$)")  # reserved on Windows
 _PLAIN_FOLDER = re.compile(r"[a-z0-9][a-z0-9._-]{0,58}[a-z0-9]")
 _DAY = re.compile(r"\d{4}(-\d\d){0,2}", re.ASCII)
 
@@ -33,7 +33,7 @@ def _slug(url: str) -> str:
 def _folder(blog: str) -> str:
     """Host and base path; with a checksum if they had to be changed to make a name."""
     name = re.sub("[/:]", "_", blog.split("://", 1)[-1].strip("/"))
-    if _PLAIN_FOLDER.fullmatch(name) and not _DEVICE.match(name):
+    if _PLAIN_FOLDER.fullmatch(name) and not is_device_name(name):
         return name
     checksum = zlib.crc32(name.encode(errors="replace"))
     return f"{_ascii(name, 50) or 'blog'}-{checksum:08x}"

@@ -16,6 +16,7 @@ from flux.crawl.archived.blog_pages import add_archives
 from flux.crawl.host import Host
 from flux.crawl.journal import Budget, BudgetSpent
 from flux.crawl.spare_time import GiveWay, in_spare_time, until_idle
+from flux.engine.waiting import result_of
 from flux.net.client import Client
 from flux.net.pauses import Paused
 from flux.store.folder import CorpusFolder
@@ -47,7 +48,7 @@ def crawl_shards(job: CrawlJob) -> int:
         return _run(job, budget)
     with ThreadPoolExecutor(1) as thread:  # a notebook's own loop occupies this one
         try:
-            return thread.submit(_run, job, budget).result()
+            return result_of(thread.submit(_run, job, budget))
         finally:
             budget.left = 0  # which ends the crawl after an interrupt
 

@@ -12,7 +12,7 @@ from flux.corpus.texts.selecting import selected
 from flux.export.bag import PAYLOAD, seal_bag
 from flux.export.job import ExportJob
 from flux.export.manifest import manifest_header, manifest_line, shared_settings
-from flux.files import atomic_text, atomic_write
+from flux.files import atomic_text, atomic_write, delete_file
 from flux.report.citation import Citation
 from flux.report.portion import Portion, measure
 from flux.report.render import render_deposit_sheet
@@ -100,7 +100,7 @@ def _write_texts(job: ExportJob, header: str, data: Path) -> Iterator[SurveyedPo
             yield SurveyedPost(post)
         tei.write(CORPUS_END)
     if not number:  # TEI has no empty corpus
-        (data / "corpus.xml").unlink()
+        delete_file(data / "corpus.xml")
 
 
 def _header(job: ExportJob, preview: _Preview) -> str:

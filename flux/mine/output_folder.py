@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from flux.errors import FluxError, UsageError
-from flux.files import atomic_write, remove_drafts
+from flux.files import atomic_write, delete_file, remove_drafts
 from flux.store.lock import exclusive
 
 log = logging.getLogger(__name__)
@@ -49,7 +49,7 @@ def remove_others(folder: Path, current: Collection[Path]) -> None:
         file for file in folder.glob("*.gz") if _OUTPUT.search(file.name) and file not in current
     ]
     for file in stale:
-        file.unlink()
+        delete_file(file)
     if stale:
         log.warning(
             "Removed %d files from %s: their inputs are not in this run.", len(stale), folder

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from flux.files import atomic_write
+from flux.files import atomic_write, delete_file
 from flux.mine.counts import Row, Tally
 
 
@@ -70,7 +70,7 @@ class MinedFile:
 
     def begin(self, step: str) -> None:
         """Forget a step's last run, whose files are about to be replaced."""
-        self.path(f"{step}.done").unlink(missing_ok=True)
+        delete_file(self.path(f"{step}.done"))
 
     def is_done(self, step: str, basis: str) -> bool:
         try:

@@ -4,7 +4,6 @@ import logging
 import math
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from shlex import quote
 from threading import Event, Thread
 
 from flux.corpus.census import crawl_progress
@@ -16,6 +15,7 @@ from flux.pipeline.intake import add_seeds
 from flux.posts.work_ahead import work_ahead
 from flux.progress import Progress, silent
 from flux.settings import Settings
+from flux.shell import shell_word
 from flux.store.folder import CorpusFolder
 from flux.store.shard import MOST_OPEN, Shard, read_state
 from flux.store.state import Blog, BlogState, Completeness
@@ -65,8 +65,8 @@ def require_no_pause(corpus: CorpusFolder, command: str) -> None:
         if done < total:
             raise Paused(
                 f"{'; '.join(complaints)}. {total - done:,} seeds and blogs are still waiting; "
-                f"the rest is in the corpus. Go on later with {command} {quote(str(corpus.path))}"
-                ", or wait longer with --max-pause."
+                f"the rest is in the corpus. Go on later with {command} "
+                f"{shell_word(str(corpus.path))}, or wait longer with --max-pause."
             )
 
 

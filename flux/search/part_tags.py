@@ -19,6 +19,7 @@ from flux.corpus.texts.annotation import Annotation
 from flux.corpus.texts.text import Text
 from flux.engine import Engine
 from flux.errors import UsageError
+from flux.files import delete_file
 from flux.progress import Progress
 from flux.search.arrays import Encoder
 from flux.search.part_tokens import texts_in, tokens_edition, value_tables
@@ -46,7 +47,7 @@ def annotate_parts(
     annotation.save(snapshot.path)
     for part, path in paths.items():
         for outdated in set(path.parent.glob(f"{part.name}.*.tags")) - {path}:
-            outdated.unlink(missing_ok=True)
+            delete_file(outdated)
     return tagged
 
 

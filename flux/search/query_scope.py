@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache, cached_property, partial
 from pathlib import Path
-from shlex import quote
 from typing import TypeVar
 
 import numpy as np
@@ -23,6 +22,7 @@ from flux.search.index import index_path, update_index, write_index
 from flux.search.part_index import PartIndex
 from flux.search.part_tags import tags_path, write_tags
 from flux.search.table_files import UnreadableTables
+from flux.shell import shell_word
 
 log = logging.getLogger(__name__)
 
@@ -95,7 +95,7 @@ class QueryScope:
     def _annotation_with(self, attribute: str) -> Annotation:
         if self._annotation and attribute in self._annotation.attributes:
             return self._annotation
-        command = f"flux annotate {quote(str(self.snapshot.path))}"
+        command = f"flux annotate {shell_word(str(self.snapshot.path))}"
         command += " --tagger spacy" if attribute == "pos" else ""
         raise UsageError(f"The corpus has no {attribute} yet. To add it, run: {command}")
 

@@ -18,6 +18,7 @@ from zlib_ng import zlib_ng
 
 from detect.address import split
 from detect.urls import blog_key
+from flux.files import delete_file
 from flux.responses.capture import Capture
 from flux.responses.status import redirect_target
 from flux.warc.reader import DamagedRecord, read_capture_at
@@ -245,7 +246,7 @@ class CaptureStore:
             self._stream.close()
             self._stream = None
             if empty:
-                (self._corpus / self._file).unlink()
+                delete_file(self._corpus / self._file)
 
     def _index(self, capture: Capture, file: str, offset: int, length: int) -> None:
         blog = capture.blog and blog_key(capture.blog)
@@ -284,7 +285,7 @@ class CaptureStore:
             if path.stat().st_size > indexed.get(file, 0):
                 self._index_tail(file, indexed.get(file, 0))
             if not path.stat().st_size and file not in indexed:
-                path.unlink()
+                delete_file(path)
 
     def _index_tail(self, file: str, end: int) -> None:
         """Index the whole records from `end` on, and cut off the half one that may follow."""

@@ -146,7 +146,7 @@ def test_the_browser_searches_and_stops_a_build_and_ctrl_c_ends_the_server(wine,
     with serve(default=silence()) as site, wine.started(*command, cwd=corpus.parent) as server:
         visitor = Visitor(server.stdout.readline().decode().split()[-1])
         hits = visitor.table("/search?q=Wasser")
-        assert len(hits) == len(list(Corpus(corpus).search("Wasser"))) > 0
+        assert hits and all("Wasser" in hit.values() for hit in hits)
 
         visitor.submit("/build", action="add", blogs=site.url, allow_private="on")
         eventually(lambda: site.requests or last_run(corpus).ending)

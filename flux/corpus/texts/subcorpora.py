@@ -10,7 +10,7 @@ import tomli_w
 
 from flux.corpus.texts.selection import Selection
 from flux.errors import UsageError
-from flux.files import atomic_write
+from flux.files import atomic_write, delete_file, is_device_name
 from flux.rule_files import read_toml_text
 from flux.settings import hint
 from flux.store.folder import CorpusFolder
@@ -24,7 +24,13 @@ def define_subcorpus(
     """Save `selection` under a name, which replaces any subcorpus of that name."""
     if not re.fullmatch(r"\w[\w.\-]{0,59}", name):
         raise UsageError(f"{name!r} cannot name a subcorpus. Use letters, digits and hyphens.")
+    if is_device_name(name):
+        raise UsageError(f"{name!r} cannot name a subcorpus, because Windows reserves that name.")
     folder = CorpusFolder(corpus).path
+    names = _files(folder)
+    for other in names:  # on Windows and macOS, the two would be one file
+        if name not in names and other.lower() == name.lower():
+            raise UsageError(f"{name!r} differs only in case from the subcorpus {other!r}.")
     values = with_subcorpus_filters(selection, folder).as_values()
     with atomic_write(folder / SUBCORPORA / f"{name}.toml") as stream:
         stream.write(b"# The filters of a subcorpus. Without any, it is the whole corpus.\n")
@@ -33,7 +39,7 @@ def define_subcorpus(
 
 def delete_subcorpus(corpus: CorpusFolder | str | os.PathLike[str], name: str) -> None:
     """Forget a name. The texts stay."""
-    _file(CorpusFolder(corpus).path, name).unlink()
+    delete_file(_file(CorpusFolder(corpus).path, name))
 
 
 def list_subcorpora(corpus: CorpusFolder | str | os.PathLike[str]) -> dict[str, Selection]:
