@@ -108,7 +108,7 @@ def held(folder):
 
 
 def check_completeness(folder, blogs):
-    """What came or went during a visit may be there or not. Returns the by_blog."""
+    """What came or went during a visit may be there or not. Returns each completeness."""
     posts, by_blog = held(folder), {b.url: b.completeness for b in blog_summaries(folder)}
     for blog in (blog for blog in blogs if by_blog.get(blog.url) == "complete"):
         before, after, got = blog.fault.before, blog.truth(), posts[blog.url]
