@@ -8,9 +8,7 @@ from detect.post_types import is_custom_type, is_wanted
 from flux.creators import Creator
 from flux.errors import UsageError
 from flux.lines import printable
-from flux.options import Options, option, seed_option
-from flux.options import coerce as coerce
-from flux.options import hint as hint
+from flux.options import Options, coerce, hint, option, seed_option
 
 ORIGINS = ("live", "commoncrawl", "wayback")
 

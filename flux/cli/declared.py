@@ -56,8 +56,7 @@ def _parameter(option: Option) -> Parameter:
     single: Any = Literal[option.choices] if option.choices else option.typed_as
     kind: Any = list[single] if option.is_list or option.is_argument else single
     if option.is_argument:
-        metavar = option.metavar if option.is_required else f"[{option.metavar}]"
-        details = typer.Argument(metavar=metavar, help=option.help)
+        details = typer.Argument(metavar=option.metavar, help=option.help)
     else:
         details = _typer_option(option, _help(option))
     if option.is_argument and option.is_required:

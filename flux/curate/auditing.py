@@ -24,7 +24,7 @@ from flux.curate.source_page import source_page
 from flux.curate.spreadsheet import named_rows
 from flux.errors import FluxError, UsageError
 from flux.files import atomic_text
-from flux.settings import hint
+from flux.options import hint
 from flux.store.lock import exclusive
 from flux.tables import TableWriter
 

@@ -13,7 +13,7 @@ from flux.corpus.targets import Targets
 from flux.curate.fields import check_column, check_field, checked_value, column_name
 from flux.curate.subjects import Subject, find_subject
 from flux.errors import UsageError
-from flux.settings import hint
+from flux.options import hint
 from flux.store.folder import CorpusFolder
 
 

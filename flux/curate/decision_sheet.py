@@ -10,7 +10,7 @@ from flux.curate.fields import ALL_FIELDS, OF_FLUX, check_column, looks_mistyped
 from flux.curate.spreadsheet import Cells, named_rows
 from flux.curate.subjects import Subject
 from flux.errors import UsageError
-from flux.settings import hint
+from flux.options import hint
 
 log = logging.getLogger(__name__)
 

@@ -12,7 +12,7 @@ from flux.corpus.curation import FIELDS
 from flux.corpus.decisions import Scope
 from flux.corpus.texts.facets import FACETS
 from flux.errors import UsageError
-from flux.settings import hint
+from flux.options import hint
 from flux.text.language import normalise_language
 from tei.values import web_address, when
 

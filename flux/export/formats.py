@@ -26,8 +26,8 @@ from flux.export.tabular import write_csv, write_parquet
 from flux.export.tei import write_tei
 from flux.export.txt import write_txt
 from flux.export.vrt import write_vrt, write_vrt_files
+from flux.options import hint
 from flux.progress import Progress, silent
-from flux.settings import hint
 from flux.store.folder import CorpusFolder
 from flux.text.somajo import load_somajo
 from flux.text.tokens import sentences

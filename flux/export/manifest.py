@@ -17,7 +17,8 @@ from flux.corpus.texts.text import Text
 from flux.errors import UsageError
 from flux.export.job import ExportJob
 from flux.lines import json_line
-from flux.settings import Settings, coerce
+from flux.options import coerce
+from flux.settings import Settings
 from flux.version import FLUX_VERSION
 
 FORMAT = "flux-manifest"

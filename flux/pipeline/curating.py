@@ -12,10 +12,10 @@ from flux.curate.deciding import DecisionBatch
 from flux.curate.decision_sheet import read_sheet
 from flux.engine import Engine
 from flux.errors import UsageError
+from flux.options import hint
 from flux.pipeline.finishing import finish_offline
 from flux.pipeline.workspace import hold
 from flux.progress import Progress, silent
-from flux.settings import hint
 from flux.store.folder import CorpusFolder
 
 log = logging.getLogger(__name__)

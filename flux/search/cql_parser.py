@@ -8,6 +8,7 @@ from typing import NoReturn, TypeVar, cast, get_args
 import pyarrow as pa
 
 from flux.errors import UsageError
+from flux.options import hint
 from flux.search.cql_tree import (
     Alternatives,
     Comparison,
@@ -20,7 +21,6 @@ from flux.search.cql_tree import (
 )
 from flux.search.part_index import ATTRIBUTES, QUOTED, Unit
 from flux.search.word_patterns import WordPattern
-from flux.settings import hint
 
 T = TypeVar("T")
 

@@ -13,7 +13,8 @@ from detect.urls import host_key
 from extract.toml_text import parse_toml
 from flux.errors import CorpusError, DamagedCorpus, UsageError
 from flux.files import atomic_write
-from flux.settings import Settings, coerce
+from flux.options import coerce
+from flux.settings import Settings
 
 FORMAT = 3
 DEFAULT_SHARDS = 16

@@ -12,7 +12,7 @@ from flux.corpus.texts.selection import Selection
 from flux.corpus.texts.subcorpora import with_subcorpus_filters
 from flux.corpus.texts.text import Text, separate, text_of
 from flux.errors import DamagedCorpus, UsageError
-from flux.settings import hint
+from flux.options import hint
 
 
 def resolve_selection(selection: Selection, snapshot: Snapshot) -> Selection:

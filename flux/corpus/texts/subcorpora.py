@@ -11,8 +11,8 @@ import tomli_w
 from flux.corpus.texts.selection import Selection
 from flux.errors import UsageError
 from flux.files import atomic_write, delete_file, is_device_name
+from flux.options import hint
 from flux.rule_files import read_toml_text
-from flux.settings import hint
 from flux.store.folder import CorpusFolder
 
 SUBCORPORA = "subcorpora"
