@@ -23,7 +23,6 @@ from flux.store.folder import CorpusFolder
 from flux.store.shard import Shard
 
 MAX_HOSTS = 800  # in work at once; with a connection each, below the usual limit of 1,024 files
-_CHECKPOINT_SECONDS = 5
 _BUSY_SECONDS = 0.1  # while one turn of the event loop takes longer, no further host is started
 _RESERVED_HANDLES = 128  # for shards, name look-ups and Python itself
 
@@ -37,6 +36,7 @@ class CrawlJob:
     processes: int  # that crawl at once
     budget: int | None = None  # requests
     seeds: bool = True  # else only blogs that are already known
+    checkpoint_seconds: float = 5  # between two checkpoints of one shard
     # Work for the loop's spare time. It is told the id of each shard's last capture so far.
     meanwhile: Callable[[CorpusFolder, dict[int, int], GiveWay], None]
 
@@ -85,7 +85,7 @@ async def _crawl(job: CrawlJob, shards: list[Shard], corpus: CorpusFolder, budge
         )
         try:
             async with asyncio.TaskGroup() as tasks:
-                checkpoints = tasks.create_task(_keep_checkpoints(shards))
+                checkpoints = tasks.create_task(_keep_checkpoints(shards, job.checkpoint_seconds))
                 spare_work = tasks.create_task(
                     in_spare_time(partial(job.meanwhile, corpus, last_ids))
                 )
@@ -118,10 +118,10 @@ async def _work_through(hosts: Iterator[Host], job: CrawlJob, tasks: asyncio.Tas
         await free_slots.acquire()
 
 
-async def _keep_checkpoints(shards: list[Shard]) -> None:
+async def _keep_checkpoints(shards: list[Shard], seconds: float) -> None:
     """Checkpoint the shards in turn, so that no request waits for more than one disk write."""
     for shard in cycle(shards):
-        await asyncio.sleep(_CHECKPOINT_SECONDS / len(shards))
+        await asyncio.sleep(seconds / len(shards))
         shard.checkpoint()
 
 

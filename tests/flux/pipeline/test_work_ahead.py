@@ -8,6 +8,7 @@ from threading import Event
 import pytest
 
 from flux import Corpus
+from flux.crawl.crawl_shards import CrawlJob
 from flux.pipeline.check.run import check_corpus
 from flux.posts.work_ahead import Pace, work_ahead
 from flux.store.posts import PostStore
@@ -47,7 +48,8 @@ def test_posts_are_made_while_their_blog_is_still_being_downloaded(tmp_path, mon
         if early[-1]:
             sketched.set()
 
-    monkeypatch.setattr("flux.crawl.crawl_shards._CHECKPOINT_SECONDS", 0.05)
+    hurried = partial(CrawlJob, checkpoint_seconds=0.05)
+    monkeypatch.setattr("flux.pipeline.crawling.CrawlJob", hurried)
     eager = partial(work_ahead, pace=Pace(rest_seconds=0.05, first_captures=8, further_captures=1))
     monkeypatch.setattr("flux.pipeline.crawling.work_ahead", eager)
     monkeypatch.setattr("flux.posts.work_ahead.sketch_posts", note)
