@@ -12,7 +12,7 @@ import tomli_w
 from detect.urls import host_key
 from extract.toml_text import parse_toml
 from flux.errors import CorpusError, DamagedCorpus, UsageError
-from flux.files import atomic_write
+from flux.files import atomic_write, delete_file
 from flux.options import coerce
 from flux.settings import Settings
 
@@ -73,7 +73,7 @@ class CorpusFolder:
         (self.path / UNFINISHED).touch()
 
     def mark_finished(self) -> None:
-        (self.path / UNFINISHED).unlink(missing_ok=True)
+        delete_file(self.path / UNFINISHED)
 
     @classmethod
     def create(

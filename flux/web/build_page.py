@@ -1,7 +1,6 @@
 """Starting, watching and stopping a build or an update."""
 
 import re
-import shlex
 import shutil
 import time
 from dataclasses import asdict
@@ -16,6 +15,7 @@ from flux.errors import CorpusInUse, UsageError
 from flux.files import atomic_text, atomic_write
 from flux.pipeline.workspace import check_settings, existing_corpus
 from flux.settings import Settings
+from flux.shell import shell_word
 from flux.store.visits import latest_visits
 from flux.web import runs
 from flux.web.attachments import table_attachment
@@ -113,7 +113,7 @@ def _store_sources(request: PageRequest) -> None:
 
 
 def _command(request: PageRequest, *, has_corpus: bool) -> str:
-    folder = shlex.quote(str(request.folder))
+    folder = shell_word(str(request.folder))
     if has_corpus:
         return f"flux build -o {folder}\nflux update {folder}"
     return f"flux build blogs.txt -o {folder}"

@@ -3,7 +3,6 @@
 import json
 import logging
 import os
-import shlex
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
@@ -17,6 +16,7 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from flux.errors import FluxError, UsageError
 from flux.options import OptionError
+from flux.shell import shell_word
 from flux.store.folder import CorpusFolder
 from flux.web.runs import is_at_work
 from flux.web.templating import render
@@ -76,8 +76,8 @@ class PageRequest:
         """What gives the same result in a terminal."""
         start = ["flux", name, str(self.folder)]
         if any(word.startswith("-") for word in words):
-            return shlex.join([*start, *options, "--", *words])
-        return shlex.join([*start, *words, *options])
+            return " ".join(map(shell_word, [*start, *options, "--", *words]))
+        return " ".join(map(shell_word, [*start, *words, *options]))
 
     @contextmanager
     def attempt(self) -> Iterator[dict[str, Any]]:
