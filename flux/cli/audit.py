@@ -1,6 +1,7 @@
 """flux audit"""
 
 import logging
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -8,6 +9,7 @@ from typer import Argument, Option
 
 from flux.cli.options import CorpusFolder, Encoding, Quiet, Seed
 from flux.errors import UsageError
+from flux.tables import write_table
 
 log = logging.getLogger(__name__)
 
@@ -36,7 +38,6 @@ def command(
         log.info("Write right or wrong into its column mark. Then: flux audit %s %s", corpus, path)
         return
     found = audit_corpus(corpus, sheet, encoding=encoding)
-    for row in (Accuracy._fields, *found):
-        print(*row, sep="\t")
+    write_table(sys.stdout, Accuracy._fields, found, "tsv")
     if not found:
         log.warning("Nothing is marked yet. To draw a sample: flux audit %s -o audit", corpus)

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from flux.cli.options import CorpusFolder, Encoding, Jobs, Quiet
+from flux.cli.options import CorpusFolder, Encoding, Jobs, Quiet, RawCells
 from flux.cli.terminal import progress_bars
 from flux.errors import UsageError
 
@@ -33,6 +33,7 @@ def command(
     ] = None,
     encoding: Encoding = None,
     jobs: Jobs = None,
+    raw_cells: RawCells = False,
     quiet: Quiet = False,
 ) -> None:
     """Set texts aside, rescue them or correct them. Nothing is erased."""
@@ -40,7 +41,7 @@ def command(
 
     words, columns = words or [], column or []
     if action == "log":
-        _print_log(corpus)
+        _print_log(corpus, raw_cells)
         return
     if action == "import" and len(words) != 1:
         raise UsageError("Name one CSV, TSV or xlsx file to import.")
@@ -68,7 +69,7 @@ def command(
         log.warning("Nothing changes: the corpus is already as you ask.")
 
 
-def _print_log(corpus: CorpusFolder) -> None:
+def _print_log(corpus: CorpusFolder, raw_cells: bool) -> None:
     from flux.corpus.decisions import in_force, read_decisions
     from flux.store.folder import CorpusFolder
     from flux.tables import write_table
@@ -80,4 +81,4 @@ def _print_log(corpus: CorpusFolder) -> None:
         [*(getattr(decision, name) for name in names), "yes" if id(decision) in standing else "no"]
         for decision in decisions
     )
-    write_table(sys.stdout, [*names, "in_force"], rows, "tsv")
+    write_table(sys.stdout, [*names, "in_force"], rows, "tsv", raw_cells)

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Option
 
-from flux.cli.options import CorpusFolder, Quiet
+from flux.cli.options import CorpusFolder, Quiet, RawCells
 from flux.errors import UsageError
 from flux.tables import write_table
 
@@ -17,6 +17,7 @@ def command(
     skipped: Annotated[
         bool, Option("--skipped", help="List the seeds and pages that gave nothing, as TSV.")
     ] = False,
+    raw_cells: RawCells = False,
     quiet: Quiet = False,
 ) -> None:
     """Show how far a corpus is, also while it is being built."""
@@ -37,8 +38,9 @@ def command(
             [*astuple(blog), *map(decided.get(blog_key(blog.url), {}).get, own)]
             for blog in census.blog_summaries(opened)
         )
-        write_table(sys.stdout, header + own, rows, "tsv")
+        write_table(sys.stdout, header + own, rows, "tsv", raw_cells)
     elif skipped:
-        write_table(sys.stdout, ["url", "reason", "detail"], census.problems(opened), "tsv")
+        header = ["url", "reason", "detail"]
+        write_table(sys.stdout, header, census.problems(opened), "tsv", raw_cells)
     else:
         print(*status_lines(opened, str(corpus)), sep="\n")

@@ -8,7 +8,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from flux.cli.declared import with_options
-from flux.cli.options import CorpusFolder, Quiet
+from flux.cli.options import CorpusFolder, Quiet, RawCells
 from flux.cli.terminal import progress_bars
 from flux.corpus.texts.selection import Selection
 from flux.errors import UsageError
@@ -24,6 +24,7 @@ def command(
         str | None, Argument(metavar="[NAME]", help="With filters, it is saved; without, shown.")
     ] = None,
     delete: Annotated[bool, Option("--delete", help="Forget the name. The texts stay.")] = False,
+    raw_cells: RawCells = False,
     quiet: Quiet = False,
 ) -> None:
     """Give a name to some filters, or list the subcorpora."""
@@ -49,7 +50,7 @@ def command(
         {"name": each, **size, "filters": defined[each].described()} for each, size in sizes.items()
     ]
     if rows:
-        print_rows(Rows(rows, rows[0], len(rows)))
+        print_rows(Rows(rows, rows[0], len(rows)), raw_cells)
     else:
         log.info("The corpus has no subcorpora. Make one with a name and filters.")
     if name and not sizes[name]["tokens"]:

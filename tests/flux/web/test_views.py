@@ -31,16 +31,6 @@ def run_its_command(page):
     return done.stdout
 
 
-def cells(rows):
-    def comparable(cell):
-        try:
-            return round(float(cell), 6)
-        except ValueError:
-            return cell.lstrip("'")
-
-    return [{name: comparable(cell) for name, cell in row.items()} for row in rows]
-
-
 @pytest.mark.parametrize(
     "path",
     [
@@ -56,7 +46,7 @@ def cells(rows):
 def test_a_table_is_that_of_the_command_that_the_page_shows(demo, path, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     printed = csv.DictReader(io.StringIO(run_its_command(demo.page(path))), delimiter="\t")
-    assert cells(demo.table(path)) == cells(printed) != []
+    assert demo.table(path) == list(printed) != []
 
 
 def test_a_sample_has_the_lines_of_its_command(demo):
