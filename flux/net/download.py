@@ -18,7 +18,7 @@ from flux.net.pauses import Pauses, PauseWaiter, RefusedAlone
 from flux.net.refusals import Refusal, is_overloaded, read_refusal
 from flux.net.resolver import Resolver, system_lookup
 from flux.net.session import MAX_REDIRECTS
-from flux.net.target import Target, parse_target
+from flux.net.target import RequestTarget, parse_target
 from flux.net.wire import Request, Route, Wire, failure_of
 from flux.responses.capture import Capture
 from flux.responses.failure import Failure
@@ -166,7 +166,7 @@ class _Download(io.RawIOBase):
                 return
         yield from self._read_once(location, redirects_left - 1)
 
-    def _look_up(self, target: Target, route: Route, portal: BlockingPortal) -> None:
+    def _look_up(self, target: RequestTarget, route: Route, portal: BlockingPortal) -> None:
         resolver = Resolver(system_lookup, allow_private=self._allow_private, timeout=_IDLE_TIMEOUT)
         with closing(resolver):
             failure = portal.call(route.look_up, target, resolver)

@@ -12,7 +12,7 @@ from functools import partial
 from flux.net.pacing import platform_of
 from flux.net.pauses import Pauses, PauseWaiter
 from flux.net.refusals import WORDPRESS_COM, Refusal, is_from_wordpress_com, read_refusal
-from flux.net.target import Target
+from flux.net.target import RequestTarget
 from flux.responses.capture import Capture
 from flux.responses.failure import Failure
 
@@ -80,19 +80,19 @@ class RefusalHandler:
         self._refused: dict[str, PauseWaiter] = {}  # by URL, so that a retry keeps its strikes
         self._platforms: dict[str, str] = {}  # of hosts whose name does not show the platform
 
-    def platform(self, target: Target) -> str | None:
+    def platform(self, target: RequestTarget) -> str | None:
         return self._platforms.get(target.host) or platform_of(target.host)
 
-    def set_platform(self, target: Target, platform: str) -> None:
+    def set_platform(self, target: RequestTarget, platform: str) -> None:
         self._platforms[target.host] = platform
 
-    def learn_platform(self, target: Target, capture: Capture) -> None:
+    def learn_platform(self, target: RequestTarget, capture: Capture) -> None:
         """Only its headers show that a blog with a domain of its own is on WordPress.com."""
         if is_from_wordpress_com(capture):
             self.set_platform(target, WORDPRESS_COM)
 
     async def send(
-        self, target: Target, attempt: Attempt, control: ControlRequest | None = None
+        self, target: RequestTarget, attempt: Attempt, control: ControlRequest | None = None
     ) -> Capture | Failure:
         """Repeat `attempt` until its answer is about the target itself. Raises `Paused`.
 
@@ -130,7 +130,7 @@ class RefusalHandler:
         self._joined.clear()
 
     async def _general_refusal(
-        self, target: Target, answer: Capture | Failure, waiter: PauseWaiter
+        self, target: RequestTarget, answer: Capture | Failure, waiter: PauseWaiter
     ) -> Refusal | None:
         """The refusal in `answer`, if it holds for the target's whole platform or service."""
         if isinstance(answer, Capture):
@@ -158,13 +158,13 @@ class RefusalHandler:
         )
         return refusal if is_general else None
 
-    def _pause_name(self, target: Target) -> str:
+    def _pause_name(self, target: RequestTarget) -> str:
         """The name under which the target is paused: its service, its platform or its host."""
         if target.origin in self._services:
             return target.origin
         return self.platform(target) or target.host
 
-    def _join_platform(self, target: Target) -> PlatformHosts:
+    def _join_platform(self, target: RequestTarget) -> PlatformHosts:
         """Count the target's host among its platform's hosts, until the session closes."""
         name = self._pause_name(target)
         platform_hosts = self._platform_hosts.get(name)

@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from ipaddress import IPv4Address, IPv6Address, IPv6Network, ip_address, ip_network
 
-from flux.net.target import Target
+from flux.net.target import RequestTarget
 from flux.responses.failure import Failure, Reason
 
 Lookup = Callable[[str], Sequence[str]]  # blocks; raises OSError
@@ -70,7 +70,7 @@ class Resolver:
         self._timeout = timeout
         self._threads = ThreadPoolExecutor(_THREADS, thread_name_prefix="flux-dns")
 
-    async def resolve(self, target: Target) -> list[str] | Failure:
+    async def resolve(self, target: RequestTarget) -> list[str] | Failure:
         try:
             found = await self._addresses(target.hostname)
         except (OSError, ValueError) as error:

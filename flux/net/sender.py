@@ -20,7 +20,7 @@ from flux.net.pacing import (
 from flux.net.refusal_handler import ControlRequest, RefusalHandler
 from flux.net.refusals import is_overloaded
 from flux.net.resolver import Resolver
-from flux.net.target import Target, parse_target
+from flux.net.target import RequestTarget, parse_target
 from flux.net.wire import Request, Route, Wire
 from flux.responses.capture import Capture
 from flux.responses.failure import Failure, Reason
@@ -88,7 +88,7 @@ class Sender:
         control = None
         if request.control:
             control_target = parse_target(request.control)
-            if isinstance(control_target, Target):
+            if isinstance(control_target, RequestTarget):
                 control = partial(self._send_between_pauses, Request(control_target), crawl_delay)
         answer = await self._send_between_pauses(request, crawl_delay, control)
         if isinstance(answer, Capture):
@@ -178,14 +178,14 @@ class Sender:
                 route.addresses.clear()  # the host may have moved
         return answer
 
-    async def _close_other_origin(self, target: Target) -> None:
+    async def _close_other_origin(self, target: RequestTarget) -> None:
         """Keep one connection a host: the one to http or www is seldom needed again."""
         previous = self._latest_origin.get(target.host, target.origin)
         self._latest_origin[target.host] = target.origin
         if previous != target.origin and previous in self._routes:
             await self._routes.pop(previous).transport.aclose()
 
-    async def _route(self, target: Target) -> Route | Failure:
+    async def _route(self, target: RequestTarget) -> Route | Failure:
         """The route to the target's origin, whose host is looked up if it has no addresses."""
         if target.origin not in self._routes:
             self._routes[target.origin] = self._wire.route(target)
@@ -200,7 +200,7 @@ class Sender:
         self._gates.add(gate)
         return gate
 
-    def _path_gate(self, target: Target) -> Gate | None:
+    def _path_gate(self, target: RequestTarget) -> Gate | None:
         """The gate of a service's path that has an interval of its own, such as its index."""
         for prefix, gate in self._services.items():
             is_path_on_origin = prefix.startswith(target.origin + "/")
@@ -208,7 +208,7 @@ class Sender:
                 return gate
         return None
 
-    def _shared_gates(self, target: Target, route: Route) -> list[Gate]:
+    def _shared_gates(self, target: RequestTarget, route: Route) -> list[Gate]:
         """The gates that the target's host shares with others: its platform's and its address's."""
         gates = []
         platform = self.refusals.platform(target)

@@ -11,7 +11,7 @@ from typing import Self
 
 from flux.net.refusals import is_overloaded
 from flux.net.sender import Sender
-from flux.net.target import Target, parse_target
+from flux.net.target import RequestTarget, parse_target
 from flux.net.wire import MAX_BODY, Request
 from flux.responses.capture import Capture
 from flux.responses.challenge import is_challenge
@@ -89,7 +89,7 @@ class Session:
         page that the host is known to serve, which shows whether the platform refuses everything.
         """
 
-        async def hop(target: Target) -> Answer:
+        async def hop(target: RequestTarget) -> Answer:
             request = Request(target, method, headers or {}, limit, least_time, control)
             return _usable(await self._fetch_hop(request))
 
@@ -103,7 +103,7 @@ class Session:
     def set_platform(self, url: str, platform: str) -> None:
         """Count a host with a domain of its own towards a platform, such as "wordpress.com"."""
         target = parse_target(url)
-        if isinstance(target, Target):
+        if isinstance(target, RequestTarget):
             self._sender.refusals.set_platform(target, platform)
 
     async def _fetch_hop(self, request: Request) -> Answer:
@@ -138,7 +138,7 @@ class Session:
         self._failures_in_a_row[target.origin] += 1
         return answer
 
-    async def _rules(self, target: Target) -> Robots | Failure:
+    async def _rules(self, target: RequestTarget) -> Robots | Failure:
         origin = target.origin
         if origin in self._documented_apis:
             return Robots()
@@ -161,7 +161,7 @@ class Session:
             cached.robots = robots
             cached.time = answer.time if isinstance(answer, Capture) else datetime.now(UTC)
 
-    async def _fetch_robots_hop(self, target: Target) -> Answer:
+    async def _fetch_robots_hop(self, target: RequestTarget) -> Answer:
         request = Request(target, limit=MAX_SIZE)
         answer: Answer | None = self._recall(request)
         if not isinstance(answer, Capture) or is_stale(answer.time):
@@ -172,7 +172,9 @@ class Session:
 
 
 async def _follow_redirects(
-    url: str, hop: Callable[[Target], Awaitable[Answer]], follow: Callable[[str], bool] | None
+    url: str,
+    hop: Callable[[RequestTarget], Awaitable[Answer]],
+    follow: Callable[[str], bool] | None,
 ) -> Answer:
     """Call `hop` for `url` and for each URL that it redirects to, and return the last answer."""
     hops: list[Capture] = []

@@ -14,7 +14,7 @@ _HOSTNAME = re.compile(r"[\w.:-]+")
 
 
 @dataclass(frozen=True, slots=True)
-class Target:
+class RequestTarget:
     """An http or https URL that can be requested. `parse_target` makes one."""
 
     url: str  # as it was asked for
@@ -28,7 +28,7 @@ class Target:
         return self.hostname.rstrip(".").removeprefix("www.")
 
 
-def parse_target(url: str) -> Target | Failure:
+def parse_target(url: str) -> RequestTarget | Failure:
     try:
         parts = httpx.URL(url)
         hostname = parts.raw_host.decode("ascii")
@@ -42,4 +42,4 @@ def parse_target(url: str) -> Target | Failure:
         return Failure(url, Reason.BAD_URL, "not an http or https URL")
     if parts.port is not None and not 0 < parts.port < 65536:
         return Failure(url, Reason.BAD_URL, f"there is no port {parts.port}")
-    return Target(url, parts, hostname, f"{parts.scheme}://{netloc}")
+    return RequestTarget(url, parts, hostname, f"{parts.scheme}://{netloc}")

@@ -15,7 +15,7 @@ import httpx
 
 from flux.errors import UsageError
 from flux.net.resolver import Resolver
-from flux.net.target import Target
+from flux.net.target import RequestTarget
 from flux.responses.capture import Capture
 from flux.responses.failure import Failure, Reason
 from flux.responses.payload import decode_payload
@@ -40,7 +40,7 @@ def user_agent(contact: str | None) -> str:
 
 @dataclass(frozen=True, slots=True)
 class Request:
-    target: Target
+    target: RequestTarget
     method: str = "GET"
     headers: Mapping[str, str] = field(default_factory=dict)
     limit: int = MAX_BODY  # bytes of the body, before and after decompression
@@ -61,7 +61,7 @@ class Route:
     proxy_resolves: bool = False  # only the proxy can look the host up
     addresses: list[str] = field(default_factory=list)  # the one to try next comes first
 
-    async def look_up(self, target: Target, resolver: Resolver) -> Failure | None:
+    async def look_up(self, target: RequestTarget, resolver: Resolver) -> Failure | None:
         """Fill `addresses`, or return why the target must not be requested."""
         found = await resolver.resolve(target)
         if not isinstance(found, Failure):
@@ -83,7 +83,7 @@ class Wire:
         self._large_bodies = asyncio.Semaphore(_LARGE_AT_ONCE)
         self._headers = {"User-Agent": user_agent(settings.contact), "Accept": "*/*"}
 
-    def route(self, target: Target) -> Route:
+    def route(self, target: RequestTarget) -> Route:
         """A new route to the target's origin, whose addresses are yet to be looked up."""
         proxy = self._proxies.get(target.parts.scheme) or self._proxies.get("all")
         if proxy and urllib.request.proxy_bypass(target.parts.netloc.decode("ascii")):
