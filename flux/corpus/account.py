@@ -38,7 +38,7 @@ def copy_account(state: Path, *, patience: float = 60) -> sqlite3.Connection:
 
 
 def write_account(state: Path, shard: int, folder: Path) -> StoredFile:
-    """An unchanged account keeps its name."""
+    """Write a shard's account into `folder`. An unchanged account keeps its file."""
     with closing(copy_account(state)) as account:
         content = account.serialize()
     path = folder / f"{shard:03}-{hashlib.blake2b(content, digest_size=10).hexdigest()}.account"

@@ -80,12 +80,12 @@ def write_audit(corpus: Path, audit: Audit) -> None:
 
 
 def sampled_posts(snapshot: Snapshot, audit: Audit) -> Iterator[Post]:
-    """One that was excluded since still counts. One that was removed cannot."""
+    """The audit's posts, with those that were excluded since, but without the removed ones."""
     return filter(None, map(snapshot.get, audit.posts))
 
 
 def accuracies(snapshot: Snapshot) -> list[Accuracy]:
-    """Of each field that has been checked."""
+    """The accuracy of each field that has been checked."""
     audit = read_audit(snapshot.path)
     posts = list(sampled_posts(snapshot, audit)) if audit.marks else []
     found = []

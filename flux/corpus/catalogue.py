@@ -99,7 +99,7 @@ def _digest(values: object) -> str:
 
 
 def _parts_in(catalogue: StoredFile, folder: Path) -> set[str]:
-    """Those whose files are there, and of the right size."""
+    """The names of a catalogue's parts whose files are there, and of the right size."""
     if not catalogue.is_whole(folder):
         return set()
     with closing(connect_immutable(folder / catalogue.name)) as database:

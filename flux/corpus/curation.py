@@ -78,7 +78,7 @@ class Curation:
         self._follow_new_ids()
 
     def verdicts(self) -> Iterator[Verdict]:
-        """Those of the store, as decided. A revision changes with what is set."""
+        """The store's verdicts with the decisions applied. A correction changes the revision."""
         for row in map(dict, self.store.verdicts()):
             for decision in reversed(self._on(row["blog"], row["id"])):
                 if decision.action != "set" and decision.scope != "comment":

@@ -45,7 +45,7 @@ def write_decisions(corpus: Path, decisions: Iterable[Decision]) -> None:
 
 
 def in_force(decisions: Iterable[Decision]) -> list[Decision]:
-    """Those that no later one has replaced or undone."""
+    """The decisions that no later one has replaced or undone."""
     standing: dict[str, dict[str | None, Decision]] = {}
     for decision in decisions:
         of_target = standing.setdefault(decision.target, {})

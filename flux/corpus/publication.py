@@ -67,7 +67,7 @@ def _prepare_shard(path: Path, folder: Path, item: tuple[int, StoredFile | None]
 
 
 def commit(snapshot: Snapshot) -> None:
-    """From here on readers see this snapshot."""
+    """Make this snapshot the one that readers see."""
     path = snapshot.root / PUBLISHED / f"{snapshot.number:08}.snapshot"
     if path.exists():
         return
@@ -169,7 +169,7 @@ def _delete_unless_read(description: Path) -> bool:
 
 
 def _lock(stream: BinaryIO, *, exclusive: bool) -> bool:
-    """The lock ends when the file is closed, or its holder dies."""
+    """Try to lock a file. The lock ends when the file is closed, or its holder dies."""
     if sys.platform != "win32":
         import fcntl
 

@@ -46,7 +46,7 @@ class StoredFile(NamedTuple):
         return cls(path.name, path.stat().st_size, checksum)
 
     def is_whole(self, folder: Path) -> bool:
-        """A process reads the file for this only once, unless it has been touched since."""
+        """Whether the file matches its checksum. A process reads an untouched file only once."""
         try:
             status = (folder / self.name).stat()
         except FileNotFoundError:
@@ -111,14 +111,14 @@ class Snapshot:
         return next((post for n in shards for post in self.get_many([identifier], n)), None)
 
     def get_many(self, identifiers: Iterable[str], shard: int) -> Iterator[Post]:
-        """Those of these posts that the shard has, in the order given."""
+        """The shard's posts with these ids, in the order given. An unknown id is passed over."""
         query = "SELECT * FROM posts WHERE id = ?"
         with self.catalogue(shard) as catalogue:
             rows = (row for each in identifiers for row in catalogue.execute(query, (each,)))
             yield from self._readable(rows)
 
     def parts(self) -> list[Part]:
-        """In the order of `posts`."""
+        """The parts of all shards, in the order of `posts`."""
         return [part for shard in self.shards for part in self.parts_of(shard)]
 
     def parts_of(self, shard: int) -> list[Part]:

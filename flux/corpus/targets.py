@@ -73,7 +73,7 @@ class TargetName:
 
 
 @dataclass(frozen=True, slots=True)
-class Target:
+class CorpusTarget:
     """A blog, one of its posts, or a comment on that post."""
 
     blog: str  # its base URL
@@ -101,7 +101,7 @@ class Targets:
         self._corpus, self._snapshot, self._decisions = corpus, snapshot, decisions
         self._posts: dict[str, _BlogPosts] = {}
 
-    def find(self, name: TargetName) -> list[Target]:
+    def find(self, name: TargetName) -> list[CorpusTarget]:
         """One target, or several if posts share a URL. Raises `UnknownTarget`."""
         if name.identifier:
             post = self._snapshot.get(name.identifier) if self._snapshot else None
@@ -119,16 +119,16 @@ class Targets:
             raise _unknown(name, self._posts_of(blogs[0].blog).url_keys())
         raise _unknown(name, map(blog_key, self._published_blogs))
 
-    def _blogs_around(self, url: str) -> list[Target]:
+    def _blogs_around(self, url: str) -> list[CorpusTarget]:
         """The innermost first. If the state knows none, the snapshot may."""
         blogs = []
         if self._corpus.has_state(shard := self._corpus.shard_of(url)):
             with read_state(self._corpus, shard) as state:
                 blogs = state.blogs_around(url)
         if blogs:
-            return [Target(b.url, is_removed=b.state == BlogState.REMOVED) for b in blogs]
+            return [CorpusTarget(b.url, is_removed=b.state == BlogState.REMOVED) for b in blogs]
         published = (blog for blog in self._published_blogs if belongs_to(url, blog))
-        return [Target(blog) for blog in sorted(published, key=len, reverse=True)]
+        return [CorpusTarget(blog) for blog in sorted(published, key=len, reverse=True)]
 
     @cached_property
     def _published_blogs(self) -> list[str]:
@@ -145,11 +145,11 @@ class Targets:
             self._posts[blog] = _BlogPosts(self._snapshot, blog, self._corpus.shard_of(blog))
         return self._posts[blog]
 
-    def _within(self, posts: list[Post], name: TargetName) -> list[Target]:
+    def _within(self, posts: list[Post], name: TargetName) -> list[CorpusTarget]:
         """The posts themselves, or their comment if `name` has one."""
         if not name.comment:
-            return [Target(post.blog or "", post) for post in posts]
-        found: list[Target] = []
+            return [CorpusTarget(post.blog or "", post) for post in posts]
+        found: list[CorpusTarget] = []
         known: list[str] = []
         for post in posts:
             comments = self._comments(post)
@@ -157,7 +157,7 @@ class Targets:
             keys = dict(zip(comment_labels(shown.values()), shown, strict=True))
             key = keys.get(name.comment, name.comment)
             if key in comments:
-                found.append(Target(post.blog or "", post, key, comments[key]))
+                found.append(CorpusTarget(post.blog or "", post, key, comments[key]))
             known += comments
         if not found:
             suggestion = _suggestion(name.comment, known)

@@ -78,7 +78,7 @@ def write_shard(snapshot: Snapshot, shard: int) -> Counter[str]:
 
 
 def validation_results(snapshot: Snapshot) -> Validation:
-    """As of the last time that each shard's files were all written."""
+    """What validation found the last time that each shard's files were all written."""
     summaries = (_read_summary(_summary_path(snapshot.root, shard)) for shard in snapshot.shards)
     found = [summary for summary in summaries if summary]
     faults = [fault for each in found for fault in each.faults][:_FAULTS_SHOWN]

@@ -58,7 +58,7 @@ def draw_sample(snapshot: Snapshot, size: int, seed: int) -> Audit:
 
 
 def add_marks(snapshot: Snapshot, marks: Iterable[Mark]) -> None:
-    """All or, after an error, none."""
+    """Store all of the marks or, after an error, none."""
     with _changing(snapshot) as audit:
         posts = {post.id: post for post in sampled_posts(snapshot, audit)}
         for identifier, name, is_right in marks:
@@ -86,7 +86,7 @@ def write_sheet(snapshot: Snapshot, audit: Audit, folder: Path) -> Path:
 
 
 def read_marks(path: str | os.PathLike[str], encoding: str | None) -> Iterator[Mark]:
-    """A row without a mark has not been checked."""
+    """The marks in an audit's sheet. A row without one has not been checked."""
     for place, cells in named_rows(path, ("mark",), encoding):
         if not cells.keys() >= {"id", "field"}:
             raise UsageError(f"{path} needs the columns id, field and mark.")

@@ -43,7 +43,7 @@ class DecisionBatch:
         return by_url | own if subject.scope == "post" else own
 
     def judge(self, subject: Subject, action: Action, why: str | None) -> None:
-        """Exclude or keep."""
+        """Add the decision to exclude or to keep a subject."""
         post = subject.item
         if action == "keep" and isinstance(post, Post) and post.drop:
             obstacle = obstacle_to_keeping(post)

@@ -20,17 +20,20 @@ _ERRORS_SHOWN = 10
 
 
 def read_sheet(path: str | os.PathLike[str], batch: DecisionBatch, encoding: str | None) -> None:
-    """An empty cell decides nothing, and neither does one that has the present value."""
+    """Add a table's decisions to `batch`. A cell that is empty or unchanged decides nothing."""
     errors, names = [], None
     for place, cells in named_rows(path, _TARGETS, encoding):
-        names = _settable(cells, batch) if names is None or names.keys() != cells.keys() else names
+        if names is None or names.keys() != cells.keys():  # a new header
+            names = _settable(cells, batch)
         try:
             _read_row(cells, [name for name, is_set in names.items() if is_set], batch)
         except UsageError as error:
             errors.append(f"{place}: {error}")
     if errors:
-        more = [f"And {len(errors) - _ERRORS_SHOWN} more."] * (len(errors) > _ERRORS_SHOWN)
-        raise UsageError("\n".join([*errors[:_ERRORS_SHOWN], *more, "Nothing was changed."]))
+        lines = errors[:_ERRORS_SHOWN]
+        if len(errors) > _ERRORS_SHOWN:
+            lines.append(f"And {len(errors) - _ERRORS_SHOWN} more.")
+        raise UsageError("\n".join([*lines, "Nothing was changed."]))
 
 
 def _settable(cells: Cells, batch: DecisionBatch) -> dict[str, bool]:
@@ -69,7 +72,7 @@ def _read_row(cells: Cells, settable: list[str], batch: DecisionBatch) -> None:
 
 
 def _differs(subject: Subject, field: str, value: str) -> bool:
-    """An export repeats a post's fields beside its comments, and a blog's beside its posts."""
+    """Whether a cell changes its subject. An export repeats a post's fields beside its comments."""
     if subject.item is None:
         return True
     if subject.scope == "comment" and field not in FIELDS["comment"]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from detect.urls import blog_key
 from extract.model import Comment, Post
 from flux.corpus.decisions import Scope
-from flux.corpus.targets import Target, TargetName, Targets
+from flux.corpus.targets import CorpusTarget, TargetName, Targets
 from flux.errors import UsageError
 
 
@@ -33,7 +33,7 @@ def find_subject(targets: Targets, name: str) -> Subject:
     return subjects[0]
 
 
-def _subject(target: Target) -> Subject:
+def _subject(target: CorpusTarget) -> Subject:
     blog, post, key = blog_key(target.blog), target.post, target.comment_key
     if not post:
         return Subject("blog", blog, target.blog, blog)

@@ -17,7 +17,10 @@ log = logging.getLogger(__name__)
 def finish_offline(
     corpus: CorpusFolder, engine: Engine, progress: Progress, *, partly: bool = False
 ) -> None:
-    """The caller holds the corpus. Half a first download is published only if `partly` says so."""
+    """Extract, select and publish. The caller holds the corpus.
+
+    Half a first download is published only if `partly` says so.
+    """
     done, total = crawl_progress(corpus)
     if done < total and not (partly or has_snapshot(corpus)):
         for number in corpus.state_shards():

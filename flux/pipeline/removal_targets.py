@@ -9,7 +9,7 @@ from extract.model import Post
 from extract.redact_comments import comment_number
 from flux.corpus.decisions import Scope, read_decisions
 from flux.corpus.snapshot import Snapshot
-from flux.corpus.targets import Target, TargetName, Targets, UnknownTarget
+from flux.corpus.targets import CorpusTarget, TargetName, Targets, UnknownTarget
 from flux.errors import UnfinishedCorpus, UsageError
 from flux.posts.merge import post_identifier
 from flux.store.folder import CorpusFolder
@@ -74,7 +74,7 @@ class RemovalFinder:
         found = (post for shard in snapshot.shards for post in snapshot.get_many(ids, shard))
         return [_of_post(post) for post in found if post.blog not in blogs]
 
-    def _removal_of(self, target: Target) -> RemovalTarget:
+    def _removal_of(self, target: CorpusTarget) -> RemovalTarget:
         if not target.post:
             return self._of_blog(target.blog)
         whole = _of_post(target.post)

@@ -51,7 +51,8 @@ def remove_from_corpus(
     corpus = CorpusFolder(folder)
     with Engine(jobs) as engine, hold(corpus.path, engine, progress):
         found, copies = _find(corpus, [targets] if isinstance(targets, str) else targets)
-        found += copies if with_copies else []
+        if with_copies:
+            found, copies = found + copies, []
         _require_readable(corpus, found)
         traces = _trace(corpus, [target.removal for target in found])
         if not dry_run:
@@ -60,7 +61,7 @@ def remove_from_corpus(
             _verify(corpus, found)
         for target in found:
             on_target(printable(str(target)))
-        for copy in () if with_copies else copies:
+        for copy in copies:
             log.warning(
                 "The %s has the same text and stays, so it can be kept in place of what is "
                 "removed. Remove it too, by its URL or with --with-copies.",
@@ -82,7 +83,7 @@ def _find(
 
 
 def _require_readable(corpus: CorpusFolder, found: list[RemovalTarget]) -> None:
-    """All that publishing needs, so that no removal stops halfway. What is missing is made anew."""
+    """Raise unless publishing can read all that it needs, so that no removal stops halfway."""
     corpus.rule_texts()
     read_decisions(corpus.path)
     for shard in {corpus.shard_of(target.removal.blog) for target in found}:
@@ -93,7 +94,7 @@ def _require_readable(corpus: CorpusFolder, found: list[RemovalTarget]) -> None:
 
 
 def _trace(corpus: CorpusFolder, removals: list[Removal]) -> dict[str, Traces]:
-    """By blog. Raises `DamagedCorpus` unless all that must be rewritten can be read."""
+    """Each blog's records to rewrite. Raises `DamagedCorpus` unless all of them can be read."""
     by_blog: dict[str, dict[str, int | None]] = defaultdict(dict)
     for removal in removals:
         by_blog[removal.blog][removal.url] = removal.post_id
@@ -115,7 +116,7 @@ def _trace(corpus: CorpusFolder, removals: list[Removal]) -> dict[str, Traces]:
 
 
 def _erase(corpus: CorpusFolder, found: list[RemovalTarget], traces: dict[str, Traces]) -> None:
-    """Once the list is written, whatever run comes next carries the removal through."""
+    """List the removals, then erase them. After a kill, the next run completes what is listed."""
     corpus.mark_unfinished()
     _forget_decisions(corpus, found)
     write_removals(corpus, read_removals(corpus) | {target.removal for target in found})
@@ -130,7 +131,7 @@ def _erase(corpus: CorpusFolder, found: list[RemovalTarget], traces: dict[str, T
 
 
 def _forget_decisions(corpus: CorpusFolder, found: list[RemovalTarget]) -> None:
-    """A correction or its reason can hold a name or a title."""
+    """Delete the decisions on what is removed, since one can hold a name or a title."""
     going = {(target.kind, target.url) for target in found}
     blogs = {blog_key(url) for kind, url in going if kind == "blog"}
     decisions = read_decisions(corpus.path)

@@ -51,7 +51,7 @@ _ENTRY = "SELECT id, url, status, time, file, offset, length FROM captures"
 
 
 class CaptureEntry(NamedTuple):
-    """Where a response is."""
+    """A row of the index: where in the WARC files a response is."""
 
     id: int
     url: str
@@ -108,12 +108,13 @@ class CaptureStore:
             raise
 
     def read(self, entry: CaptureEntry) -> Capture:
-        """Raises `DamagedRecord`."""
+        """The response at an entry of the index. Raises `DamagedRecord`."""
         try:
             capture = read_capture_at(self._corpus / entry.file, entry.offset)
         except FileNotFoundError:
             raise DamagedRecord(f"{self._corpus / entry.file} is missing.") from None
-        if capture.truncated == "unspecified" and self._size(entry.file) < sum(entry[-2:]):
+        end = entry.offset + entry.length
+        if capture.truncated == "unspecified" and self._size(entry.file) < end:
             raise DamagedRecord(f"{self._corpus / entry.file} ends within a record.")
         return capture
 
@@ -147,7 +148,7 @@ class CaptureStore:
         return None
 
     def holds(self, capture: Capture) -> bool:
-        """A damaged copy does not count."""
+        """Whether the archive has an undamaged copy of this response."""
         values = (capture.url, capture.time.timestamp(), zlib.crc32(capture.body))
         return self._is_readable("(?, ?, ?)", values)
 
@@ -220,7 +221,7 @@ class CaptureStore:
         return time
 
     def stamp(self, key: str) -> str:
-        """Changes whenever a blog's responses do."""
+        """A value that changes whenever a blog's responses do."""
         query = "SELECT count(*) || ':' || ifnull(max(id), 0) FROM captures WHERE blog = ?"
         return str(self._database.execute(query, (key,)).fetchone()[0])
 
@@ -236,7 +237,7 @@ class CaptureStore:
             self._database.execute("DELETE FROM captures WHERE id = ?", (entry.id,))
 
     def sync(self) -> None:
-        """Must precede each commit, so that the index never points beyond what is on disk."""
+        """Flush the WARC file before each commit, so that the index never points beyond its end."""
         if self._stream:
             os.fsync(self._stream.fileno())
 

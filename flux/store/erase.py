@@ -32,15 +32,13 @@ def redacted(capture: Capture, removed: Removed) -> Capture | None:
 
 def erase_removed(shard: Shard) -> None:
     """Carry out the removals that the state lists. A killed run finishes them the next time."""
-    pending = shard.state.unerased()
-    for blog in (blog for blog in shard.state.blogs() if blog.key in pending) if pending else ():
-        erase_traces(
-            shard, blog, find_traces(shard, blog, Removed.of(shard.state.removals(blog.key)))
-        )
+    for blog in filter(None, map(shard.state.blog_with_key, shard.state.unerased())):
+        removed = Removed.of(shard.state.removals(blog.key))
+        erase_traces(shard, blog, find_traces(shard, blog, removed))
 
 
 def find_traces(shard: Shard, blog: Blog, removed: Removed) -> Traces:
-    """Changes nothing. Every record is unpacked, but parsed only if it names something removed."""
+    """Find the records that hold removed text. A record is parsed only if it names some."""
     if blog.state == BlogState.REMOVED:
         return Traces([entry for entry in _entries(shard, blog) if not is_site_file(entry.url)])
     traces = Traces()
@@ -51,14 +49,15 @@ def find_traces(shard: Shard, blog: Blog, removed: Removed) -> Traces:
                 traces.entries.append(entry)
             elif removed.may_be_in(entry.url, record):
                 capture = shard.captures.read(entry)
-                traces.entries += [entry] if redacted(capture, removed) != capture else []
+                if redacted(capture, removed) != capture:
+                    traces.entries.append(entry)
         except DamagedRecord:
             traces.damaged.append(entry)
     return traces
 
 
 def erase_traces(shard: Shard, blog: Blog, traces: Traces) -> None:
-    """The state must list the removals. They stay pending for as long as a record is damaged."""
+    """Overwrite the traces. The state's removals stay pending while a record is damaged."""
     if blog.state == BlogState.REMOVED:
         shard.state.forget(blog.key)
     else:

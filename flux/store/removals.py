@@ -19,7 +19,7 @@ class Removal(NamedTuple):
     post_id: int | None = None
 
     def enter(self, state: State) -> None:
-        """The next run erases it."""
+        """Note this removal in a shard's state, so that the next run carries it out."""
         if self.url == self.blog:
             blog = state.blog(self.blog) or Blog(url=self.blog)
             blog.state, blog.reason, blog.detail = BlogState.REMOVED, None, None
@@ -28,7 +28,7 @@ class Removal(NamedTuple):
 
 
 def read_removals(corpus: CorpusFolder) -> set[Removal]:
-    """Those on the list. A garbled line is passed over, since the state holds each once more."""
+    """The listed removals. A garbled line is passed over, since the state holds each once more."""
     path = corpus.path / REMOVALS
     removals = set()
     for line in path.read_bytes().splitlines() if path.exists() else ():

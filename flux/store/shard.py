@@ -1,4 +1,4 @@
-"""A shard in the hands of the one process that may change it."""
+"""Opening a shard: for writing by the one process that owns it, or for reading."""
 
 from collections import OrderedDict
 from collections.abc import Iterator
@@ -65,7 +65,7 @@ class Shards:
                 stack.callback(shard.__exit__, error)
 
     def of(self, url: str) -> Shard:
-        """Valid until the next call."""
+        """The shard of a URL's host. The next call may close it."""
         number = self._corpus.shard_of(url)
         if number not in self._open:
             if len(self._open) >= MOST_OPEN:

@@ -156,12 +156,12 @@ class State:
         self._database = database
 
     def add_seed(self, seed: Seed) -> bool:
-        """Whether the seed is new."""
+        """Add a seed unless it is known. Returns whether it is new."""
         query = "INSERT OR IGNORE INTO seeds (host, url, depth, hops, since) VALUES (?, ?, ?, ?, ?)"
         return bool(self._database.execute(query, (host_key(seed.url), *seed)).rowcount)
 
     def waiting_seeds(self, host: str, limit: int) -> list[Seed]:
-        """Short URLs first, since a home page settles most of the others."""
+        """A host's waiting seeds, the shortest first, since a home page settles most others."""
         query = """SELECT url, depth, hops, since FROM seeds WHERE outcome IS NULL AND host = ?
             ORDER BY length(url), url LIMIT ?"""
         return [Seed(*row) for row in self._database.execute(query, (host, limit))]
@@ -171,7 +171,7 @@ class State:
         self._database.execute(query, (*_storable(outcome), url))
 
     def moved_seeds(self) -> list[Seed]:
-        """The seeds that those which lead to another host have turned into."""
+        """The new seeds that redirects and mirrors have handed to other hosts."""
         query = "SELECT detail, depth, hops + 1 FROM seeds WHERE outcome IN ('moved', 'mirror')"
         return [Seed(*row) for row in self._database.execute(query)]
 
@@ -256,14 +256,14 @@ class State:
         return self._database.execute(query, (key,)).fetchone() is not None
 
     def mark_damaged(self, key: str, url: str, detail: str) -> None:
-        """The next update or retry fetches again what the blog's archive has lost."""
+        """Note a damaged record of a blog, so that the next update or retry fetches it again."""
         self.add_skips(key, "check", [Skip(url, "damaged", detail)])
 
     def clear_damage(self, key: str) -> None:
         self._database.execute("DELETE FROM skips WHERE owner = ? AND reason = 'damaged'", (key,))
 
     def withdraw_skips(self, owner: str, urls: Iterable[str], *, lists: bool) -> None:
-        """Of the pages that have now been got and, if `lists` were read again, of their errors."""
+        """Forget the skips of pages now fetched and, if `lists` were read again, their errors."""
         query = "DELETE FROM skips WHERE owner = ? AND stage = 'crawl' AND"
         self._database.executemany(f"{query} url = ?", (_storable((owner, url)) for url in urls))
         if lists:

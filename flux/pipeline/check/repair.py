@@ -31,7 +31,7 @@ log = logging.getLogger(__name__)
 def repair_corpus(
     corpus: CorpusFolder, health: CorpusHealth, engine: Engine, progress: Progress, *, discard: bool
 ) -> None:
-    """The caller holds the corpus's lock."""
+    """Mend the state and the archive, then make the rest again. The caller holds the lock."""
     was_running, awaited = corpus.is_unfinished(), []
     for done, shard in enumerate(health.shards, 1):
         # The posts cite responses by the state's ids. A migration replaces old databases anyway.
@@ -60,7 +60,7 @@ def repair_corpus(
 
 
 def _mend_archive(corpus: CorpusFolder, health: ShardHealth, *, discard: bool) -> bool:
-    """Returns whether anything is left for a visit to fetch again."""
+    """Clear a shard's damaged records. Returns whether a visit must fetch any again."""
     if not (health.damaged or health.rubble or health.marked):
         return False
     for stretch in health.rubble:
@@ -71,7 +71,7 @@ def _mend_archive(corpus: CorpusFolder, health: ShardHealth, *, discard: bool) -
             if key is None or shard.captures.has_twin(entry):
                 shard.captures.erase([entry])
             elif discard:
-                _give_up(shard, key, entry)
+                _discard_record(shard, key, entry)
             else:
                 shard.state.mark_damaged(key, entry.url, entry.place)
                 awaited.add(key)
@@ -85,7 +85,7 @@ def _mend_archive(corpus: CorpusFolder, health: ShardHealth, *, discard: bool) -
 
 
 def _clear(corpus: CorpusFolder, rubble: Stretch) -> None:
-    """No removal could find the text that it may hold."""
+    """Blank bytes that are no record, since no removal could find the text that they hold."""
     with (corpus.path / rubble.file).open("r+b") as stream:
         if stream.seek(0, os.SEEK_END) == rubble.offset + rubble.length:
             stream.truncate(rubble.offset)
@@ -94,8 +94,8 @@ def _clear(corpus: CorpusFolder, rubble: Stretch) -> None:
             stream.write(blank_record(rubble.length))
 
 
-def _give_up(shard: Shard, key: str, entry: CaptureEntry) -> None:
-    """Should the blog answer again, an update still fetches it."""
+def _discard_record(shard: Shard, key: str, entry: CaptureEntry) -> None:
+    """Discard a damaged record. Should the blog answer again, an update still fetches it."""
     if (stored := shard.state.crawl_state(key)) and (blog := shard.state.blog(f"http://{key}")):
         crawl_state = CrawlState.load(stored)
         crawl_state.mark_damaged(entry.url, blog.url)
@@ -121,7 +121,7 @@ def _posts_lost(corpus: CorpusFolder, snapshot: Snapshot | None, shard: int) -> 
 
 
 def _delete_damaged_outputs(corpus: CorpusFolder, health: CorpusHealth) -> None:
-    """Publishing then makes them again. Without its ledger, a shard's TEI is all written anew."""
+    """Delete damaged outputs for publishing to make again. A shard's TEI goes by its ledger."""
     for shard, findings in health.outputs.items():
         if any(finding.file.startswith(("tei/", "posts/")) for finding in findings):
             ledger_path(corpus.path, shard).unlink(missing_ok=True)

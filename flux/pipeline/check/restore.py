@@ -37,8 +37,8 @@ def restore_state(
                 torn |= had > archive.last_id()
         _add_unknown_blogs(database, archive, waiting=corpus.is_unfinished())
         _claim_strays(restored, archive)
-        for blog in restored.blogs() if torn else ():
-            if blog.state != BlogState.REMOVED:
+        for blog in restored.blogs():
+            if torn and blog.state != BlogState.REMOVED:
                 restored.mark_damaged(blog.key, blog.url, "records were lost with the state")
         path.with_name(f"{path.name}-journal").unlink(missing_ok=True)  # it is the old file's
 
@@ -60,7 +60,7 @@ def _copy_account(account: sqlite3.Connection, database: sqlite3.Connection) -> 
 def _add_unknown_blogs(
     database: sqlite3.Connection, archive: CaptureStore, *, waiting: bool
 ) -> None:
-    """Those that only the records name."""
+    """Add the blogs that only the WARC records name."""
     restored = State(database)
     query = """SELECT blog, min(time), max(time) FROM captures
         WHERE blog NOT NULL AND blog NOT IN (SELECT key FROM blogs) GROUP BY blog"""
@@ -77,7 +77,7 @@ def _add_unknown_blogs(
 
 
 def _claim_strays(restored: State, archive: CaptureStore) -> None:
-    """What detection fetched was filed under its blog in the index only."""
+    """File detection's responses under their blogs again, which only the lost index knew."""
     for entry in list(archive.unclaimed()):
         blog = next(iter(restored.blogs_around(entry.url)), None)
         if blog and entry.status < 400 and not is_site_file(entry.url):

@@ -82,7 +82,7 @@ def verify(corpus: CorpusFolder, engine: Engine, progress: Progress) -> CorpusHe
 def _verify_one(
     corpus: CorpusFolder, snapshot: Snapshot | None, number: int
 ) -> tuple[ShardHealth, list[Finding], set[str] | None]:
-    """The last are the shard's folders in tei/, if they can be known."""
+    """A shard's health, the findings in its outputs, and its folders in tei/ if they are known."""
     shard = verify_shard(corpus, snapshot, number)
     if not snapshot or number not in snapshot.shards:
         return shard, [], set()

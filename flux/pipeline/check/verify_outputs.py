@@ -45,7 +45,7 @@ def verify_derived(snapshot: Snapshot, shard: int) -> Iterator[Finding]:
 
 
 def verify_tei(snapshot: Snapshot, shard: int) -> tuple[list[Finding], set[str]]:
-    """Also returns the folders that it has looked into."""
+    """The findings in a shard's TEI files, and the folders that hold those files."""
     findings, folders = [], set()
     for folder, posts in groupby(
         (post for part in snapshot.parts_of(shard) for post in snapshot.posts_in(part)),
@@ -93,7 +93,7 @@ def _finding(snapshot: Snapshot, file: str, fault: str) -> Finding:
 
 
 def _tei_files(snapshot: Snapshot, folder: str) -> list[str]:
-    """Files of the user's own are left alone."""
+    """The files in a folder of tei/ that flux has named. The user's own are left alone."""
     names = sorted(path.name for path in (snapshot.path / folder).glob("*.xml"))
     return [f"{folder}/{name}" for name in names if _OURS.fullmatch(name) and name[0] != "."]
 

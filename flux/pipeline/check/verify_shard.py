@@ -66,7 +66,7 @@ class ShardHealth:
 
 
 def verify_shard(corpus: CorpusFolder, snapshot: Snapshot | None, number: int) -> ShardHealth:
-    """Changes nothing. What an interrupted run has not yet caught up with is no damage."""
+    """Check a shard's state, archive and posts. An interrupted run's backlog is no damage."""
     health = ShardHealth(number)
     if snapshot and number not in snapshot.shards:
         snapshot = None
