@@ -16,6 +16,7 @@ from flux import Corpus
 from flux.cli import application
 from flux.export.formats import FORMATS
 from flux.pipeline.curating import curation_log
+from flux.search.questions import QUESTIONS
 from tests.flux.web.served import alert, texts, visiting
 from tests.support import ROOT
 
@@ -47,6 +48,18 @@ def test_a_table_is_that_of_the_command_that_the_page_shows(demo, path, tmp_path
     monkeypatch.chdir(tmp_path)
     printed = csv.DictReader(io.StringIO(run_its_command(demo.page(path))), delimiter="\t")
     assert demo.table(path) == list(printed) != []
+
+
+@pytest.mark.parametrize("kind", QUESTIONS.values(), ids=QUESTIONS)
+def test_a_form_has_one_control_for_each_option_of_its_question(demo, kind):
+    names = demo.page(f"/{kind.command}").xpath("//form[@role='search']//@name")
+    keys = {each.form_key for each in kind.options().values()}
+    assert sorted(names) == sorted(keys - {"limit", "also"})  # pages turn, and /trend compares
+
+
+def test_a_menu_lists_a_default_that_is_spelled_out_once(demo):
+    page = demo.page("/collocations?q=der&side=both")
+    assert texts(page, "//select[@name='side']/option") == ["both", "left", "right"]
 
 
 def test_a_sample_has_the_lines_of_its_command(demo):
