@@ -138,7 +138,7 @@ def test_from_a_trend_to_a_hit_and_back(tab, demo):
     tab.go_back()
     expect(tab.get_by_label("Query")).to_have_value("Wasser")
 
-    tab.goto(f"{demo.origin}/export?lang=fr")
+    tab.goto(f"{demo.origin}/export?lang=fr&kind=post")
     with tab.expect_download() as download:
         tab.get_by_role("button", name="Download").click()
     records = map(json.loads, download.value.path().read_text("utf-8").splitlines())
