@@ -20,7 +20,7 @@ from flux.corpus.decisions import read_decisions
 from flux.corpus.snapshot import DERIVED, PUBLISHED, ShardFiles, Snapshot, StoredFile
 from flux.engine import Engine
 from flux.errors import DamagedCorpus, UsageError
-from flux.files import atomic_write, sync_folder
+from flux.files import atomic_write, delete_file, sync_folder
 from flux.progress import Progress, silent
 from flux.settings import Settings
 from flux.store.folder import FORMAT, CorpusFolder
@@ -108,7 +108,7 @@ def collect_garbage(corpus: CorpusFolder) -> int:
     for folder in (PUBLISHED, *DERIVED):
         for path in (corpus.path / folder).glob("[0-9]*"):
             if _stem(path.name) not in needed:
-                path.unlink(missing_ok=True)
+                delete_file(path)
     return len(in_use)
 
 

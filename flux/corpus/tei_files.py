@@ -20,7 +20,7 @@ from flux.batches import batches
 from flux.corpus.snapshot import Snapshot
 from flux.corpus.tei_names import tei_path
 from flux.editions import edition
-from flux.files import atomic_write, remove_drafts
+from flux.files import atomic_write, delete_file, remove_drafts
 from flux.store.database import connect
 from flux.version import FLUX_VERSION
 from tei.validate import validate
@@ -146,7 +146,7 @@ def _delete_outdated(ledger: Connection, root: Path) -> int:
 
 
 def _delete(path: Path) -> None:
-    path.unlink(missing_ok=True)
+    delete_file(path)
     with suppress(OSError):  # unless the folder is now empty
         path.parent.rmdir()
 

@@ -17,6 +17,7 @@ from flux.corpus.tei_files import ledger_path
 from flux.corpus.tei_names import tei_path
 from flux.engine import Engine
 from flux.errors import DamagedCorpus, FluxError, UnfinishedCorpus
+from flux.files import delete_file
 from flux.lines import printable
 from flux.pipeline.check.findings import database_fault
 from flux.pipeline.finishing import finish_offline
@@ -157,7 +158,7 @@ def _verify(corpus: CorpusFolder, found: list[RemovalTarget]) -> None:
                 continue
             now = snapshot.get(before.id or "", corpus.shard_of(target.removal.blog))
             if now is None:  # also if the ledger of the TEI files was lost
-                (corpus.path / tei_path(before)).unlink(missing_ok=True)
+                delete_file(corpus.path / tei_path(before))
             elif target.kind == "post" or any(
                 target.url.endswith(f"#comment-{comment.id}") for comment in now.comments
             ):

@@ -9,6 +9,7 @@ from flux.corpus.tei_files import ledger_path
 from flux.crawl.crawl_state import CrawlState
 from flux.engine import Engine
 from flux.errors import DamagedCorpus
+from flux.files import delete_file
 from flux.pipeline.check.restore import restore_crawl_states, restore_state
 from flux.pipeline.check.verification import CorpusHealth
 from flux.pipeline.check.verify_outputs import STRAY
@@ -37,7 +38,7 @@ def repair_corpus(
         # The posts cite responses by the state's ids. A migration replaces old databases anyway.
         if (shard.state_fault or shard.posts_fault) and corpus.format == FORMAT:
             for suffix in ("sqlite-journal", "sqlite"):
-                corpus.posts_path(shard.number).with_suffix(f".{suffix}").unlink(missing_ok=True)
+                delete_file(corpus.posts_path(shard.number).with_suffix(f".{suffix}"))
         if shard.state_fault:
             restore_state(corpus, health.snapshot, shard.number, torn=bool(shard.rubble))
             shard = verify_shard(corpus, None, shard.number)
@@ -124,7 +125,7 @@ def _delete_damaged_outputs(corpus: CorpusFolder, health: CorpusHealth) -> None:
     """Delete damaged outputs for publishing to make again. A shard's TEI goes by its ledger."""
     for shard, findings in health.outputs.items():
         if any(finding.file.startswith(("tei/", "posts/")) for finding in findings):
-            ledger_path(corpus.path, shard).unlink(missing_ok=True)
+            delete_file(ledger_path(corpus.path, shard))
     for finding in health.findings(corpus):
         if finding.fault == STRAY or finding.file.rpartition("/")[0] in (PUBLISHED, *DERIVED):
-            (corpus.path / finding.file).unlink(missing_ok=True)
+            delete_file(corpus.path / finding.file)

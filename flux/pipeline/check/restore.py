@@ -7,7 +7,7 @@ from detect.urls import UrlKind, classify, url_key
 from flux.corpus.snapshot import Snapshot
 from flux.crawl.crawl_state import CrawlState, PageNote
 from flux.errors import DamagedCorpus
-from flux.files import draft_of
+from flux.files import delete_file, draft_of
 from flux.store.captures import CaptureStore, is_site_file
 from flux.store.database import connect
 from flux.store.folder import CorpusFolder
@@ -40,7 +40,7 @@ def restore_state(
         for blog in restored.blogs():
             if torn and blog.state != BlogState.REMOVED:
                 restored.mark_damaged(blog.key, blog.url, "records were lost with the state")
-        path.with_name(f"{path.name}-journal").unlink(missing_ok=True)  # it is the old file's
+        delete_file(path.with_name(f"{path.name}-journal"))  # it is the old file's
 
 
 def _copy_account(account: sqlite3.Connection, database: sqlite3.Connection) -> None:
