@@ -30,17 +30,17 @@ def is_device_name(name: str) -> bool:
 
 def replace_file(source: Path, target: Path) -> None:
     """Give `source` the name `target`, in place of any file of that name."""
-    _once_free(target, lambda: source.replace(target))
+    once_free(target, lambda: source.replace(target))
 
 
 def delete_file(path: Path) -> None:
     """Delete `path`, if it exists."""
-    _once_free(path, lambda: path.unlink(missing_ok=True))
+    once_free(path, lambda: path.unlink(missing_ok=True))
 
 
 def read_file(path: Path) -> bytes:
     """Read a file that a writer may be replacing. Windows cannot open it in that instant."""
-    return _once_free(path, path.read_bytes)
+    return once_free(path, path.read_bytes)
 
 
 def require_closed(path: Path) -> None:
@@ -51,7 +51,8 @@ def require_closed(path: Path) -> None:
                 replace_file(file, file)  # changes nothing, and is refused like any replacement
 
 
-def _once_free(path: Path, action: Callable[[], Result]) -> Result:
+def once_free(path: Path, action: Callable[[], Result]) -> Result:
+    """Do `action` as soon as Windows lets it have `path`. Raises `FileInUse` if that takes long."""
     deadline = time.monotonic() + _PATIENCE_SECONDS
     while True:
         try:

@@ -20,7 +20,7 @@ from flux.corpus.decisions import read_decisions
 from flux.corpus.snapshot import DERIVED, PUBLISHED, ShardFiles, Snapshot, StoredFile
 from flux.engine import Engine
 from flux.errors import DamagedCorpus, UsageError
-from flux.files import atomic_write, delete_file, sync_folder
+from flux.files import atomic_write, delete_file, once_free, sync_folder
 from flux.progress import Progress, silent
 from flux.settings import Settings
 from flux.store.folder import FORMAT, CorpusFolder
@@ -85,7 +85,7 @@ def current_snapshot(corpus_path: Path, root: Path) -> Iterator[Snapshot | None]
     """The newest snapshot, if there is any. Its files stay for as long as the block lasts."""
     while descriptions := _descriptions(root):
         try:
-            stream = descriptions[-1].open("rb")
+            stream = once_free(descriptions[-1], lambda: descriptions[-1].open("rb"))
         except FileNotFoundError:  # a writer has just replaced it
             continue
         with stream:

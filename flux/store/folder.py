@@ -12,7 +12,7 @@ import tomli_w
 from detect.urls import host_key
 from extract.toml_text import parse_toml
 from flux.errors import CorpusError, DamagedCorpus, UsageError
-from flux.files import atomic_write, delete_file
+from flux.files import atomic_write, delete_file, once_free
 from flux.options import coerce
 from flux.settings import Settings
 
@@ -39,7 +39,7 @@ class CorpusFolder:
             cause = f"it has no {DESCRIPTION}" if self.path.exists() else "it does not exist"
             raise UsageError(f"{path} is not a corpus: {cause}.")
         try:
-            stored = parse_toml(described.read_text(encoding="utf-8-sig"))
+            stored = parse_toml(once_free(described, lambda: described.read_text("utf-8-sig")))
             if stored["format"] > FORMAT:
                 raise CorpusError(
                     f"{path} has corpus format {stored['format']}, and this flux knows only "
