@@ -7,7 +7,6 @@ This module loads no heavy library, since `flux --help` imports it.
 
 # ruff: noqa: RUF009 (`option` makes a field, not a default)
 
-import shlex
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any, ClassVar, Literal
@@ -16,6 +15,7 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 from flux.corpus.texts.selection import EVERYTHING, Selection
 from flux.errors import UsageError
 from flux.options import Options, declared, hint, option, seed_option
+from flux.shell import shell_word
 
 Attribute = Literal["word", "lemma", "pos"]
 Side = Literal["both", "left", "right"]
@@ -44,7 +44,9 @@ class Question(Options):
 
     def command_line(self, corpus: object, *further: str) -> str:
         """The command that asks this of a corpus, with `further` options such as --plot."""
-        return shlex.join(["flux", self.command, str(corpus), *self.as_arguments(*further)])
+        return " ".join(
+            map(shell_word, ["flux", self.command, str(corpus), *self.as_arguments(*further)])
+        )
 
     def address(self) -> str:
         """The path and query string of the page that asks this."""
