@@ -6,7 +6,6 @@ import pytest
 
 from flux import remove_from_corpus, update_corpus
 from tests.flux.cli.in_process import run_fixture  # noqa: F401
-from tests.flux.export.corpora import corpus_of, post
 from tests.flux.pipeline import toy
 from tests.flux.pipeline.builds import build, records
 from tests.flux.pipeline.living_blog import living_blog
@@ -43,12 +42,6 @@ def test_bad_headers_leave_a_table_of_plain_cells(tmp_path, run):
         assert build(site.url, tmp_path).kept == 1
     assert_printable(run, tmp_path)
     assert "\tnot_html\t'=a/" in run("status", tmp_path, "--skipped").stdout
-
-
-def test_an_address_that_was_stored_unclean_leaves_clean(tmp_path, run):
-    corpus = corpus_of(tmp_path, [post(1, "We wrote", url="https://a.example/\x1b[2J")])
-    assert [each.url for each in corpus.posts()] == ["https://a.example/%1B[2J"]
-    assert_printable(run, corpus.path)
 
 
 ABSURD = {

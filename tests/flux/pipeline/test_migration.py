@@ -3,6 +3,7 @@
 import json
 import shutil
 import sqlite3
+import zlib
 from contextlib import closing
 
 import pytest
@@ -98,6 +99,18 @@ def test_a_read_only_corpus_opens_and_stays_as_it_is(tmp_path, monkeypatch, form
     assert list(flux.search_corpus(corpus, "Fährmann"))
     assert check_corpus(corpus) == []
     assert contents(corpus) == before
+
+
+def test_an_address_that_was_stored_unclean_leaves_clean(tmp_path):
+    corpus = old_corpus(1, tmp_path)
+    shutil.rmtree(corpus / "warc")  # so that the stored post is the one that stays
+    with closing(sqlite3.connect(min(corpus.glob("posts/*.sqlite")))) as posts, posts:
+        identifier, record = posts.execute("SELECT id, record FROM records").fetchone()
+        unclean = json.loads(zlib.decompress(record)) | {"url": "https://a.example/\x1b[2J"}
+        record = zlib.compress(json.dumps(unclean).encode())
+        posts.execute("UPDATE records SET record = ? WHERE id = ?", (record, identifier))
+    urls = {each["id"]: each["url"] for each in records(corpus, dropped=True)}
+    assert urls[identifier] == "https://a.example/%1B[2J"
 
 
 def test_a_corpus_in_use_is_not_migrated(tmp_path):
