@@ -24,7 +24,8 @@ class Node(NamedTuple):
         inline = string  |  b | i | del (inline+)  |  code (one string)  |  br  |  gap
 
     Strings are legal in XML, and their white space is already folded, except in `pre`.
-    `del` is struck through. `code` also holds the source of a formula.
+    `pre` is a listing of program code. `del` is struck through.
+    `code` also holds the source of a formula.
     A `gap` stands for text that the page withheld, such as a scrambled e-mail address.
     """
 
@@ -62,15 +63,30 @@ def paragraphs(blocks: tuple[Node | str, ...]) -> Iterator[str]:
             yield inline_text(block)
 
 
-def quoted_paragraphs(blocks: tuple[Node | str, ...]) -> Iterator[tuple[str, bool]]:
-    """Each of `paragraphs`, and whether it is inside a quotation."""
+class Paragraph(NamedTuple):
+    """The text of a paragraph, heading, list item, table cell or listing."""
+
+    text: str
+    is_quoted: bool = False  # it stands inside a quotation
+    is_code: bool = False  # it is a listing, and so counts for no word, total or language
+
+
+def marked_paragraphs(
+    blocks: tuple[Node | str, ...], is_quoted: bool = False
+) -> Iterator[Paragraph]:
+    """Each of `paragraphs`, marked as quoted or as code."""
     for block in blocks:
-        if isinstance(block, str) or block.kind in _LINES:
-            yield inline_text(block), False
-        elif block.kind == "quote":
-            yield from ((text, True) for text in paragraphs(block.children))
+        if isinstance(block, str):
+            yield Paragraph(block, is_quoted)
+        elif block.kind in _LINES:
+            yield Paragraph(inline_text(block), is_quoted, block.kind == "pre")
         else:
-            yield from quoted_paragraphs(block.children)
+            yield from marked_paragraphs(block.children, is_quoted or block.kind == "quote")
+
+
+def prose(blocks: tuple[Node | str, ...]) -> Iterator[str]:
+    """The `paragraphs` that are language: all but the listings."""
+    return (each.text for each in marked_paragraphs(blocks) if not each.is_code)
 
 
 class Drop(StrEnum):

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable
 
+from extract.model import Paragraph
+
 Span = tuple[int, int]  # of characters, as in a slice
 
 
-def joined(texts: Iterable[Iterable[tuple[str, bool]]]) -> tuple[str, list[Span]]:
-    """Texts, each as its `quoted_paragraphs`, in one string; and the quotations in that string.
+def joined(texts: Iterable[Iterable[Paragraph]]) -> tuple[str, list[Span]]:
+    """Texts, each as its `marked_paragraphs`, in one string; and the quotations in that string.
 
     One empty line parts paragraphs, and two part texts.
     """
@@ -18,7 +20,7 @@ def joined(texts: Iterable[Iterable[tuple[str, bool]]]) -> tuple[str, list[Span]
             pieces.append("\n\n\n")
             length += 3
         separator, was_quoted = "", False
-        for paragraph, is_quoted in paragraphs:
+        for paragraph, is_quoted, _ in paragraphs:
             pieces += separator, paragraph
             start = length + len(separator)
             length = start + len(paragraph)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from unicodedata import east_asian_width, normalize
 
-from extract.model import Comment, Post, parent_positions, quoted_paragraphs
+from extract.model import Comment, Post, marked_paragraphs, parent_positions
 
 _LONGEST_NAME = 60
 _AT = re.compile(r"(?<![A-Za-z0-9/@])@ ?(?=\w)")  # not in an e-mail address or a URL
@@ -76,7 +76,7 @@ class _Speakers:
 
 def _possible_names(comment: Comment) -> Iterator[str]:
     """What follows each `@` outside quotations, up to each end of a word, the longest first."""
-    for text, quoted in quoted_paragraphs(comment.body):
+    for text, quoted, _ in marked_paragraphs(comment.body):
         for at in () if quoted else _AT.finditer(text := text.replace("＠", "@")):
             rest = f"{text[at.end() : at.end() + _LONGEST_NAME]} "
             for end in range(len(rest) - 1, 0, -1):

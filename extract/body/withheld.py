@@ -7,7 +7,7 @@ from typing import NamedTuple, Self
 from extract.markup.element_index import Index
 from extract.markup.scope import is_within
 from extract.markup.tree import Element
-from extract.model import GAP, Body, Drop, Reason, paragraphs, quoted_paragraphs
+from extract.model import GAP, Body, Drop, Reason, marked_paragraphs, paragraphs
 from extract.rules import RuleSet
 
 _NOTICE = 300  # characters, more than a notice or the lines that follow it have
@@ -58,13 +58,13 @@ class Notices(NamedTuple):
         """Why `body` is not the post's text. It has a gap for each paywall, and no placeholder."""
         if self.paywall and sum(map(len, _after_last_gap(body))) < _NOTICE:
             return Drop.PAYWALLED, next(iter(self.paywall.values()))
-        ending = list(quoted_paragraphs(body[-3:]))[-3:]
-        for text, is_quoted in ending:
+        ending = list(marked_paragraphs(body[-3:]))[-3:]
+        for text, is_quoted, _ in ending:
             if not is_quoted and (found := _MEMBERS_ONLY.search(text[-_NOTICE:])):
                 return Drop.PAYWALLED, f"it says: {found[0]}"
         if self.password and sum(map(len, paragraphs(body))) < _NOTICE:
             return Drop.PROTECTED, "password form"
-        is_notice = len(body) == len(ending) == 1 and _OTHER_LANGUAGE.fullmatch(ending[0][0])
+        is_notice = len(body) == len(ending) == 1 and _OTHER_LANGUAGE.fullmatch(ending[0].text)
         if is_notice or (self.placeholder and not body):
             return Drop.PLACEHOLDER, "only available in another language"
         return None

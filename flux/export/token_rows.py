@@ -28,7 +28,7 @@ class TokenRows:
     def paragraphs(self, text: Text) -> Iterator[tuple[list[TaggedSentence], bool]]:
         """The sentences of each paragraph, and whether it is quoted."""
         language = text.source.language
-        found = [(self._tokeniser(each, language), q) for each, q in text.quoted_paragraphs()]
+        found = [(self._tokeniser(each, language), q) for each, q, _ in text.marked_paragraphs()]
         whole = [sentence for sentences, _ in found for sentence in sentences]
         tags = self._tags.of(text, whole) if self._tags else iter(())
         for sentences, quoted in found:

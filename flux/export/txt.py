@@ -14,7 +14,7 @@ def write_txt(job: ExportJob, folder: Path) -> None:
         header = [*column_order(job, "filename"), "quotes"]
         table = TableWriter(stream, header, raw=job.raw_cells)
         for text in job.texts:
-            parts = [part.quoted_paragraphs() for part in (text, *text.comments)]
+            parts = [part.marked_paragraphs() for part in (text, *text.comments)]
             content, quotes = joined(filter(None, parts))
             about = {"filename": f"{text.id}.txt", "quotes": spans_cell(quotes)}
             (folder / about["filename"]).write_bytes(f"{content}\n".encode())

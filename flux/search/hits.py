@@ -59,7 +59,7 @@ class _Tokenised:
 
     def _read(self) -> Iterator[tuple[str, int, bool]]:
         end = 0
-        for paragraph, quoted in self.text.quoted_paragraphs():
+        for paragraph, quoted, _ in self.text.marked_paragraphs():
             for sentence in sentences(paragraph, self.text.source.language):
                 for word, _ in sentence:
                     start = self.content.index(word, end)

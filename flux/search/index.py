@@ -66,7 +66,7 @@ def _tables(snapshot: Snapshot, part: Part) -> dict[str, pa.Table]:
     lengths, opens, quotes, sizes, places = (array("i") for _ in range(5))
     for text in texts_in(snapshot, part):
         before = len(words)
-        for paragraph, quoted in text.quoted_paragraphs():
+        for paragraph, quoted, _ in text.marked_paragraphs():
             for number, sentence in enumerate(sentences(paragraph, text.source.language)):
                 words.extend([word for word, _ in sentence])
                 lengths.append(len(sentence))

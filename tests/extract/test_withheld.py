@@ -3,7 +3,7 @@
 import pytest
 
 from extract.lists.rest import read_post
-from extract.model import Drop, quoted_paragraphs
+from extract.model import Drop, marked_paragraphs
 from tests.extract.pages import ENGLISH, PROSE, URL, bare, page, read
 
 TEASER = f"<p>{ENGLISH}</p>"
@@ -83,7 +83,7 @@ def test_a_reblog_keeps_only_the_rebloggers_words(post_with):
         '<div class="reblogger-note-content"><blockquote><p>So true.</p></blockquote></div></div>'
     )
     post = post_with(f'<div class="wpcom-reblog-snapshot">{note}{EXCERPT}</div>')
-    assert list(quoted_paragraphs(post.body)) == [("So true.", False)]
+    assert list(marked_paragraphs(post.body)) == [("So true.", False, False)]
     assert (post.drop, post.reblog_of) == (None, "https://far.example/ferry/")
     mute = post_with(EXCERPT)
     assert (mute.drop, mute.text, mute.reblog_of) == (Drop.REBLOG, "", post.reblog_of)

@@ -6,7 +6,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from extract.model import Comment, Post, comment_labels, parent_positions, quoted_paragraphs
+from extract.model import (
+    Comment,
+    Paragraph,
+    Post,
+    comment_labels,
+    marked_paragraphs,
+    parent_positions,
+)
 from extract.quotes import joined
 
 TextKind = Literal["post", "comment"]
@@ -50,16 +57,16 @@ class Text:
 
     def paragraphs(self) -> list[str]:
         """The running text, which for a post begins with its title."""
-        return [text for text, _ in self.quoted_paragraphs()]
+        return [paragraph.text for paragraph in self.marked_paragraphs()]
 
-    def quoted_paragraphs(self) -> list[tuple[str, bool]]:
-        """Each of `paragraphs`, and whether it is inside a quotation."""
-        title = [(self.title, False)] if self.title else []
-        return title + [pair for pair in self.body_paragraphs() if pair[0]]
+    def marked_paragraphs(self) -> list[Paragraph]:
+        """Each of `paragraphs`, marked as quoted or as code."""
+        title = [Paragraph(self.title)] if self.title else []
+        return title + [paragraph for paragraph in self.body_paragraphs() if paragraph.text]
 
-    def body_paragraphs(self) -> Iterator[tuple[str, bool]]:
-        """Like `quoted_paragraphs`, without the title."""
-        return quoted_paragraphs(self.source.body)
+    def body_paragraphs(self) -> Iterator[Paragraph]:
+        """Like `marked_paragraphs`, without the title."""
+        return marked_paragraphs(self.source.body)
 
     def record(self) -> dict[str, object]:
         """The metadata, the text without its title, and the quotations in that text."""

@@ -63,7 +63,7 @@ def tokenised(corpus):
 
 def _tokens(text):
     content, tokens, end = "\n\n".join(text.paragraphs()), [], 0
-    for p, (paragraph, quoted) in enumerate(text.quoted_paragraphs()):
+    for p, (paragraph, quoted, _) in enumerate(text.marked_paragraphs()):
         for s, sentence in enumerate(sentences(paragraph, text.source.language)):
             for word, _ in sentence:
                 end = (start := content.index(word, end)) + len(word)
