@@ -55,7 +55,7 @@ _TRAILER = regex.compile(
 )
 
 
-def tokenise(text: str) -> list[str]:
+def tokenise(text: str, language: str | None = None) -> list[str]:
     """The tokens of `text`. Together they hold all of its visible characters."""
     tokens = []
     for chunk in text.split():
@@ -66,12 +66,12 @@ def tokenise(text: str) -> list[str]:
     return tokens
 
 
-def count_tokens(text: str) -> int:
+def count_tokens(text: str, language: str | None = None) -> int:
     """How many tokens an export makes of `text`, punctuation included."""
     # Counting is most of a report's time. No token spans a space, and a plain word is one.
     words = text.split()
     others = [word for word in words if not (word.isalpha() and word.isascii())]
-    return len(words) - len(others) + len(tokenise(" ".join(others)))
+    return len(words) - len(others) + len(tokenise(" ".join(others), language))
 
 
 def sentences(paragraph: str, language: str | None = None) -> list[Sentence]:
