@@ -37,11 +37,17 @@ def signature(text: str) -> bytes | None:
     words = tokens(text)
     if not words:
         return None
-    shingles = _shingle_hashes(words)
-    minima = (_MULTIPLIERS * shingles[:_BATCH]).min(axis=1)
-    for start in range(_BATCH, len(shingles), _BATCH):
-        minima = np.minimum(minima, (_MULTIPLIERS * shingles[start : start + _BATCH]).min(axis=1))
+    hashes = _shingle_hashes(words)
+    minima = (_MULTIPLIERS * hashes[:_BATCH]).min(axis=1)
+    for start in range(_BATCH, len(hashes), _BATCH):
+        minima = np.minimum(minima, (_MULTIPLIERS * hashes[start : start + _BATCH]).min(axis=1))
     return bytes(minima.astype(_VALUE))
+
+
+def shingles(text: str) -> frozenset[int]:
+    """A hash of each three-word sequence in `text`, for comparing a few texts exactly."""
+    words = tokens(text)
+    return frozenset(_shingle_hashes(words).tolist() if words else ())
 
 
 def _shingle_hashes(words: list[str]) -> npt.NDArray[np.uint32]:

@@ -14,7 +14,7 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from extract.model import Node, Post, paragraphs
-from flux.clean.minhash import signature, similarities
+from flux.clean.minhash import shingles
 from flux.text.words import count_words
 
 _FEWEST_POSTS = 4  # unrelated posts in which a block must recur
@@ -147,15 +147,21 @@ class _Occurrence(NamedTuple):
     """A post that has a frequent block, reduced to what tells whether another is related to it."""
 
     title: str | None
-    whole: bytes  # the MinHash signature of its text
-    own: bytes  # of the text outside frequent blocks
+    whole: frozenset[int]  # the three-word sequences of its text
+    own: frozenset[int]  # those of the text outside frequent blocks
 
     def is_related_to(self, other: "_Occurrence") -> bool:
         return (
             (self.title is not None and self.title == other.title)
-            or similarities(self.whole, [other.whole])[0] >= _ALIKE
-            or similarities(self.own, [other.own])[0] >= _OWN_ALIKE
+            or _overlap(self.whole, other.whole) >= _ALIKE
+            or _overlap(self.own, other.own) >= _OWN_ALIKE
         )
+
+
+def _overlap(one: frozenset[int], other: frozenset[int]) -> float:
+    """The exact Jaccard similarity: an estimate would decide a whole blog's template by chance."""
+    shared = len(one & other)
+    return shared / (len(one) + len(other) - shared)
 
 
 def _in_unrelated_posts(frequent: set[bytes], posts: Iterable[LazyPost]) -> set[bytes]:
@@ -188,5 +194,5 @@ def _occurrence(post: Post, own_text: str) -> _Occurrence | None:
     text = post.text
     if count_words(own_text) < _OWN_SHARE * count_words(text):
         return None
-    whole, own = signature(text), signature(own_text)
+    whole, own = shingles(text), shingles(own_text)
     return _Occurrence(post.title, whole, own) if whole and own else None

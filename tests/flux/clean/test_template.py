@@ -100,3 +100,11 @@ def test_the_template_is_found_though_rare_blocks_are_forgotten():
         assert len(counts.counts) <= 20
     unopened = [(template.block_keys(each), lambda each=each: each) for each in posts]
     assert SIGNATURE not in counts.learn(unopened).remove_from(posts[0]).text
+
+
+@pytest.mark.parametrize("blog", range(10))
+def test_posts_just_short_of_being_related_are_evidence_whatever_their_words(blog):
+    # Each pair shares 38 of 98 three-word sequences of its own text: 0.39, and 0.4 relates them.
+    common = " ".join(f"w{blog}x{n}" for n in range(40))
+    texts = [common + "".join(f" w{blog}y{own}z{n}" for n in range(30)) for own in range(4)]
+    assert [p.text for p in cleaned([post(text, SIGNATURE) for text in texts])] == texts
