@@ -8,6 +8,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
+from typing import Any
 
 from extract.record import from_stored, to_stored
 from flux.corpus.curation import Curation, Verdict
@@ -44,7 +45,11 @@ CREATE TABLE IF NOT EXISTS parts (
 CREATE TABLE IF NOT EXISTS tallies (
     part TEXT, blog TEXT, verdict TEXT, posts INTEGER, comments INTEGER
 );
-CREATE INDEX IF NOT EXISTS tallies_by_part ON tallies (part)
+CREATE INDEX IF NOT EXISTS tallies_by_part ON tallies (part);
+CREATE TABLE IF NOT EXISTS writers (  -- for pseudonyms: the names before and after the decisions
+    blog TEXT, name TEXT, part TEXT, PRIMARY KEY (blog, name, part)
+) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS writers_by_part ON writers (part)
 """
 # A part ends at a post whose id says so, so a change moves no other part's bounds.
 _SMALLEST, _ODDS, _LARGEST = 500, 500, 3000
@@ -113,11 +118,13 @@ def _keep_only(catalogue: sqlite3.Connection, names: set[str]) -> None:
         if name not in names:
             catalogue.execute("DELETE FROM posts WHERE part = ?", (name,))
             catalogue.execute("DELETE FROM tallies WHERE part = ?", (name,))
+            catalogue.execute("DELETE FROM writers WHERE part = ?", (name,))
             catalogue.execute("DELETE FROM parts WHERE name = ?", (name,))
 
 
 def _add_part(catalogue: sqlite3.Connection, posts: Curation, path: Path, rows: Rows) -> None:
     store = posts.store
+    writers: set[tuple[str, str]] = set()
     with atomic_write(path) as stream:
         for row in rows:
             record = store.packed(row["id"])
@@ -125,8 +132,10 @@ def _add_part(catalogue: sqlite3.Connection, posts: Curation, path: Path, rows: 
                 post = json.loads(zlib.decompress(record))
             except (zlib.error, ValueError):
                 raise store.garbled(row["id"]) from None
+            writers.update((row["blog"], name) for name in _writers(post))
             if posts.changes(row["blog"], row["id"]):
                 post = to_stored(posts.apply(from_stored(post)))
+                writers.update((row["blog"], name) for name in _writers(post))
                 record = zlib.compress(json.dumps(post, ensure_ascii=False).encode(), 1)
             values = row | {name: post[name] for name in ("url", "title", "author")}
             values |= {"part": path.stem, "offset": stream.tell(), "length": len(record)}
@@ -138,6 +147,9 @@ def _add_part(catalogue: sqlite3.Connection, posts: Curation, path: Path, rows: 
             columns, marks = ", ".join(values), ", :".join(values)
             catalogue.execute(f"INSERT INTO posts ({columns}) VALUES (:{marks})", values)
             stream.write(record)
+    catalogue.executemany(
+        "INSERT INTO writers VALUES (?, ?, ?)", ((*each, path.stem) for each in sorted(writers))
+    )
     _, size, checksum = StoredFile.of(path)
     kept = sum(row["verdict"] is None for row in rows)
     catalogue.execute(
@@ -148,3 +160,9 @@ def _add_part(catalogue: sqlite3.Connection, posts: Curation, path: Path, rows: 
         WHERE part = ? GROUP BY blog, verdict""",
         (path.stem,),
     )
+
+
+def _writers(post: dict[str, Any]) -> Iterator[str]:
+    """The names in a stored post. The author of a pingback is the title of a page, and no name."""
+    commenters = (each["author"] for each in post["comments"] if each["type"] != "pingback")
+    return filter(None, (*(post["authors"] or [post["author"]]), *commenters))

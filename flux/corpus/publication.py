@@ -17,6 +17,7 @@ from flux.corpus.account import write_account
 from flux.corpus.catalogue import write_catalogue
 from flux.corpus.curation import Curation, CurationSummary
 from flux.corpus.decisions import read_decisions
+from flux.corpus.former_writers import remember_former_writers
 from flux.corpus.snapshot import DERIVED, PUBLISHED, ShardFiles, Snapshot, StoredFile
 from flux.engine import Engine
 from flux.errors import DamagedCorpus, UsageError
@@ -52,6 +53,7 @@ def prepare_snapshot(corpus: CorpusFolder, engine: Engine, progress: Progress = 
         flux=FLUX_VERSION,
         shards=dict(zip(shards, files, strict=True)),
     )
+    remember_former_writers(previous, snapshot)
     unchanged = previous and replace(previous, number=snapshot.number) == snapshot
     return previous if previous and unchanged else snapshot
 

@@ -3,6 +3,7 @@
 from contextlib import closing
 from dataclasses import fields, replace
 
+from flux.corpus.former_writers import add_former_writers, read_former_writers
 from flux.store.database import connect
 from flux.store.folder import CorpusFolder
 from flux.store.removals import list_removals
@@ -26,6 +27,7 @@ def add_blogs_of(corpus: CorpusFolder, other: CorpusFolder) -> None:
                     blog = Blog(**{name: v for name, v in dict(row).items() if name in wanted})
                     _add_blog(shards.of(blog.url).state, blog, State(database).removals(blog.key))
     list_removals(corpus)
+    add_former_writers(corpus, read_former_writers(other.path))
 
 
 def _add_blog(state: State, blog: Blog, removals: dict[str, int | None]) -> None:
