@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Literal, NamedTuple
@@ -146,6 +146,7 @@ class Comment:
     depth: int = 1  # 1 for a comment on the post itself
     addressee: int | None = None  # `id` of the comment that an @name in it answers
     corrected: tuple[str, ...] = ()  # the fields that the corpus's makers have set
+    key: str | None = None  # the lasting name of a comment without `id`: see `comment_keys`
 
     @property
     def text(self) -> str:
@@ -200,15 +201,6 @@ class Post:
     def text(self) -> str:
         """The body without title or comments; an empty line ends each paragraph."""
         return "\n\n".join(paragraphs(self.body))
-
-
-def comment_labels(comments: Iterable[Comment]) -> list[str]:
-    """`c` and WordPress's number; `n` and the position if the number is missing or taken."""
-    ids: dict[str, None] = {}
-    for position, comment in enumerate(comments, 1):
-        wanted = f"c{comment.id}"
-        ids[f"n{position}" if comment.id is None or wanted in ids else wanted] = None
-    return list(ids)
 
 
 def parent_positions(comments: Sequence[Comment]) -> list[int | None]:

@@ -57,6 +57,7 @@ class Option:
     # On the command line
     is_argument: bool = False  # it has no flag, and its words are joined by spaces
     spelling: str | None = None  # of the flag, if that is not the field's name
+    opposite: str | None = None  # the flag that turns a switch off, if it has one for each value
     short: str | None = None
     metavar: str | None = None
 
@@ -91,7 +92,7 @@ class Option:
     @property
     def is_negated(self) -> bool:
         """Whether it is on unless a user turns it off, as `quoted` is by --no-quoted."""
-        return self.default is True
+        return self.default is True and not self.opposite
 
     @property
     def typed_as(self) -> type:
@@ -112,6 +113,8 @@ class Option:
         word = self.spelling or self.name.replace("_", "-")
         if not self.is_switch:
             return {f"--{word}": None}
+        if self.opposite:
+            return {f"--{word}": True, f"--{self.opposite}": False}
         if self.default is None:
             return {f"--{word}": True, f"--not-{word}": False}
         return {f"--no-{word}": False} if self.is_negated else {f"--{word}": True}
@@ -153,7 +156,7 @@ class Option:
                 self, "can be typed only as a name. Save these filters as a subcorpus."
             )
         if self.is_switch:
-            if self.default is None:
+            if self.default is None or self.opposite:
                 return ["yes" if value else "no"]
             return ["" if value == self.default else "on"]
         if not self.is_list:

@@ -132,7 +132,11 @@ class Settings(Options):
     drop_marked: tuple[str, ...] = _words(
         ("spam",), "Drop sites marked spam, adult or shop; or none.", metavar="MARK"
     )
-    drop_gone: bool = option(False, "Drop posts that their blog has deleted.")
+    drop_gone: bool = option(
+        True,
+        "Drop the posts that their authors have deleted or made private, or keep them.",
+        opposite="keep-gone",
+    )
     drop_signal: tuple[str, ...] = _words(
         (), "Drop posts whose site signals this to others, as in ai-train,CCBot; or any, or none."
     )

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator, Mapping
 from urllib.parse import urlsplit
 
-from extract.model import Comment, Post, comment_labels
+from extract.comment_keys import comment_labels
+from extract.model import Comment, Post
 from tei.values import attribute, escape, language_tag, relative_address, web_address, when
 
 _TDM = "The rights holder has reserved text and data mining."

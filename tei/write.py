@@ -8,7 +8,8 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
 
-from extract.model import Comment, Post, comment_labels, parent_positions
+from extract.comment_keys import comment_labels
+from extract.model import Comment, Post, parent_positions
 from tei.header import blog_header, post_header
 from tei.markup import body_lines
 from tei.values import attribute, escape, language_tag, when

@@ -13,7 +13,7 @@ import pytest
 MAY_USE = {
     "flux": ["detect", "extract", "seeds", "tei"],
     "seeds": ["detect"],
-    "tei": ["extract.model"],
+    "tei": ["extract.comment_keys", "extract.model"],
     "extract": ["detect"],
     "detect": [],
     "tests": ["detect", "extract", "flux", "seeds", "tei"],

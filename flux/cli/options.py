@@ -94,6 +94,6 @@ Reset = Annotated[
     Option(
         metavar="NAME",
         callback=split_at_commas,
-        help="Take back these settings of the corpus, as in drop-gone,lang; or all.",
+        help="Take back these settings of the corpus, as in keep-gone,lang; or all.",
     ),
 ]

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 from detect.urls import blog_key, url_key
+from extract.comment_keys import comment_key
 from extract.model import Comment, Drop, Post
 from extract.replies import with_replies
 from flux.corpus.decisions import Decision, Scope, in_force
@@ -42,13 +43,6 @@ class CurationSummary:
         counts = Counter((each.action, each.scope, each.field or "") for each in standing)
         columns = {each.field for each in standing if each.field and _is_column(each)}
         return cls(tuple(sorted(columns)), tuple((*key, n) for key, n in sorted(counts.items())))
-
-
-def comment_key(comment: Comment) -> str:
-    """A name for an extracted comment that no other comment's coming or going changes."""
-    if comment.id:
-        return f"c{comment.id}"
-    return f"h{_digest((comment.author, comment.date, comment.text))}"
 
 
 def obstacle_to_keeping(post: Post) -> str | None:

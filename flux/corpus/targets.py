@@ -9,10 +9,11 @@ from functools import cached_property
 
 from detect.address import split
 from detect.urls import belongs_to, blog_key, classify, url_key
+from extract.comment_keys import comment_key
 from extract.lists.rest import number
-from extract.model import Comment, Post, comment_labels
+from extract.model import Comment, Post
 from extract.redact_comments import comment_number
-from flux.corpus.curation import Curation, comment_key
+from flux.corpus.curation import Curation
 from flux.corpus.decisions import Decision, Scope
 from flux.corpus.snapshot import Snapshot
 from flux.errors import UsageError
@@ -22,7 +23,7 @@ from flux.store.shard import read_state
 from flux.store.state import BlogState
 from seeds.typed_urls import BadUrl, parse_url
 
-_ID = re.compile(r"(d[0-9a-z]+)(?:_([cnh][0-9a-f]+))?", re.ASCII)
+_ID = re.compile(r"(d[0-9a-z]+)(?:_([cn][0-9a-f]+))?", re.ASCII)
 
 
 class UnknownTarget(UsageError):
@@ -36,7 +37,7 @@ class TargetName:
     text: str
     identifier: str | None = None  # of a post
     url: str | None = None  # without its fragment
-    comment: str | None = None  # a label as in exports (c7, n2), or a `comment_key`
+    comment: str | None = None  # its `comment_key`
 
     @classmethod
     def parse(cls, text: str) -> "TargetName":
@@ -153,9 +154,7 @@ class Targets:
         known: list[str] = []
         for post in posts:
             comments = self._comments(post)
-            shown = {key: comment for key, comment in comments.items() if comment}
-            keys = dict(zip(comment_labels(shown.values()), shown, strict=True))
-            key = keys.get(name.comment, name.comment)
+            key = name.comment
             if key in comments:
                 found.append(CorpusTarget(post.blog or "", post, key, comments[key]))
             known += comments

@@ -29,7 +29,7 @@ VERSION = 1
 _SHARED_SETTINGS = frozenset({
     "name", "max_pages", "origins", "wpcom_api", "keep_tdm_reserved", "keep_template", "keep_all",
     "lang", "min_words", "keep_undated", "keep_duplicates", "similarity", "drop_marked",
-    "drop_gone", "licence", "max_posts_per_blog", "sample", "seed", "keep_threads",
+    "licence", "max_posts_per_blog", "sample", "seed", "keep_threads",
     "drop_signal", "post_types", "all_pages",
 })  # fmt: skip
 _OPENING = re.compile(rf'\s*\{{.*"format"\s*:\s*"{FORMAT}"')

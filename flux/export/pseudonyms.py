@@ -10,7 +10,8 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from typing import Self
 
-from extract.model import Body, Node, Post, comment_labels, inline_text
+from extract.comment_keys import comment_labels
+from extract.model import Body, Node, Post, inline_text
 from flux.corpus.snapshot import Snapshot
 from flux.errors import CorpusError
 from flux.export.contacts import Edit, contact_masks

@@ -20,7 +20,9 @@ from flux.engine import Engine
 from flux.errors import DamagedCorpus, FluxError
 from flux.files import atomic_write, remove_drafts
 from flux.pipeline.finishing import finish_offline
+from flux.pipeline.old_comment_keys import has_old_comments, note_old_comments, rename_old_comments
 from flux.pipeline.old_formats import convert_own_files, convert_shard, last_snapshot
+from flux.pipeline.outputs import extract_and_select
 from flux.progress import Progress, silent
 from flux.store.database import is_corruption
 from flux.store.folder import DESCRIPTION, FORMAT, LOCK, MIGRATING, SERVE, CorpusFolder
@@ -87,6 +89,7 @@ def _convert(corpus: CorpusFolder, engine: Engine, progress: Progress) -> Corpus
     for done, _ in enumerate(engine.map(partial(convert_shard, corpus.path), shards), 1):
         progress("Migrating", done, len(shards))
     convert_own_files(corpus)
+    note_old_comments(corpus)
     list_removals(corpus)
     had_readers = corpus.format == 1 or last_snapshot(corpus.path) or not corpus.is_unfinished()
     with atomic_write(corpus.path / MIGRATING) as stream:
@@ -101,6 +104,9 @@ def _make_again(corpus: CorpusFolder, engine: Engine, progress: Progress) -> Non
     for file in (corpus.path / PUBLISHED).glob("[0-9]*"):
         file.unlink()
     enter_removals(corpus)
+    if has_old_comments(corpus):
+        extract_and_select(corpus, engine, progress)
+        rename_old_comments(corpus)
     try:
         finish_offline(corpus, engine, progress, partly=marker.read_bytes() == _HAD_READERS)
     except FluxError as error:

@@ -14,6 +14,7 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any
 
+from extract.comment_keys import with_keys
 from extract.markup.text import printable_url
 from extract.model import Comment, Drop, Node, Post, Provenance
 from extract.replies import with_replies
@@ -168,7 +169,8 @@ def _readable_posts(records: Iterator[tuple[str, bytes]]) -> Iterator[tuple[str,
 def _post(stored: dict[str, Any]) -> Post:
     """A record of either format. That of format 1 lacks the shape of threads, and has raw URLs."""
     values = _values(Post, stored)
-    values["comments"] = tuple(Comment(**_values(Comment, each)) for each in stored["comments"])
+    comments = (Comment(**_values(Comment, each)) for each in stored["comments"])
+    values["comments"] = with_keys(tuple(comments))
     if stored["provenance"]:
         values["provenance"] = Provenance(**_values(Provenance, stored["provenance"]))
     if stored["drop"]:

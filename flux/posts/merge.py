@@ -11,6 +11,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from detect.urls import blog_key, url_key
+from extract.comment_keys import with_keys
 from extract.lists.feed_posts import OF_THE_BLOG
 from extract.lists.rest import ApiPost
 from extract.lists.syndication import FeedEntry
@@ -119,7 +120,7 @@ def _with_comments(post: Post, sources: _Sources) -> Post:
         from_page = [comment for comment in comments if comment.id]
         comments = unique_comments(from_api + from_page)
     comments = tuple(c for c in comments if c.id not in records.deleted_comments)
-    return replace(post, comments=comments)
+    return replace(post, comments=with_keys(comments))
 
 
 def _with_blog(post: Post, context: BlogContext) -> Post:

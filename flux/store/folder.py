@@ -3,7 +3,7 @@
 import os
 import zlib
 from collections.abc import Iterable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -17,6 +17,7 @@ from flux.options import coerce
 from flux.settings import Settings
 
 FORMAT = 3
+_FIRST_TO_DROP_GONE = 3  # of the formats
 DEFAULT_SHARDS = 16
 MOST_SHARDS = 1000
 DESCRIPTION = "corpus.toml"
@@ -51,6 +52,8 @@ class CorpusFolder:
                 raise ValueError(f"shards must be from 1 to {MOST_SHARDS}, and format 1 or more")
             self.sources: tuple[str, ...] = coerce("sources", stored["sources"], tuple[str, ...])
             self.settings = Settings.from_stored(stored["settings"])
+            if self.format < _FIRST_TO_DROP_GONE:  # to keep them was the default, not a choice
+                self.settings = replace(self.settings, drop_gone=True)
             if _LAST_SETTING not in stored["settings"]:
                 raise KeyError(_LAST_SETTING)
         except (ValueError, KeyError, TypeError, AttributeError, UsageError) as error:

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from extract.comment_keys import comment_labels
 from extract.model import (
     Comment,
     Paragraph,
     Post,
-    comment_labels,
     marked_paragraphs,
     parent_positions,
 )

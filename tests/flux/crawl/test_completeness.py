@@ -18,7 +18,7 @@ def completeness(folder):
 
 
 def gone(folder):
-    return {record["post_id"] for record in records(folder) if record["gone"]}
+    return {record["post_id"] for record in records(folder, dropped=True) if record["gone"]}
 
 
 def test_a_post_that_the_api_hides_is_fetched_and_is_not_gone(tmp_path):

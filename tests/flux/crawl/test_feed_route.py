@@ -118,7 +118,7 @@ def test_posts_from_the_feed_are_shown_removed_and_updated(lab, tmp_path):
         site.php("wp_delete_post($data, true);", deleted["post_id"])
         site.add_comments(discussed["post_id"], [Comment("Ben", "At last.")])
         update_corpus(tmp_path)
-    held = {post["id"]: post for post in records(tmp_path)}
+    held = {post["id"]: post for post in records(tmp_path, dropped=True)}
     assert removed["id"] not in held
     assert held[edited["id"]]["text"] == "Anew."
     assert [comment["text"] for comment in held[discussed["id"]]["comments"]] == ["At last."]

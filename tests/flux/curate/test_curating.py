@@ -8,6 +8,7 @@ import openpyxl
 import pytest
 
 import flux
+from extract.comment_keys import comment_labels, with_keys
 from extract.model import Drop
 from flux.corpus.publication import prepare_snapshot
 from flux.engine import Engine
@@ -103,10 +104,11 @@ def test_a_decision_on_a_post_outranks_one_on_its_blog(corpus):
 
 
 def test_comments_are_excluded_and_corrected_with_or_without_numbers(corpus):
-    thread = (comment(None, "One"), comment(None, "Two"), comment(9, "Three"))
+    thread = with_keys((comment(None, "One"), comment(None, "Two"), comment(9, "Three")))
     published(put(corpus, [first := post(1, "Text", comments=thread)]))
-    flux.curate_corpus(corpus, "exclude", f"{first.id}_n1")
-    flux.curate_corpus(corpus, "set", f"{first.id}_n1", {"author": "Bo"})
+    one, two, _ = comment_labels(thread)
+    flux.curate_corpus(corpus, "exclude", f"{first.id}_{one}")
+    flux.curate_corpus(corpus, "set", f"{first.id}_{two}", {"author": "Bo"})
     flux.curate_corpus(corpus, "exclude", f"{first.url}#comment-9")
     [left] = posts(corpus)[first.id].comments
     assert (left.text, left.author, left.corrected) == ("Two", "Bo", ("author",))

@@ -1,10 +1,7 @@
 """What an update makes of posts that shrink, move, hide or return, and of an API that does."""
 
-from dataclasses import replace
-
 import pytest
 
-from flux import Corpus
 from flux.pipeline.update import update_corpus
 from tests.flux.pipeline import toy
 from tests.flux.pipeline.builds import build, by_title, records, targets
@@ -21,7 +18,7 @@ def edit(site, post_id, **fields):
 
 
 def gone(folder):
-    return [record["title"] for record in records(folder) if record["gone"]]
+    return [record["title"] for record in records(folder, dropped=True) if record["drop"] == "gone"]
 
 
 @pytest.mark.parametrize("left", [1, 2])
@@ -54,7 +51,7 @@ def test_a_post_whose_address_leads_home_is_gone_but_keeps_its_text(tmp_path, an
     with serve(toy.blog()) as site:
         build(site.url, tmp_path)
         site.routes |= toy.blog(1, b=answer)
-        assert update_corpus(tmp_path).kept == 2
+        assert update_corpus(tmp_path).kept == 1
     assert gone(tmp_path) == ["Post 2"]
 
 
@@ -83,14 +80,14 @@ def test_changes_are_followed_while_the_api_is_closed_and_after_it_opens(lab, tm
         edit(site, protected, password="x")
         [brief] = site.add_posts([Post("Brief", "Soon deleted.")])
         for _ in range(2):
-            assert update_corpus(tmp_path).dropped == {"protected": 1}
+            assert update_corpus(tmp_path).dropped == {"protected": 1, "gone": 1}
             assert by_title(tmp_path)["Post 1"]["text"] == "Rewritten."
             assert gone(tmp_path) == ["Post 2"]
 
         blog.wear(OPEN)
         edit(site, deleted, status="publish")
         edit(site, brief, status="trash")
-        update_corpus(tmp_path, replace(Corpus(tmp_path).settings, drop_gone=True))
+        update_corpus(tmp_path)
         assert shortfalls(records(tmp_path), blog.truth()) == {}
 
 
@@ -107,7 +104,7 @@ def test_a_post_keeps_its_comments_when_it_goes_and_brings_them_when_it_opens(la
         site.php("wp_delete_post($data, true);", doomed)
         assert update_corpus(tmp_path).skipped == {}
     assert gone(tmp_path) == ["Doomed"]
-    assert len(by_title(tmp_path)["Doomed"]["comments"]) == 1
+    assert len(by_title(tmp_path, dropped=True)["Doomed"]["comments"]) == 1
 
 
 def test_comments_are_found_after_the_api_hides_them_and_when_approved_late(lab, tmp_path):

@@ -1,5 +1,6 @@
 """Corpora of formats 1 and 2, as flux 1.0 and 1.1 left them, whole, interrupted or damaged."""
 
+import hashlib
 import json
 import shutil
 import sqlite3
@@ -9,9 +10,14 @@ from contextlib import closing
 import pytest
 
 import flux
+from extract.comment_keys import comment_key, with_keys
+from extract.model import Comment, Node, Post
 from flux import check_corpus
-from flux.store.folder import FORMAT, LOCK
+from flux.corpus.decisions import Decision, read_decisions, write_decisions
+from flux.pipeline.old_comment_keys import note_old_comments, rename_old_comments
+from flux.store.folder import FORMAT, LOCK, CorpusFolder
 from flux.store.lock import exclusive
+from flux.store.posts import PostStore
 from tests.flux.cli.in_process import run_fixture  # noqa: F401
 from tests.flux.pipeline.builds import records
 from tests.flux.pipeline.kills import start_watched
@@ -129,3 +135,31 @@ def test_decisions_stay_and_a_column_whose_name_flux_has_taken_is_renamed(tmp_pa
         print(json.dumps(about | {"action": "set", "field": "type", "value": "diary"}), file=stream)
     found = {each["id"]: each["attributes"] for each in records(corpus) if each["attributes"]}
     assert found == {post["id"]: {"own_type": "diary"}}
+
+
+@pytest.mark.parametrize("format", [1, 2])
+def test_an_old_corpus_drops_deleted_posts_unless_its_first_command_keeps_them(tmp_path, format):
+    corpus = old_corpus(format, tmp_path)
+    assert "drop_gone = false" in (corpus / "corpus.toml").read_text(encoding="utf-8")
+    flux.build_corpus([], corpus, flux.Settings(drop_gone=False) if format == 1 else None)
+    assert flux.Corpus(corpus).settings.drop_gone is (format == 2)
+
+
+def test_a_decision_on_a_comment_without_a_number_finds_it_as_it_is_read_today(tmp_path):
+    def said(author, text):
+        return Comment(author=author, date="2020-05-01", body=(Node("p", (text,)),))
+
+    def store(*comments):
+        with PostStore(corpus.posts_path(0), write=True) as posts, posts.database:
+            posts.put(url, Post(id="d1", url=url, blog=url, comments=with_keys(comments)))
+
+    corpus, url = CorpusFolder.create(tmp_path, flux.Settings(), 1), "https://a.example/"
+    old = ("Ida says", "2020-05-01", "A grey heron. Reply")
+    key = hashlib.blake2b(repr(old).encode(), digest_size=8).hexdigest()
+    about = {"scope": "comment", "url": url, "blog": "a.example"}
+    write_decisions(tmp_path, [Decision(action="exclude", target=f"d1_h{key}", **about)])
+    store(said("Ida says", "A grey heron. Reply"))
+    note_old_comments(corpus)
+    store(said("Ida", "Another bird."), today := said("Ida", "A grey heron."))
+    rename_old_comments(corpus)
+    assert [each.target for each in read_decisions(tmp_path)] == [f"d1_{comment_key(today)}"]

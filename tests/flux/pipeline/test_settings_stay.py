@@ -14,7 +14,7 @@ from tests.servers import serve
 
 CHOSEN = {
     "name": "Mine", "creators": ("Berg, Anna", "Roth, Ben"), "allow_private": True, "delay": 0,
-    "drop_gone": True, "drop_marked": (), "lang": ("en",), "min_words": 1, "sample": 50,
+    "drop_gone": False, "drop_marked": (), "lang": ("en",), "min_words": 1, "sample": 50,
 }  # fmt: skip
 RULES = "# No rule yet.\n"
 
@@ -42,16 +42,23 @@ def test_commands_change_only_what_they_name(run, site, corpus):
 
     run("build", "-o", corpus, "--reset", "drop-gone,creator", "--reset", "keep_undated")
     run("update", corpus, "--reset", "timeout,sample,rules", "--lang", "none")
-    taken_back = {"drop_gone": False, "creators": (), "sample": None, "rules": (), "lang": ()}
+    taken_back = {"drop_gone": True, "creators": (), "sample": None, "rules": (), "lang": ()}
     assert Corpus(corpus).settings == replace(before, **taken_back)
     assert "Did you mean 'lang'" in run("update", corpus, "--reset", "lnag", expect=2).stderr
 
 
+def test_keeping_deleted_posts_is_a_choice_that_stays_until_it_is_taken_back(run, corpus):
+    for flags, drops in (["--drop-gone"], True), (["--keep-gone"], False), ([], False):
+        run("build", "-o", corpus, *flags)
+        assert Corpus(corpus).settings.drop_gone is drops
+    assert Settings.from_values({"keep_gone": True}) == Settings(drop_gone=False)
+
+
 def test_functions_change_only_what_the_settings_were_made_with(site, corpus):
     before = Corpus(corpus).settings
-    build_corpus(site.url, corpus, pickle.loads(pickle.dumps(Settings(drop_gone=False))))
+    build_corpus(site.url, corpus, pickle.loads(pickle.dumps(Settings(drop_gone=True))))
     update_corpus(corpus, Settings(max_posts_per_blog=7), reset="sample")
-    changed = replace(before, drop_gone=False, max_posts_per_blog=7, sample=None)
+    changed = replace(before, drop_gone=True, max_posts_per_blog=7, sample=None)
     assert Corpus(corpus).settings == changed
     build_corpus([], corpus, before)
     assert Corpus(corpus).settings == before
@@ -71,7 +78,7 @@ def test_a_manifest_sets_up_only_a_new_corpus(run, corpus):
     build_corpus(
         manifest, other := corpus.with_name("other"), Settings(allow_private=True, delay=0)
     )
-    assert Corpus(other).settings == Settings(**CHOSEN | {"creators": ()})
+    assert Corpus(other).settings == Settings(**CHOSEN | {"creators": (), "drop_gone": True})
 
     run("build", "-o", corpus, "--name", "Renamed", "--drop-signal", "any")
     before = Corpus(corpus).settings
@@ -90,7 +97,7 @@ def test_the_form_changes_only_what_was_changed_in_it(corpus, monkeypatch):
         visitor.submit("/build", **{key: shown[key] for key in shown.keys() - {"token"}})
         visitor.submit("/build", action="add", blogs="a.example", endpoint="http://a.example/")
         visitor.submit("/build", action="add", lang="", allow_private="", reset="drop_gone")
-    taken_back = replace(before, lang=(), allow_private=False, drop_gone=False)
+    taken_back = replace(before, lang=(), allow_private=False, drop_gone=True)
     assert list(map(Settings.from_values, started)) == [before, before, taken_back]
 
 

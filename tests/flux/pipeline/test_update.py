@@ -1,12 +1,10 @@
 """`flux update`, with a real WordPress edited between the runs."""
 
-from dataclasses import replace
-
 import pytest
 
-from flux import Corpus
 from flux.pipeline.schedule import YEAR, expected_gain
 from flux.pipeline.update import update_corpus
+from flux.settings import Settings
 from flux.store.state import Blog
 from tests.flux.pipeline.builds import build, by_title, records, targets, tei_files
 from tests.lab.content import Comment, Post, many_posts
@@ -31,7 +29,7 @@ def test_an_unchanged_blog_costs_six_requests_however_large(lab, tmp_path):
         blog.site.php("wp_delete_post($data, true);", oldest)
         blog.site.add_posts([Post("Backdated", "Written long ago.", "2011-01-01 10:00:00")])
         blog.site.php(EDIT, second)
-        update_corpus(tmp_path, replace(Corpus(tmp_path).settings, drop_gone=True))
+        update_corpus(tmp_path)
         assert shortfalls(records(tmp_path), blog.truth()) == {}
     assert by_title(tmp_path)["Post 2"]["text"] == "Rewritten from start to end."
 
@@ -61,12 +59,12 @@ def test_new_changed_and_deleted_posts_are_found(lab, tmp_path, route):
         site.php("wp_delete_post($data, true);", deleted)
         blog.forget_requests()
 
-        update_corpus(tmp_path)
+        update_corpus(tmp_path, Settings(drop_gone=False))
 
         assert sum(target.startswith("/20") for target in targets(blog)) <= most_pages
         assert [record["title"] for record in records(tmp_path) if record["gone"]] == ["Post 3"]
         assert by_title(tmp_path)["Post 1"]["text"] == "Rewritten from start to end."
-        assert build([], tmp_path, drop_gone=True).dropped == {"gone": 1}
+        assert build([], tmp_path).dropped == {"gone": 1}
         assert shortfalls(records(tmp_path), blog.truth()) == {}
 
 
