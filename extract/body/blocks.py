@@ -3,8 +3,10 @@
 from collections.abc import Callable, Container
 
 from extract.body import inline
-from extract.body.inline import APART, CODE, STRUCK, STYLES, WITHHELD, new_node
-from extract.model import Body, Kind, Node
+from extract.body.inline import APART, BREAK, CODE, STRUCK, STYLES, WITHHELD, new_node
+from extract.body.listings import is_code
+from extract.body.shortcode_tags import unwrapped
+from extract.model import Body, Kind, Node, inline_text
 
 MAX_NESTING = 24  # of quotations, lists and tables; deeper ones are flattened
 FRAMES: dict[str, Kind] = {
@@ -19,6 +21,7 @@ WHOLE: dict[str, tuple[Kind, Kind | None]] = {
 }  # fmt: skip
 _LINK_SHARE = 0.7  # of a box's text, from which it is a teaser or a menu
 _LONGEST_LABEL = 80
+_IN_CODE = STYLES[CODE]
 _AROUND_LABEL = " \t\r\n\xa0:.…–—-»›→!" + "".join(STYLES)
 
 
@@ -33,6 +36,7 @@ class Blocks:
         self._linked = self._linked_before = 0  # those in links; those before this paragraph
         self._labels = labels
         self._style = 0
+        self._is_code: bool | None = None  # what the markup says of the listing in hand
         self._frames: list[tuple[Kind, list[Node]]] = [("cell", [])]
 
     @property
@@ -52,7 +56,9 @@ class Blocks:
             self._linked += len(text.strip())
 
     def end_line(self) -> None:
-        self.text.append("\n")
+        """End the line of a listing, if one is begun."""
+        if not next(filter(None, reversed(self.text)), "\n").endswith(("\n", BREAK)):
+            self.text.append("\n")
 
     def separate(self) -> None:
         if self.text and self.text[-1][-1:] not in "([“„«\"'":
@@ -62,7 +68,8 @@ class Blocks:
         """The last characters of the paragraph in hand."""
         return inline.unmarked("".join([piece[-10:] for piece in self.text[-5:]]))
 
-    def add_formula(self, source: str) -> None:
+    def add_code(self, source: str) -> None:
+        """Code or a formula within a sentence."""
         self.text.append(APART)
         leave = self.enter_style(CODE)
         self.text.append(source.strip() or WITHHELD)
@@ -89,11 +96,26 @@ class Blocks:
         linked, self._linked_before = self._linked - self._linked_before, self._linked
         blocks = self._frames[-1][1]
         if self.line == "pre":
-            if code := inline.preformatted(raw):
-                blocks.append(Node("pre", (code,)))
+            blocks += self._preformatted(inline.preformatted(unwrapped(raw)))
         elif not ((linked or length < _LONGEST_LABEL) and self._is_label(raw, linked)):
             for line in inline.lines(raw):
-                blocks.append(new_node((self.line, line)))
+                block = new_node((self.line, line))
+                blocks.append(self._listing_if_code(block) if _IN_CODE in raw else block)
+
+    def _preformatted(self, text: str) -> list[Node]:
+        """A listing, or the paragraphs of a poem or of prose."""
+        if text and (is_code(text) if self._is_code is None else self._is_code):
+            return [Node("pre", (text,))]
+        return [Node("p", line) for line in inline.lines(text.replace("\n", BREAK))]
+
+    def _listing_if_code(self, block: Node) -> Node:
+        """A paragraph of nothing but code is a listing. A name in a list or table is not."""
+        kinds = {child.kind if isinstance(child, Node) else "" for child in block.children}
+        is_name = "br" not in kinds and len(self._frames) > 1 and self.frame != "quote"
+        if block.kind != "p" or is_name or not kinds <= {"code", "br"}:
+            return block
+        text = inline_text(block)
+        return Node("pre", (text,)) if is_code(text) else block
 
     def add_whole(self, tag: str, raw: str | None) -> bool:
         """A short cut for an element of `WHOLE` that holds only text. False if it is none."""
@@ -149,13 +171,18 @@ class Blocks:
     def enter_line(self, kind: Kind) -> Callable[[], None]:
         self.flush()
         before, self.line = self.line, kind
-        if kind == "pre":
-            self.text.append("")  # so that leading white space counts
 
         def leave() -> None:
             self.flush()
             self.line = before
 
+        return leave
+
+    def enter_listing(self, is_declared_code: bool | None) -> Callable[[], None]:
+        """Text in fixed width. If its markup does not say whether it is code, its shape decides."""
+        leave = self.enter_line("pre")
+        self._is_code = is_declared_code
+        self.text.append("")  # so that leading white space counts
         return leave
 
     def enter_box(self) -> Callable[[], None]:

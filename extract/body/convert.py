@@ -37,6 +37,11 @@ def convert_markup(
     return convert([root], index, rules or load_rules(), base_url)
 
 
+def convert_comment(markup: str) -> Body:
+    """The body of a comment. Raises `extract.markup.tree.Oversized`."""
+    return Walk(load_rules(), is_comment=True).body(parse(f"<html><body><div>{markup}"))
+
+
 def convert(
     parts: Sequence[Element],
     index: Index | None,

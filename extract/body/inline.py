@@ -10,7 +10,6 @@ from functools import partial
 from itertools import groupby
 from unicodedata import east_asian_width
 
-from extract.body.shortcodes import without_shortcodes
 from extract.markup.text import fold, sanitise
 from extract.model import GAP, Kind, Node, inline_text
 
@@ -34,10 +33,6 @@ _Run = tuple[int, Node | str]  # a style, and something that has it
 
 def plain(raw: str) -> str:
     """The clean form of a text without marks; empty if it shows nothing."""
-    return _visible(without_shortcodes(raw))
-
-
-def _visible(raw: str) -> str:
     return text if (text := fold(raw)).strip(_INVISIBLE) else ""
 
 
@@ -77,9 +72,8 @@ def _paragraphs(pieces: list[str]) -> list[list[_Run]]:
             style = ord(piece) - 0xD800
             continue
         else:
-            piece = piece if style & CODE else without_shortcodes(piece)
             space = space or piece[:1].isspace()
-            if not (content := fold(piece) if style & CODE else _visible(piece)):
+            if not (content := fold(piece) if style & CODE else plain(piece)):
                 space = space or piece[-1:].isspace()
                 continue
         if runs and breaks > 1:

@@ -4,10 +4,11 @@ import re
 from collections.abc import Callable, Container
 from functools import lru_cache, partial
 
-from extract.body import notation
+from extract.body import listings, notation
 from extract.body.blocks import FRAMES, WHOLE, Blocks
 from extract.body.inline import APART, BOLD, BREAK, CODE, ITALIC, WITHHELD
-from extract.markup.tree import Element, folded_text
+from extract.body.shortcodes import Code, Edits, Encoded, Piece, shortcode_edits
+from extract.markup.tree import Element, folded_text, parse
 from extract.model import Body, Kind
 from extract.rules import RuleSet
 
@@ -27,7 +28,10 @@ _STYLES |= dict.fromkeys(("code", "tt", "kbd", "samp"), CODE)
 _STRUCK = frozenset({"del", "s", "strike"})
 _MAYBE_FORMULA = frozenset({"img", "math", "script"})
 _LINES: dict[str, Kind] = {f"h{n}": "heading" for n in range(1, 7)}
-_LINES |= {"figcaption": "caption", "caption": "caption", "pre": "pre", "xmp": "pre"}
+_LINES |= {"figcaption": "caption", "caption": "caption"}
+_MAYBE_LISTING = frozenset({"pre", "xmp", "textarea", "code", "tt", "div", "table"})
+_LITERAL = frozenset({"pre", "xmp", "code", "tt", "kbd", "samp"})  # a shortcode in these is text
+_SVG_TEXTS = ("text", "desc", "metadata", "foreignobject")
 
 _HIDDEN = re.compile(
     r"display\s*:\s*none|visibility\s*:\s*hidden|(?:left|top|text-indent)\s*:\s*-\d{4,}"
@@ -80,6 +84,7 @@ class Walk:
     """Converts elements, without those in `omit` and without clutter that is not `spared`.
 
     Those in `gaps` leave a gap, and the quotations in `own` count as the author's words.
+    A comment has no line by a plugin, so with `is_comment` a line such as `Share this` stays.
     """
 
     def __init__(
@@ -90,24 +95,56 @@ class Walk:
         *,
         gaps: Container[Element] = (),
         own: Container[Element] = (),
+        is_comment: bool = False,
     ) -> None:
-        self.blocks = Blocks(rules.labels if rules else ())
+        self.blocks = Blocks(rules.labels if rules and not is_comment else ())
         self.clutter: list[Element] = []  # what was left out for its name
         self._rules, self._omit, self._spared = rules, omit, spared
         self._gaps, self._own = gaps, own
+        self._is_comment = is_comment
+        self._edits: Edits = {}  # what to read in the place of some texts
+        self._unshown: set[Element] = set()  # line numbers, and the labels of drawings
 
     def body(self, *roots: Element) -> Body:
         """The blocks of `roots`, which are themselves never left out."""
         for root in roots:
+            if self._rules:
+                self._edits = shortcode_edits(root, self._is_opaque, self._is_comment)
             leave = self._enter(root, str(root.tag), "") if root.tag != "a" else None
             self._walk(root)
             if leave:
                 leave()
         return self.blocks.take()
 
+    def _is_opaque(self, element: Element) -> bool:
+        """Whether shortcodes are not looked for in `element`."""
+        tag = element.tag
+        if tag in _SKIPPED and tag != "svg" and element not in self._spared:
+            return True
+        is_listing = tag == "div" and listings.holds_listing(
+            element, "div", element.get("class", "")
+        )
+        return is_listing or tag in _LITERAL or element in self._omit
+
+    def _add_edited(self, pieces: list[Piece]) -> None:
+        blocks = self.blocks
+        for piece in pieces:
+            if piece is None:
+                blocks.flush()
+            elif isinstance(piece, Encoded):
+                self._walk(parse(f"<html><body><div>{piece.markup}"))
+            elif not isinstance(piece, Code):
+                blocks.text.append(piece)
+            elif piece.is_listing:
+                leave = blocks.enter_listing(piece.is_declared or None)
+                blocks.text.append(piece.text)
+                leave()
+            elif piece.text.strip():
+                blocks.add_code(piece.text)
+
     def _walk(self, root: Element) -> None:
-        blocks, text = self.blocks, self.blocks.text
-        text.append(root.text or "")
+        blocks, text, edits = self.blocks, self.blocks.text, self._edits
+        self._add_edited(edits.get((root, False), [root.text or ""]))
         # A stack, not recursion: unclosed tags nest deeper than Python may.
         stack: list[tuple[Element, Leave | None]] = []
         element = root[0] if len(root) else None
@@ -118,7 +155,7 @@ class Walk:
                 if (names := element.get("class")) and _SMILEY.search(names):
                     text.append(element.get("alt", ""))
                 elif (source := notation.formula(element)) is not None:
-                    blocks.add_formula(source)
+                    blocks.add_code(source)
             elif (names := self._classes_if_shown(element, tag)) is None:
                 if text and tag in _BOXES and blocks.line != "pre":
                     blocks.flush()
@@ -126,10 +163,15 @@ class Walk:
                 pass
             elif len(element):
                 stack.append((element, self._enter(element, tag, names)))
-                if (head := element.text) and (text or not head.isspace()):
+                if edits and (element, False) in edits:
+                    self._add_edited(edits[element, False])
+                elif (head := element.text) and (text or not head.isspace()):
                     text.append(head)
                 element = element[0]
                 continue
+            elif edits and (element, False) in edits:
+                leave = self._enter(element, tag, names)
+                self._add_edited(edits[element, False])
             elif tag not in WHOLE or "caption" in names or not blocks.add_whole(tag, element.text):
                 leave = self._enter(element, tag, names)
                 if head := element.text:
@@ -137,7 +179,9 @@ class Walk:
             while True:
                 if leave:
                     leave()
-                if (tail := element.tail) and (text or not tail.isspace()):
+                if edits and (element, True) in edits:
+                    self._add_edited(edits[element, True])
+                elif (tail := element.tail) and (text or not tail.isspace()):
                     text.append(tail)
                 following = element.getnext()
                 if following is not None or not stack:
@@ -160,8 +204,10 @@ class Walk:
         if element in self._gaps:
             self.blocks.add_gap()
             return None
-        if element in self._omit or (tag in _SKIPPED and element not in self._spared):
-            if tag == "form" and element not in self._omit:
+        if element in self._omit or element in self._unshown:
+            return None
+        if tag in _SKIPPED and element not in self._spared and not self._has_text(element, tag):
+            if tag == "form":
                 self.clutter.append(element)
             return None
         classes = ""
@@ -172,11 +218,27 @@ class Walk:
                     self.blocks.text.append(WITHHELD)
                     return None
                 if self._rules and self._rules.is_clutter(value) and element not in self._spared:
+                    if tag == "span" and self.blocks.line == "pre":
+                        continue  # highlighters call the code's own comments `comments`
                     self.clutter.append(element)
                     return None
             elif _is_hidden(element, value) if name == "style" else name == "hidden":
                 return None if value != "until-found" else classes
         return classes
+
+    def _has_text(self, element: Element, tag: str) -> bool:
+        """Whether an element of a kind that is left out holds some of the writer's text."""
+        if tag == "svg" and folded_text(element):
+            # If it was never closed, the rest of the text is in it.
+            self._unshown.update(element.iter(_SVG_TEXTS))
+            return True
+        return tag == "textarea" and element.get("name") == "code"  # for an early highlighter
+
+    def _enter_listing(self, element: Element) -> Leave:
+        self._unshown.update(listings.furniture(element))
+        for part, is_tail, text in listings.layout(element):
+            self._edits[part, is_tail] = [text]
+        return self.blocks.enter_listing(listings.is_declared_code(element))
 
     def _enter(self, element: Element, tag: str, classes: str) -> Leave | None:
         """Note the start of an element, and return what to do at its end."""
@@ -193,7 +255,9 @@ class Walk:
         elif tag == "br":
             blocks.text.append(BREAK)
         elif blocks.line == "pre":
-            return blocks.end_line if tag in _BOXES or tag in ("li", "tr") else None
+            return blocks.end_line if tag in _BOXES or tag in ("li", "tr", "pre") else None
+        elif tag in _MAYBE_LISTING and listings.holds_listing(element, tag, classes):
+            return self._enter_listing(element)
         elif tag in _BOXES:
             if "caption-text" in classes or "gallery-caption" in classes:
                 return blocks.enter_line("caption")

@@ -53,7 +53,11 @@ def draft_comments(source: Source, thread: Thread) -> list[Draft]:
     )
     dates = _dates(source, thread)
     bylines = _bylines(source, thread, authors)
-    walk = Walk(source.rules, _furniture(source, thread, texts, [*authors.items(), *dates.items()]))
+    walk = Walk(
+        source.rules,
+        _furniture(source, thread, texts, [*authors.items(), *dates.items()]),
+        is_comment=True,
+    )
 
     drafts = []
     for element, parent in thread.with_parents():

@@ -11,7 +11,7 @@ from unicodedata import normalize
 from urllib.parse import unquote
 
 from detect.post_types import is_custom_type
-from extract.body.convert import convert_markup, plain_text
+from extract.body.convert import convert_comment, convert_markup, plain_text
 from extract.comments.kinds import kind_of_type
 from extract.fields.titles import is_placeholder, key
 from extract.markup.decode import decode
@@ -122,7 +122,7 @@ def read_comment(item: Item) -> Comment:
         type=kind_of_type(rendered(item, "type")),
         author=plain_text(rendered(item, "author_name")) or None,
         date=_local_time(item, "date"),
-        body=convert_markup(rendered(item, "content")).body,
+        body=convert_comment(rendered(item, "content")),
     )
 
 

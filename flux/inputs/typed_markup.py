@@ -4,8 +4,11 @@ Quotes, dashes and smileys stay as they were typed.
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from html import escape, unescape
+from itertools import pairwise
+
+from extract.body.shortcode_tags import Tag, find_tags
 
 _BLOCK_TAG = re.compile(
     r"</?(?:address|article|aside|blockquote|caption|col|colgroup|dd|details|div|dl|dt|fieldset"
@@ -15,18 +18,20 @@ _BLOCK_TAG = re.compile(
 )
 # A tag, or a whole element within which line ends mean nothing to WordPress.
 _MARKUP = re.compile(
-    r"(<(pre|script|style|svg|textarea)\b.*?(?:</\2>|\Z)|</?[a-z][^<>]*>)", re.I | re.S
+    r"(<(pre|script|style|textarea)\b.*?(?:</\2>|\Z)|<svg\b(?:(?!<svg\b).)*?</svg>"
+    r"|</?[a-z][^<>]*>)",
+    re.I | re.S,
 )
 _BREAK = re.compile(r"<br\s*/?>", re.IGNORECASE)
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
-_PATTERN = re.compile(r'<!-- wp:block \{"ref":(\d+)[^>]*-->')
+_PATTERN = re.compile(r'<!-- wp:block \{"ref":(\d++)[^<>]*-->')
 # These blocks list other posts, or comments. What they store is the frame for that.
-_LISTING = re.compile(r"<!-- wp:(query|comments) (?:(?!/-->)[^>])*>.*?<!-- /wp:\1 -->", re.DOTALL)
-_CODE = re.compile(r"(?<!\[)\[(code|sourcecode)(?:\s[^\]]*)?\](.*?)\[/\1\]", re.DOTALL)
-_CAPTION = re.compile(r"(?<!\[)\[((?:wp_)?caption)(\s[^\]]*)?\](.*?)\[/\1\]", re.DOTALL)
+_QUERY = re.compile(
+    r"<!-- wp:(query|comments) (?:(?!/-->)[^<>])*+>(?:(?!<!-- wp:\1 ).)*?<!-- /wp:\1 -->", re.DOTALL
+)
 _CAPTION_ATTRIBUTE = re.compile(r"""\scaption=(["'])(.*?)\1""", re.DOTALL)
 _PICTURE = re.compile(r"\s*(?:<a [^>]+>\s*)?<img [^>]+>(?:\s*</a>)?", re.IGNORECASE)
-_FORM = re.compile(r"\[/?contact-(?:form|field)[^\]]*\]")  # which names its recipient's address
+_FORM = re.compile(r"\[/?contact-(?:form|field)[^\[\]]*\]")  # which names its recipient's address
 
 
 def to_markup(typed: str, patterns: Mapping[str, str]) -> str:
@@ -36,16 +41,38 @@ def to_markup(typed: str, patterns: Mapping[str, str]) -> str:
     """
     text = re.sub(r"\r\n?", "\n", typed)
     has_blocks = "<!-- wp:" in text
-    text = _LISTING.sub("", _PATTERN.sub(lambda found: patterns.get(found[1], ""), text))
-    text = _CODE.sub(lambda found: f"<pre>{escape(unescape(found[2]).strip())}</pre>", text)
-    text = _CAPTION.sub(_figure, _FORM.sub("", _COMMENT.sub("", text)))
+    text = _QUERY.sub("", _PATTERN.sub(lambda found: patterns.get(found[1], ""), text))
+    text = _with_pairs_replaced(text, lambda tag: tag.encloses_code, _as_typed)
+    text = _FORM.sub("", _COMMENT.sub("", text))
+    text = _with_pairs_replaced(text, lambda tag: tag.name in ("caption", "wp_caption"), _figure)
     return text if has_blocks else _with_paragraphs(text)
 
 
-def _figure(shortcode: re.Match[str]) -> str:
+def _with_pairs_replaced(
+    text: str, is_wanted: Callable[[Tag], bool], replace: Callable[[str, str, str], str]
+) -> str:
+    """`replace` gets the opening tag, the content and the closing tag of each wanted shortcode."""
+    pieces: list[str] = []
+    position = 0
+    for tag in find_tags(text):
+        closing = None if tag.is_closing else tag.partner
+        is_escaped = text[tag.start - 1 : tag.start] == "["
+        if closing and tag.start >= position and not is_escaped and is_wanted(tag):
+            edges = (tag.start, tag.end, closing.start, closing.end)
+            parts = [text[start:end] for start, end in pairwise(edges)]
+            pieces += text[position : tag.start], replace(*parts)
+            position = closing.end
+    return "".join([*pieces, text[position:]])
+
+
+def _as_typed(opening: str, code: str, closing: str) -> str:
+    """Code holds no markup, and its line ends make no paragraphs."""
+    return opening + escape(unescape(code)).replace("\n", "&#10;") + closing
+
+
+def _figure(opening: str, content: str, _closing: str) -> str:
     """The caption is an attribute in old posts, and follows the picture in newer ones."""
-    content = shortcode[3]
-    attribute = _CAPTION_ATTRIBUTE.search(shortcode[2] or "")
+    attribute = _CAPTION_ATTRIBUTE.search(opening)
     if attribute:
         picture, caption = content, attribute[2]
     else:

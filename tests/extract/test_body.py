@@ -21,7 +21,7 @@ def p(*children):
         ("<h2>a</h2>b", [n("heading", "a"), p("b")]),
         ("a<b> b <i>c</i> </b>d", [p("a ", n("b", "b ", n("i", "c")), " d")]),
         ("<i><div>a</div><div>b</div></i>", [p(n("i", "a")), p(n("i", "b"))]),
-        ("<code>a<br>b</code>", [p(n("code", "a"), n("br"), n("code", "b"))]),
+        ("<kbd>a<br>b</kbd> c", [p(n("code", "a"), n("br"), n("code", "b"), " c")]),
         ("<pre><span>  </span>a\n<b>b</b><br>c</pre>", [n("pre", "  a\nb\nc")]),
         ("<blockquote>a<cite>b</cite></blockquote>", [n("quote", p("a b"))]),
         (

@@ -92,7 +92,7 @@ def test_a_php_warning_before_the_page():
         ('<p><img src="a.jpg" alt="IMG_1">', [], ["IMG_1"]),
         (
             '[gallery ids="1,2"] he [sic] said [vc_row]howdy[/vc_row]',
-            ["he [sic] said howdy"],
+            ["he [sic] said", "howdy"],
             ["[g"],
         ),
         ("<p>[video] of <code>[gallery]</code></p>", ["[video] of [gallery]"], []),
