@@ -18,13 +18,15 @@ from flux.editions import edition
 from flux.files import despite_sweeps
 from flux.report.tally import Counts, count_comments, count_post, link_targets
 from flux.store.database import connect_immutable, new_database
+from flux.text.keys import name_key
+from flux.text.tokens import LIBRARIES as TOKEN_LIBRARIES
 from flux.text.words import DICTIONARIES
 
 # The code that decides what is counted.
 _MODULES = (
     "detect.urls", "extract.model", "flux.clean", "flux.report.tally", "flux.text", __name__,
 )  # fmt: skip
-_LIBRARIES = ("courlan", "icu4py", "regex", "stopwordsiso")
+_LIBRARIES = ("courlan", *TOKEN_LIBRARIES)
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS blogs (
     id INTEGER PRIMARY KEY,
@@ -109,9 +111,9 @@ def _count_blog(cache: sqlite3.Connection, blog: str, threads: Iterable[Surveyed
 
 
 def _terms(kind: str, names: tuple[str, ...]) -> list[tuple[str, str, str]]:
-    """Each once for a post, whatever its case."""
+    """Each once for a post, however it is spelt."""
     return [
-        (kind, key, name) for key, name in {name.casefold(): name for name in names[::-1]}.items()
+        (kind, key, name) for key, name in {name_key(name): name for name in names[::-1]}.items()
     ]
 
 

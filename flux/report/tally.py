@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from detect.urls import blog_key
-from extract.model import Comment, Drop, Post
+from extract.model import Comment, Drop, Post, prose
 from flux.clean.licence import parse_licence
 from flux.clean.single_post import IMPLAUSIBLE
 from flux.text.tokens import count_tokens
@@ -80,8 +80,7 @@ def _count_kept(post: Post, counts: Counts) -> None:
     counts["sum", "posts_with_comments"] += any(c.type == "comment" for c in post.comments)
     counts["language_posts", language] += 1
     counts["licence", _licence_name(post.licence)] += 1
-    text = f"{post.title}\n{post.text}" if post.title else post.text
-    _count_text(text, "post", language, _year(post), counts)
+    _count_text(post, "post", _year(post), counts)
     counts.update(("corrected", name) for name in post.corrected)
     if post.declared_language and post.language and post.declared_language != post.language:
         counts["disagreement", f"{post.declared_language} {post.language}"] += 1
@@ -100,7 +99,7 @@ def _count_comment(comment: Comment, counts: Counts) -> None:
     language = comment.language or UNIDENTIFIED
     counts["sum", f"{comment.type}s"] += 1
     year = comment.date[:4] if comment.date else "undated"
-    _count_text(comment.text, "comment", language, year, counts)
+    _count_text(comment, "comment", year, counts)
     counts.update(("corrected", f"{name} of a comment") for name in comment.corrected)
     if comment.type == "comment":
         counts["language_comments", language] += 1
@@ -109,11 +108,14 @@ def _count_comment(comment: Comment, counts: Counts) -> None:
             counts["comment_field", name] += getattr(comment, name) not in (None, "")
 
 
-def _count_text(text: str, kind: str, language: str, year: str, counts: Counts) -> None:
-    tokens = count_tokens(text)
+def _count_text(source: Post | Comment, kind: str, year: str, counts: Counts) -> None:
+    """Tokens are counted as the index counts them: with the title, and without listings."""
+    title = [source.title] if isinstance(source, Post) and source.title else []
+    tokens = sum(count_tokens(each, source.language) for each in (*title, *prose(source.body)))
+    text = "\n".join([*title, source.text])
     counts["sum", f"{kind}_tokens"] += tokens
     counts["sum", "bytes_of_text"] += len(text.encode())
-    counts["language_tokens", language] += tokens
+    counts["language_tokens", source.language or UNIDENTIFIED] += tokens
     counts["year_tokens", year] += tokens
 
 

@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 from flux.errors import UsageError
 from flux.search.part_index import Mask, Matches, Numbers, PartIndex, flags, numbers
 from flux.text.search_terms import dots_agree, placed_terms
+from flux.text.tokens import tokenise
 
 _LIKE_A_PATTERN = re.compile(r'\[.*\]|[*?]\w|\.[*+?]|\w\|\w|"\s+"|"\s*%[cd]|\\[wd]|^\^\w|\w\$$')
 
@@ -32,7 +33,11 @@ class Phrase:
         self._match_case = match_case
         self._wanted: list[_Wanted] = []
         for word in text.split():
-            found = [_Wanted(term, word[a:b], False) for term, a, b in placed_terms(word)]
+            found = [
+                _Wanted(term, token[a:b], False)
+                for token in tokenise(word)
+                for term, a, b in placed_terms(token)
+            ]
             if len(found) > 1 and found[-1].term == "*" and found[-2].term[0].isalnum():
                 found[-2:] = [found[-2]._replace(is_prefix=True)]
             self._wanted += found

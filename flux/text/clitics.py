@@ -19,7 +19,7 @@ _GREEK = "[σμντθκ]|απ|γι|κατ|παρ|μετ|επ|υπ|εξ|αφ|κα
 # A small letter shows that this is no name like D'Arcy or N'Djamena.
 _FOREIGN_ELISION = rf"(?-i:(?![A-Z]'[A-Z]))(?:{_FRENCH}|{_ITALIAN})'(?={_VOWEL}\w|[aàèy]$)"
 _ROMANCE_ELISION = rf"(?-i:(?![MN]'[B-DF-GJ-NP-TV-XZ][a-z]))(?:{_FRENCH}|{_ITALIAN})'(?!s$)"
-_ELISIONS = {
+_ELISIONS: dict[str | None, str] = {
     **dict.fromkeys((None, "fr", "ca", "oc", "co", "wa", "lb"), _ROMANCE_ELISION),
     **dict.fromkeys(("br", "cy", "ga", "gd", "mt", "tr", "az", "uz"), _NEVER),
     "it": rf"{_ROMANCE_ELISION}|[a-z]*[b-df-hj-np-tv-z]'(?={_VOWEL})",
@@ -30,7 +30,7 @@ _ELISIONS = {
 _ENGLISH_NEGATION = "n't"
 _ENGLISH = f"{_ENGLISH_NEGATION}|'(?:s|re|ve|ll|d|m)"
 _FRENCH_PRONOUN = "(?:-t)?-(?:ils?|elles?|on)|-(?:je|tu|[nv]ous|ce|[mt]oi|lui|leur|les?|la|y|en)"
-_ENCLITICS = {
+_ENCLITICS: dict[str | None, str] = {
     # In these, 's is a plural or another ending: auto's.
     **dict.fromkeys(("nl", "af", "fy", "tr", "az", "br", "cy"), _ENGLISH_NEGATION),
     **dict.fromkeys((None, "fr"), f"{_ENGLISH}|{_FRENCH_PRONOUN}|-(?:là|ci)"),
@@ -56,7 +56,7 @@ class _Rules(NamedTuple):
     beheaded: re.Pattern[str]
 
 
-LANGUAGES_WITH_CLITICS = tuple({**_ELISIONS, **_ENCLITICS, **_CUT_SHORT, **_BEHEADED})
+LANGUAGES_WITH_CLITICS = tuple(dict.fromkeys([*_ELISIONS, *_ENCLITICS, *_CUT_SHORT, *_BEHEADED]))
 _LONGEST_WORD = 80  # characters; what is longer is no word, and would take quadratic time
 
 

@@ -37,23 +37,14 @@ def sentences(paragraph: str, language: str | None = None) -> list[Sentence]:
     return SentenceSplitter(tokens, language).split(marks)
 
 
-def tokenise(text: str, language: str | None = None) -> list[str]:
-    """The tokens of `text`, whose lines are paragraphs. They hold all of its visible characters."""
-    return [
-        token
-        for paragraph in text.split("\n")
-        for sentence in sentences(paragraph, language)
-        for token, _ in sentence
-    ]
+def tokenise(paragraph: str, language: str | None = None) -> list[str]:
+    """The tokens of `paragraph`. Together they hold all of its visible characters."""
+    return [token for sentence in sentences(paragraph, language) for token, _ in sentence]
 
 
-def count_tokens(text: str, language: str | None = None) -> int:
-    """How many tokens `tokenise` makes of `text`, punctuation included."""
-    return sum(_count(paragraph, language) for paragraph in text.split("\n"))
-
-
-def _count(paragraph: str, language: str | None) -> int:
-    """Counting is most of a report's time. Sentences matter only if a word may own a stop."""
+def count_tokens(paragraph: str, language: str | None = None) -> int:
+    """How many tokens `tokenise` makes of `paragraph`, punctuation included."""
+    # Counting is most of a report's time. Sentences matter only if a word may own a stop.
     if _DOUBTFUL_STOP.search(paragraph):
         return sum(map(len, sentences(paragraph, language)))
     runs = paragraph.split()

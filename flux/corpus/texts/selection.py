@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -16,6 +15,7 @@ from flux.corpus.texts.facets import facets
 from flux.corpus.texts.text import Text, TextKind
 from flux.errors import UsageError
 from flux.options import Options, option
+from flux.text.keys import name_key
 
 _BY_VALUE = ("tag", "category", "author", "signal")
 _WHERE = re.compile(r"\s*([^=!\s][^=!]*?)\s*(!?)=(.*)", re.DOTALL)
@@ -206,17 +206,13 @@ def _parsed(clause: str) -> tuple[str, bool, str]:
 
 
 def _one_of(values: Iterable[str]) -> Callable[[str], bool]:
-    wanted = set(map(_comparable, values))
-    return lambda value: _comparable(value) in wanted
+    wanted = set(map(name_key, values))
+    return lambda value: name_key(value) in wanted
 
 
 def _within(domains: Iterable[str]) -> Callable[[str], bool]:
     endings = tuple(f".{host_key(_as_url(name.strip('*. ')))}" for name in domains)
     return lambda host: f".{host}".endswith(endings)
-
-
-def _comparable(value: str) -> str:
-    return unicodedata.normalize("NFC", " ".join(value.lower().split()))
 
 
 def _as_url(address: str) -> str:
