@@ -152,6 +152,11 @@ class Comment:
     def text(self) -> str:
         return "\n\n".join(paragraphs(self.body))
 
+    @property
+    def prose(self) -> str:
+        """`text` without its listings: what counts as words."""
+        return "\n\n".join(prose(self.body))
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Post:
@@ -201,6 +206,11 @@ class Post:
     def text(self) -> str:
         """The body without title or comments; an empty line ends each paragraph."""
         return "\n\n".join(paragraphs(self.body))
+
+    @property
+    def prose(self) -> str:
+        """`text` without its listings: what counts as words."""
+        return "\n\n".join(prose(self.body))
 
 
 def parent_positions(comments: Sequence[Comment]) -> list[int | None]:

@@ -87,7 +87,7 @@ def _who(author: str | None, people: Mapping[str, str]) -> str:
 
 def _entry(post: Post, people: Mapping[str, str], id_prefix: str) -> Iterator[str]:
     said = _who(post.author, people) + attribute("when", when(post.date))
-    yield f'          <post xml:id="{id_prefix}p" type="entry"{said} generatedBy="human">'
+    yield f'          <post xml:id="{id_prefix}p" type="entry"{said}>'
     if post.title:
         yield f"{_INDENT}<head>{escape(post.title)}</head>"
     yield from body_lines(post.body, _INDENT, id_prefix)

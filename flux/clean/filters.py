@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple, Self
 
-from extract.model import Drop, Post, paragraphs
+from extract.model import Drop, Post, prose
 from flux.clean.licence import ANY, KINDS, is_licensed_as, parse_licence
 from flux.errors import UsageError
 from flux.responses.signals import SIGNALS, USES, matching
@@ -32,7 +32,9 @@ class Traits(NamedTuple):
     @classmethod
     def of(cls, post: Post, *, enough_words: int | None = None) -> Self:
         """The traits of `post`. To save time, words need only be counted up to `enough_words`."""
-        words = count_words(post.text) if enough_words is None else _words_up_to(post, enough_words)
+        words = (
+            count_words(post.prose) if enough_words is None else _words_up_to(post, enough_words)
+        )
         return cls(
             words=words,
             dated=post.date is not None,
@@ -52,19 +54,19 @@ def _comment_words(post: Post, enough: int | None) -> int:
         if enough is not None and count >= enough:
             break
         if comment.type == "comment":
-            count += count_words(comment.text)
+            count += count_words(comment.prose)
     return count
 
 
 def _words_up_to(post: Post, enough: int) -> int:
     """The words in the post's opening if that has `enough`, and else those in the whole text."""
     size, opening = _LONG_WORD * enough, ""
-    for paragraph in paragraphs(post.body):
+    for paragraph in prose(post.body):
         opening += f"{paragraph}\n"
         if len(opening) > size:
             break
     count = count_words(opening[:size])
-    return count if count >= enough else count_words(post.text)
+    return count if count >= enough else count_words(post.prose)
 
 
 def judge(post: Post, settings: Settings) -> Post:

@@ -123,7 +123,7 @@ def with_marks(post: Post, own: dict[str, str], site: tuple[SiteMark, ...]) -> P
 
 
 def _signs(post: Post) -> Iterator[_Signs]:
-    text = "\n".join([post.title or "", post.text, *post.categories, *post.tags])
+    text = "\n".join([post.title or "", post.prose, *post.categories, *post.tags])
     found = _find_phrases(tokens(text))
     for topic in _lexicon().topics:
         phrases = found.get(topic.name)

@@ -5,12 +5,13 @@ Implausible values are emptied, replies are linked, doubts are noted and languag
 
 import re
 from collections import Counter
+from collections.abc import Set
 from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
 from typing import TypeVar
 
 from extract.fields.names import split_names
-from extract.model import Comment, Post, paragraphs
+from extract.model import Comment, Post, prose
 from extract.replies import with_replies
 from flux.text.language import with_languages
 
@@ -41,13 +42,13 @@ _MAYBE_GARBLED = re.compile("[\ufffdРСÀ-ÿ縺繧繝](?:[^\0-\x7f]|(?<=[\ufffd
 _LOST_WORDS = re.compile(r"(?<!\S)(?:\?{2,}[,.]? ){3}|\?{20}")
 
 
-def clean_post(post: Post) -> Post:
-    """`post` after every cleaning step that does not depend on the blog's other posts."""
+def clean_post(post: Post, languages: Set[str] = frozenset()) -> Post:
+    """`post` after the steps that need no other post. `languages` are its blog's, if known."""
     post = without_implausible(post)
     post = _with_authors(post)
     post = with_replies(post)
     post = with_doubts(post)
-    return with_languages(post)
+    return with_languages(post, languages)
 
 
 def _with_authors(post: Post) -> Post:
@@ -112,7 +113,7 @@ def with_doubts(post: Post) -> Post:
     if _lacks_comments(post):
         doubts.add("comments")
     items: tuple[Post | Comment, ...] = (post, *post.comments)
-    texts = (text for item in items for text in (item.author, *paragraphs(item.body)))
+    texts = (text for item in items for text in (item.author, *prose(item.body)))
     if any(map(_is_garbled, filter(None, (post.title, *texts)))):
         doubts.add("encoding")
     return replace(post, doubts=tuple(sorted(doubts))) if doubts else post

@@ -34,8 +34,8 @@ class OutlineStore:
     def add(self, identifier: str, anchor: int, names: Iterable[str], outline: Outline) -> None:
         marks = json.dumps(outline.marks) if outline.marks else None
         blocks = b"".join(outline.blocks)
-        row = (self._blog, identifier, anchor, " ".join(names), blocks, marks)
-        self._database.execute("REPLACE INTO outlines VALUES (?, ?, ?, ?, ?, ?)", row)
+        row = (self._blog, identifier, anchor, " ".join(names), blocks, marks, outline.language)
+        self._database.execute("REPLACE INTO outlines VALUES (?, ?, ?, ?, ?, ?, ?)", row)
         self._store.uncommitted += len(blocks) + _ROW_OVERHEAD
 
     def add_skips(self, anchor: int, skips: Iterable[Skip]) -> None:
@@ -49,10 +49,13 @@ class OutlineStore:
 
     def outlines(self) -> Iterator[tuple[str, int, Outline]]:
         """The id, anchor and outline of each post, in the order of the ids."""
-        query = "SELECT id, anchor, blocks, marks FROM outlines WHERE blog = ? ORDER BY id"
-        for identifier, anchor, blocks, marks in self._database.execute(query, (self._blog,)):
+        query = (
+            "SELECT id, anchor, blocks, marks, language FROM outlines WHERE blog = ? ORDER BY id"
+        )
+        rows = self._database.execute(query, (self._blog,))
+        for identifier, anchor, blocks, marks, language in rows:
             keys = [blocks[start : start + KEY_SIZE] for start in range(0, len(blocks), KEY_SIZE)]
-            yield identifier, anchor, Outline(keys, json.loads(marks) if marks else {})
+            yield identifier, anchor, Outline(keys, json.loads(marks) if marks else {}, language)
 
     def anchors(self) -> list[int]:
         return self._column("SELECT anchor FROM outlines WHERE blog = :blog")

@@ -49,7 +49,7 @@ def remake(
 
 def _affected_anchors(outlines: OutlineStore, old: BlogPatterns, new: BlogPatterns) -> list[int]:
     """The anchors of the posts that the new patterns would clean differently."""
-    if old.marks != new.marks:
+    if (old.marks, old.languages) != (new.marks, new.languages):
         return outlines.anchors()
     changed = old.template.recurring ^ new.template.recurring
     changed |= old.template.habitual ^ new.template.habitual

@@ -42,6 +42,7 @@ CREATE TABLE IF NOT EXISTS outlines (  -- each post's block hashes, marks and na
     names TEXT NOT NULL,       -- such as "users/1 tags/7"
     blocks BLOB NOT NULL,
     marks TEXT,
+    language TEXT,             -- the likeliest, if the post is long enough to tell
     PRIMARY KEY (blog, id)
 ) WITHOUT ROWID;
 CREATE INDEX IF NOT EXISTS outlines_by_anchor ON outlines (anchor);

@@ -1,6 +1,7 @@
 """Which language a text is in, and which one a tag names."""
 
 import re
+from collections.abc import Set
 from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
@@ -8,9 +9,10 @@ from typing import NamedTuple
 from babel import Locale
 from babel.core import get_global
 
-from extract.model import Comment, Post, paragraphs
+from extract.model import Comment, Post
 from flux.errors import UsageError
 from flux.text.language_model import language_model
+from flux.text.plain_letters import plain_letters
 from flux.text.words import count_words
 
 # Listed, so that a wrong `--lang` is caught without loading the model.
@@ -25,6 +27,12 @@ IDENTIFIABLE = frozenset(
 SURE = 0.5  # below this confidence, the answer for a few words is often wrong
 _LIKELY = 0.2  # enough for a whole sentence that is clearly not in the post's language
 _CERTAIN = 0.95
+# The model takes all its languages to be equally common. So it often names a rare one by mistake.
+_SURE_OF_RARE = 0.9
+_WIDESPREAD = frozenset(
+    """ar cs da de el en es fa fi fr he hi hu id it ja ko nl no pl pt ro ru sv th tr uk vi
+    zh""".split()  # noqa: SIM905
+)
 _SENTENCE = 30  # characters
 _PARAGRAPH = 150  # characters; from here on, doubt is only between close relatives
 _POST_PRIOR = 5  # how much likelier than the post's language a comment's must be
@@ -80,30 +88,62 @@ def identify(text: str) -> Guess:
     return guess
 
 
-def with_languages(post: Post) -> Post:
+def likeliest_language(post: Post) -> str | None:
+    """The best guess for a post that is long enough to tell which languages its blog has."""
+    return identify(text).language if len(text := _own_text(post)) >= _PARAGRAPH else None
+
+
+def with_languages(post: Post, of_blog: Set[str] = frozenset()) -> Post:
     """`post` with its declared language normalised, and its own and its comments' identified.
 
     The text is trusted over the declaration, which counts only if the text is too short to tell.
+    `of_blog` are the blog's usual languages, if they are known. Any other needs better evidence.
     """
     declared = normalise_language(post.declared_language)
-    text = "\n".join(paragraphs(tuple(block for block in post.body if block.kind != "pre")))
-    if len(text) < _PARAGRAPH:  # listings are mostly code, so they count only now
-        text = f"{post.title or ''}\n{post.text}"
-    language, confidence = identify(text)
-    told = language is not None and (confidence >= SURE or len(text) >= _PARAGRAPH)
-    language = language if told else declared
+    text = _own_text(post)
+    guess, is_long = identify(text), len(text) >= _PARAGRAPH
+    # English turns up in blogs of every language.
+    expected = {*of_blog, declared, "en"} - {None}
+    if (of_blog or not is_long) and guess.language and guess.language not in expected:
+        guess = _second_guess(text, expected)
+    told = guess.language is not None and (guess.confidence >= SURE or is_long)
+    is_declared = not told and not (is_long and guess.confidence) and declared is not None
+    language = guess.language if told else declared if is_declared else None
     return replace(
         post,
         declared_language=declared,
         language=language,
-        language_confidence=round(confidence, 3) if told else None,
-        rules=post.rules if told or not declared else {**post.rules, "language": "declared"},
-        comments=tuple(_with_language(comment, language) for comment in post.comments),
+        language_confidence=round(guess.confidence, 3) if told else None,
+        rules={**post.rules, "language": "declared"} if is_declared else post.rules,
+        comments=tuple(_with_language(comment, language, expected) for comment in post.comments),
     )
 
 
-def _with_language(comment: Comment, context: str | None) -> Comment:
-    text = comment.text
+def _own_text(post: Post) -> str:
+    """The prose of `post`, with the title if there is little."""
+    text = post.prose
+    return text if len(text) >= _PARAGRAPH else f"{post.title or ''}\n{text}"
+
+
+def _second_guess(text: str, expected: Set[str | None]) -> Guess:
+    """The language of a text that at a glance is in none of those `expected`.
+
+    If the evidence is weak, it is an expected language that comes close, or else undetermined.
+    """
+    sample = _without_quoted_script(_sample(text, _READING))
+    guess = _classify(sample)
+    needed = SURE if guess.language in _WIDESPREAD else _SURE_OF_RARE
+    if guess.language in expected or guess.confidence >= needed:
+        return guess
+    chances = _chances(sample)
+    rival = max(sorted(filter(None, expected)), key=lambda language: chances.get(language, 0.0))
+    if _POST_PRIOR * chances.get(rival, 0.0) > guess.confidence:
+        return Guess(rival, chances[rival])
+    return Guess(None, guess.confidence)
+
+
+def _with_language(comment: Comment, context: str | None, expected: Set[str | None]) -> Comment:
+    text = comment.prose
     if context == "ja" and _could_be_japanese(text):
         return replace(comment, language=context, language_inherited=True)
     if context and len(text) > 2 * _PEEK:  # most comments are in the post's language
@@ -111,12 +151,16 @@ def _with_language(comment: Comment, context: str | None) -> Comment:
         if language == context and confidence >= SURE:
             return replace(comment, language=language, language_inherited=False)
     language, confidence = identify(text)
-    told = language is not None and confidence >= (SURE if len(text) < _SENTENCE else _LIKELY)
+    is_short = len(text) < _SENTENCE
+    told = language is not None and confidence >= (SURE if is_short else _LIKELY)
     if told and language != context and confidence < _CERTAIN:
         rival = (
             _chances(_sample(text, _READING)).get(context, 0.0) if context else SURE / _POST_PRIOR
         )
         told = confidence >= _POST_PRIOR * rival
+    if told and language != context and language not in expected:
+        language, _ = _second_guess(text, expected)
+        told = language is not None or not is_short
     if told:
         return replace(comment, language=language, language_inherited=False)
     return replace(comment, language=context, language_inherited=context is not None)
@@ -134,10 +178,10 @@ def _sample(text: str, size: int, parts: int = 5) -> str:
     if "://" in text or "www." in text:
         text = _ADDRESS.sub("", text)
     if len(text) <= size:
-        return text
+        return plain_letters(text)
     step, length = len(text) // parts, size // parts
     starts = (part * step + (step - length) // 2 for part in range(parts))
-    return " ".join(text[start : start + length] for start in starts)
+    return plain_letters(" ".join(text[start : start + length] for start in starts))
 
 
 def _without_quoted_script(text: str) -> str:

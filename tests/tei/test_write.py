@@ -51,7 +51,11 @@ def test_the_layout_is_that_of_the_example():
         addition.getparent().remove(addition)
     etree.strip_attributes(written, "indentLevel")
 
-    assert outline(written) == outline(etree.parse(shared("tei/example.xml")).getroot())
+    example = etree.parse(shared("tei/example.xml")).getroot()
+    for entry in example.iterfind(".//*[@generatedBy='human']"):  # which flux cannot know
+        del entry.attrib["generatedBy"]
+
+    assert outline(written) == outline(example)
 
 
 def test_any_post_is_valid_against_both_schemas(tmp_path):

@@ -106,3 +106,53 @@ def test_comments_have_their_own_language_or_inherit(text, language, inherited):
 def test_a_language_is_found_under_the_code_of_an_index(tag, stated):
     assert stated in language_codes(tag)
     assert "eng" not in language_codes(tag)
+
+
+def _restyled(text, first):
+    return "".join(chr(first + ord(c) - ord("a")) if "a" <= c <= "z" else c for c in text.lower())
+
+
+@pytest.mark.parametrize(("text", "language"), [(GERMAN, "de"), (ENGLISH, "en")])
+@pytest.mark.parametrize(
+    "style",
+    [
+        lambda text: f"{text.upper()} ok",
+        str.title,
+        lambda text: "".join(c.upper() if n % 2 else c for n, c in enumerate(text)),
+        lambda text: _restyled(text, ord("ａ")),
+        lambda text: _restyled(text, ord("𝐚")),
+        lambda text: _restyled(text, ord("ⓐ")),
+        lambda text: _restyled(text, ord("🅰")),
+        lambda text: text.translate(str.maketrans("adehimnortuw", "ᴀᴅᴇʜɪᴍɴᴏʀᴛᴜᴡ")),
+        lambda text: "\u0336".join(text),
+    ],
+)
+def test_capitals_and_styled_letters_are_no_other_language(text, language, style):
+    assert with_languages(post(style(text))).language == language
+
+
+def test_listings_give_no_language_even_to_a_text_that_has_little_else():
+    code = Node("pre", ("# check whether this seed should be planted\n" * 20,))
+    result = with_languages(post(code, declared_language="fr", comments=(Comment(body=(code,)),)))
+    assert (result.language, result.comments[0].language) == ("fr", "fr")
+
+
+@pytest.mark.parametrize(
+    ("text", "languages"),
+    [
+        ("bye bye", {"de"}),
+        ("lourd a vomir..", {"de"}),
+        ("la science Fiction est mon opium.", {None, "fr"}),
+        ("Chào ông, chào bà. Bác có khoẻ không?", {"vi"}),
+        ("Mae'r felin yn hardd iawn, diolch am y lluniau hyfryd o'r afon.", {"cy"}),
+    ],
+)
+def test_a_language_far_from_the_blogs_needs_good_evidence(text, languages):
+    result = with_languages(post(GERMAN, comments=(Comment(body=body(text)),)), {"de"})
+    assert result.comments[0].language in languages
+
+
+def test_a_long_post_in_no_clear_language_is_undetermined():
+    names = post("Kawa Tomo, Mbeki Zulu, Okoro Nwosu, Tiki Mana, Lulu Wana, Bako Sani, " * 3)
+    assert with_languages(names).language is not None
+    assert with_languages(names, {"fr"}).language is None
