@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from flux.corpus.texts.subcorpora import define_subcorpus, delete_subcorpus, list_subcorpora
     from flux.errors import CorpusError, FluxError, UsageError
     from flux.export.formats import export_corpus
+    from flux.find.find_blogs import find_blogs
+    from flux.find.sample import BlogSample
     from flux.mine.mined_page import MinedPage
     from flux.mine.plugins import Worker
     from flux.mine.run import mine_archives
@@ -45,6 +47,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Accuracy",
+    "BlogSample",
     "Census",
     "Comment",
     "Concordance",
@@ -76,6 +79,7 @@ __all__ = [
     "draw_audit",
     "export_corpus",
     "extract_files",
+    "find_blogs",
     "find_collocations",
     "find_keywords",
     "find_new_words",
@@ -102,6 +106,8 @@ _MODULES = {
     "flux.probe.detect_blogs": ("Detection", "detect_blogs"),
     "flux.errors": ("CorpusError", "FluxError", "UsageError"),
     "flux.export.formats": ("export_corpus",),
+    "flux.find.find_blogs": ("find_blogs",),
+    "flux.find.sample": ("BlogSample",),
     "flux.posts.extract_files": ("extract_files",),
     "flux.mine.mined_page": ("MinedPage",),
     "flux.mine.plugins": ("Worker",),

@@ -5,26 +5,23 @@
 
 import gzip
 import json
-import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
 from seeds.cdx import CdxEntry, Pattern
 from seeds.commoncrawl import range_header, read_entry
-from seeds.failures import ServiceError, Unavailable
+from seeds.data_host import data_error, stated_size
+from seeds.failures import Unavailable
 from seeds.service import Reply, Service
 
 _WINDOW = 1 << 16  # bytes of cluster.idx that one request reads
+_MOST_WINDOWS = 64  # in one request, when a long stretch of it is read
 _MOST_BLOCKS = 16  # in one request: about 4 MB
 
 
-class NoIndexFiles(ServiceError):
-    """The server has no `cluster.idx` for this crawl."""
-
-
-class _IndexBlock(NamedTuple):
+class IndexBlock(NamedTuple):
     key: str  # of its first entry
     shard: str
     offset: int
@@ -34,24 +31,36 @@ class _IndexBlock(NamedTuple):
 
 
 class IndexFiles:
+    """One crawl's index. Its methods raise `NoSuchFile` if the server does not have it."""
+
     def __init__(self, service: Service, base: str, crawl: str) -> None:
         self._service = service
         self._folder = f"{base}/cc-index/collections/{crawl}/indexes"
+        self.cluster_url = f"{self._folder}/cluster.idx"
+        self._known_blocks: dict[Pattern, list[IndexBlock]] = {}
         self._size = 0
         self._whole: bytes | None = None  # cluster.idx, if the server sent it for a range
 
     def entries(self, pattern: Pattern, line: int | None) -> Iterator[tuple[list[CdxEntry], int]]:
         """The matching entries of some blocks at a time, and the `line` from which to go on."""
-        prefixes = pattern.key_prefixes
-        start = self._first_line(prefixes[0]) if line is None else line
-        for run in _runs(self._blocks(start, f"{prefixes[-1]}\U0010ffff")):
-            length = sum(block.length for block in run)
-            read = partial(_read_blocks, length=length, prefixes=tuple(map(str.encode, prefixes)))
-            url = f"{self._folder}/{run[0].shard}"
-            yield (
-                self._service.ask(url, read, range_header(run[0].offset, length)),
-                run[-1].next_line,
-            )
+        for run in runs(self._blocks(pattern, line)):
+            yield self.read(run, pattern), run[-1].next_line
+
+    def blocks(self, pattern: Pattern) -> list[IndexBlock]:
+        """The blocks that can hold matching entries."""
+        if pattern not in self._known_blocks:
+            self._known_blocks[pattern] = list(self._blocks(pattern, None))
+        return self._known_blocks[pattern]
+
+    def read(self, run: Sequence[IndexBlock], pattern: Pattern) -> list[CdxEntry]:
+        """The matching entries of blocks that follow each other in one file."""
+        length = sum(block.length for block in run)
+        prefixes = tuple(map(str.encode, pattern.key_prefixes))
+        return self._service.ask(
+            f"{self._folder}/{run[0].shard}",
+            partial(_read_blocks, length=length, prefixes=prefixes),
+            range_header(run[0].offset, length),
+        )
 
     def _first_line(self, key: str) -> int:
         """Bisect for the last block that begins before `key`: matches may begin within it."""
@@ -71,8 +80,14 @@ class IndexFiles:
                 return max((b.line for b in self._window(low) if b.key < key), default=low)
             blocks = self._window(max((low + high - _WINDOW) // 2, low + 1), aligned=False)
 
-    def _blocks(self, line: int, last_key: str) -> Iterator[_IndexBlock]:
-        while blocks := self._window(line):
+    def _blocks(self, pattern: Pattern, line: int | None) -> Iterator[IndexBlock]:
+        prefixes = pattern.key_prefixes
+        last_key = f"{prefixes[-1]}\U0010ffff"
+        if line is None:
+            line = self._first_line(prefixes[0])
+        windows = 1
+        while blocks := self._window(line, windows=windows):
+            windows = min(2 * windows, _MOST_WINDOWS)
             for block in blocks:
                 if block.key > last_key:
                     return
@@ -80,18 +95,20 @@ class IndexFiles:
             if (line := blocks[-1].next_line) >= self._size:
                 return
 
-    def _window(self, start: int, *, aligned: bool = True) -> list[_IndexBlock]:
+    def _window(self, start: int, *, aligned: bool = True, windows: int = 1) -> list[IndexBlock]:
         """The whole lines within a range. Unless `aligned`, it begins in the middle of one."""
-        read = partial(self._read_window, start=start, aligned=aligned)
-        url = f"{self._folder}/cluster.idx"
+        length = windows * _WINDOW
+        read = partial(self._read_window, start=start, length=length, aligned=aligned)
         if self._whole is not None:
-            return read(Reply(url, 200, self._whole))
-        return self._service.ask(url, read, range_header(start, _WINDOW))
+            return read(Reply(self.cluster_url, 200, self._whole))
+        return self._service.ask(self.cluster_url, read, range_header(start, length))
 
-    def _read_window(self, reply: Reply, start: int, aligned: bool) -> list[_IndexBlock]:
+    def _read_window(
+        self, reply: Reply, start: int, length: int, aligned: bool
+    ) -> list[IndexBlock]:
         if reply.status == 416 and start:  # a resumed harvest had reached the end
             return []
-        data = self._range(reply, start)
+        data = self._range(reply, start, length)
         lines = data.splitlines(keepends=True)
         if start + len(data) < self._size and not data.endswith(b"\n"):
             del lines[-1:]
@@ -99,34 +116,28 @@ class IndexFiles:
         for number, line in enumerate(lines):
             if (aligned or number) and line.strip():
                 try:
-                    key, shard, offset, length, *_ = line.decode(errors="replace").split("\t")
-                    place = int(offset), int(length), start, start + len(line)
+                    key, shard, offset, size, *_ = line.decode(errors="replace").split("\t")
+                    place = int(offset), int(size), start, start + len(line)
                 except ValueError:
                     raise reply.garbled() from None
-                blocks.append(_IndexBlock(key, shard, *place))
+                blocks.append(IndexBlock(key, shard, *place))
             start += len(line)
         if not blocks and (start < self._size or not self._size):
             raise reply.garbled()
         return blocks
 
-    def _range(self, reply: Reply, start: int) -> bytes:
+    def _range(self, reply: Reply, start: int, length: int) -> bytes:
         if reply.status == 200:
             self._whole = reply.body if b"\t" in reply.body[:_WINDOW] else None
             self._size = len(reply.body)
-            return reply.body[start : start + _WINDOW]
-        if reply.status == 404:
-            raise NoIndexFiles(str(reply.error()))
-        if reply.status != 206:
-            raise data_error(reply)
-        if not (size := re.search(r"/(\d+)$", reply.headers.get("content-range", ""))):
-            raise reply.garbled()
-        self._size = int(size[1])
+            return reply.body[start : start + length]
+        self._size = stated_size(reply)
         return reply.body
 
 
-def _runs(blocks: Iterator[_IndexBlock]) -> Iterator[list[_IndexBlock]]:
+def runs(blocks: Iterable[IndexBlock]) -> Iterator[list[IndexBlock]]:
     """Neighbouring blocks that one request can fetch; few at first, for a quick first answer."""
-    run: list[_IndexBlock] = []
+    run: list[IndexBlock] = []
     size = 2
     for block in blocks:
         follows = run and (block.shard, block.offset) == (run[-1].shard, _end(run[-1]))
@@ -138,15 +149,8 @@ def _runs(blocks: Iterator[_IndexBlock]) -> Iterator[list[_IndexBlock]]:
         yield run
 
 
-def _end(block: _IndexBlock) -> int:
+def _end(block: IndexBlock) -> int:
     return block.offset + block.length
-
-
-def data_error(reply: Reply) -> ServiceError:
-    """The error for anything but 206 from the data host, which also throttles with 403."""
-    if reply.status == 200:
-        return ServiceError(f"{reply.place} ignores the Range header")
-    return Unavailable(str(reply.error())) if reply.status == 403 else reply.error()
 
 
 def _read_blocks(reply: Reply, length: int, prefixes: tuple[bytes, ...]) -> list[CdxEntry]:
@@ -157,6 +161,9 @@ def _read_blocks(reply: Reply, length: int, prefixes: tuple[bytes, ...]) -> list
     try:
         lines = gzip.decompress(reply.body).splitlines()
         parts = (line.split(b" ", 2) for line in lines if line.startswith(prefixes))
-        return [read_entry(json.loads(fields), time.decode()) for _, time, fields in parts]
+        return [
+            read_entry(json.loads(fields), time.decode(), key.decode(errors="replace"))
+            for key, time, fields in parts
+        ]
     except (OSError, EOFError, zlib.error, ValueError, KeyError, TypeError) as error:
         raise Unavailable(f"{reply.place} sent a damaged block ({error})") from error

@@ -29,6 +29,7 @@ class CdxEntry(NamedTuple):
     filename: str = ""
     offset: int = 0
     length: int = 0
+    sort_key: str = ""  # `org,example)/path`; only from index files
 
 
 class CdxQuery(Protocol):
@@ -45,7 +46,7 @@ class CdxQuery(Protocol):
 class Pattern:
     """A domain with all its subdomains, or what begins with a host and a path."""
 
-    host: str
+    host: str  # empty for the whole web
     path: str | None  # None for a domain
 
     @classmethod
@@ -74,6 +75,8 @@ class Pattern:
     @property
     def key_prefixes(self) -> tuple[str, ...]:
         """How the index's sort keys begin: `org,example)/path`. In order."""
+        if not self.host:
+            return ("",)
         name, colon, port = re.sub(r"^www\d*\.", "", self.host).partition(":")
         host = ",".join(reversed(name.split("."))) + colon + port
         if self.path is None:
@@ -91,6 +94,13 @@ class CdxFilter:
     languages: tuple[str, ...] = ()  # every code that an index may have for them
     since: str = ""  # the first digits of a timestamp; both ends are included
     until: str = ""
+
+    def is_wanted_kind(self, entry: CdxEntry) -> bool:
+        """Whether its status and type are wanted, whatever its date and language."""
+        return self.objection(entry) not in ("other status", "status not stated", "other type")
+
+    def count_kind(self, entries: Iterable[CdxEntry]) -> int:
+        return sum(1 for entry in entries if self.is_wanted_kind(entry))
 
     def objection(self, entry: CdxEntry) -> str | None:
         # Common Crawl's early indexes state neither status nor type. Such entries may be pages.

@@ -13,7 +13,7 @@ from seeds.service import Reply
 INDEX, INDEX_INTERVAL = "https://index.commoncrawl.org", 1.0
 DATA, DATA_INTERVAL = "https://data.commoncrawl.org", 0.55
 
-_FIRST_WITH_LANGUAGES = "CC-MAIN-2018-34"
+FIRST_WITH_LANGUAGES = "CC-MAIN-2018-34"
 _LAST_WITHOUT_STATUS = "CC-MAIN-2015-11"
 # These speak of one page. Later ones may have entries again.
 _EMPTY = {404: re.compile(rb"(?i)No Captures found"), 400: re.compile(rb"Page \d+ invalid")}
@@ -58,8 +58,8 @@ def choose_crawls(
         chosen += [crawl for crawl in found if crawl not in chosen]
     chosen = chosen or crawls[:newest]
     for crawl in chosen if selection.languages else ():
-        if "CC-MAIN-2" < crawl.id < _FIRST_WITH_LANGUAGES:
-            raise BadQuery(f"{crawl.id} states no languages; they begin in {_FIRST_WITH_LANGUAGES}")
+        if "CC-MAIN-2" < crawl.id < FIRST_WITH_LANGUAGES:
+            raise BadQuery(f"{crawl.id} states no languages; they begin in {FIRST_WITH_LANGUAGES}")
     return chosen
 
 
@@ -73,14 +73,14 @@ class CrawlQuery:
         exact = [("filter", f"=status:{selection.status}")] if can_filter else []
         parameters = [("url", str(pattern)), ("output", "json"), *exact, *selection.dates]
         self._query = f"{crawl.api}?{urlencode(parameters)}"
-        self._pages: int | None = None
+        self.pages: int | None = None
         self.page = page
 
     @property
     def url(self) -> str | None:
-        if self._pages is None:
+        if self.pages is None:
             return f"{self._query}&showNumPages=true"
-        return f"{self._query}&page={self.page}" if self.page < self._pages else None
+        return f"{self._query}&page={self.page}" if self.page < self.pages else None
 
     def read(self, reply: Reply) -> list[CdxEntry]:
         # pywb also calls a page within its own count invalid, if the filter has emptied it.
@@ -89,8 +89,8 @@ class CrawlQuery:
         if reply.status != 200 and not empty:
             raise reply.error()
         try:
-            if self._pages is None:
-                self._pages = 0 if empty else int(reply.json()["pages"])
+            if self.pages is None:
+                self.pages = 0 if empty else int(reply.json()["pages"])
                 return []
             lines = [] if empty else reply.body.splitlines()
             entries = [read_entry(json.loads(line)) for line in lines if line.strip()]
@@ -100,7 +100,7 @@ class CrawlQuery:
         return entries
 
 
-def read_entry(fields: dict[str, Any], timestamp: str = "") -> CdxEntry:
+def read_entry(fields: dict[str, Any], timestamp: str = "", sort_key: str = "") -> CdxEntry:
     return CdxEntry(
         url=fields["url"],
         timestamp=timestamp or fields["timestamp"],
@@ -111,6 +111,7 @@ def read_entry(fields: dict[str, Any], timestamp: str = "") -> CdxEntry:
         filename=fields.get("filename", ""),
         offset=int(fields.get("offset", 0)),
         length=int(fields.get("length", 0)),
+        sort_key=sort_key,
     )
 
 

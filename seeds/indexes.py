@@ -3,13 +3,13 @@
 import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
 
-from seeds import commoncrawl, wayback
+from seeds import wayback
 from seeds.batch import Batch, Position
-from seeds.bulk import IndexFiles, NoIndexFiles
 from seeds.cdx import CdxEntry, CdxFilter, Pattern
 from seeds.commoncrawl import Crawl, CrawlQuery
+from seeds.crawl_choice import CrawlFinder
+from seeds.data_host import NoSuchFile
 from seeds.service import Access, Service
 
 log = logging.getLogger(__name__)
@@ -23,41 +23,58 @@ class CommonCrawl:
     pattern: Pattern
     selection: CdxFilter
     names: Sequence[str] = ()  # of crawls
-    newest: int = 1  # crawls, if none is named
+    newest: int | None = None  # crawls; by default one, and an older one if that lacks the pattern
     bulk: bool | None = None  # by default, if the pattern is vast
 
     def __call__(self, position: Position) -> Iterator[Batch]:
-        index = Service(self.access, commoncrawl.INDEX_INTERVAL)
-        data = Service(self.access, commoncrawl.DATA_INTERVAL)
+        finder = CrawlFinder(self.access, self.pattern, self.selection, self._prefers_bulk)
         # The position keeps the list, so that a new crawl does not change a resumed harvest.
-        crawls = [Crawl(*pair) for pair in position["crawls"]] if position else self._crawls(index)
+        if position:
+            crawls = [Crawl(*pair) for pair in position["crawls"]]
+        else:
+            crawls = finder.choose(self.names, self.newest or 1)
+        is_fallback = position.get("is_fallback", False)
+        pages = position.get("pages", 0)
         while crawls:
-            log.info("Reading %s.", crawls[0].id)
-            for entries, place in self._pages(index, data, crawls[0], position):
-                yield self.selection.batch(entries, {"crawls": crawls, **place})
+            crawl = crawls[0]
+            log.info("Reading %s.", crawl.id)
+            for entries, place in self._pages(finder, crawl, position):
+                pages += self.selection.count_kind(entries)
+                state = {"crawls": crawls, "pages": pages, "is_fallback": is_fallback}
+                yield self.selection.batch(entries, state | place)
             crawls, position = crawls[1:], {}
+            if is_fallback and pages:
+                break
+            if not (is_fallback or self.names or self.newest):
+                crawls, is_fallback = self._fallbacks(finder, crawl, pages), True
         yield Batch([], {"crawls": []})
 
-    def _crawls(self, index: Service) -> list[Crawl]:
-        endpoint = self.access.endpoint
-        read = partial(commoncrawl.read_crawl_list, endpoint=endpoint)
-        crawls = index.ask(commoncrawl.crawl_list_url(endpoint), read)
-        return commoncrawl.choose_crawls(crawls, self.names, self.newest, self.selection)
+    @property
+    def _prefers_bulk(self) -> bool:
+        return self.pattern.is_vast if self.bulk is None else self.bulk
 
-    def _pages(self, index: Service, data: Service, crawl: Crawl, position: Position) -> Pages:
-        if (self.pattern.is_vast if self.bulk is None else self.bulk) and "page" not in position:
-            files = IndexFiles(data, self.access.endpoint or commoncrawl.DATA, crawl.id)
+    def _fallbacks(self, finder: CrawlFinder, newest: Crawl, pages: int) -> list[Crawl]:
+        """The older crawls to read, until one has anything, after the newest had these `pages`."""
+        is_wide = self._prefers_bulk or self.pattern.is_vast
+        fuller = finder.fuller_than(newest, pages) if is_wide else None
+        if fuller:
+            return [fuller]
+        return [] if pages else finder.older_than(newest)
+
+    def _pages(self, finder: CrawlFinder, crawl: Crawl, position: Position) -> Pages:
+        if self._prefers_bulk and "page" not in position:
+            files = finder.files(crawl.id)
             try:
                 for entries, line in files.entries(self.pattern, position.get("line")):
                     yield entries, {"line": line}
                 return
-            except NoIndexFiles:
+            except NoSuchFile:
                 if self.bulk or not self.access.endpoint:
                     raise
                 log.warning("The endpoint has no cluster.idx, so its query API is asked.")
         query = CrawlQuery(crawl, self.pattern, self.selection, position.get("page", 0))
         while url := query.url:
-            yield index.ask(url, query.read), {"page": query.page}
+            yield finder.index.ask(url, query.read), {"page": query.page}
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,12 +5,13 @@ import math
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from functools import partial
 from typing import NamedTuple
 from urllib.parse import urlencode
 
 from seeds.batch import Batch, Position
-from seeds.failures import BadFile, ServiceError, Unavailable
+from seeds.failures import BadFile, BadQuery, ServiceError, Unavailable
 from seeds.service import Access, Reply, Service
 from seeds.unpacking import Source, name_of
 from seeds.wordlists import read_terms
@@ -32,14 +33,19 @@ def read_words(source: Source, encoding: str | None = None) -> list[str]:
     return words
 
 
-def make_queries(words: Sequence[str], size: int, count: int, seed: int) -> list[str]:
-    """Distinct tuples, as far as there are so many. A higher `count` only adds to the list."""
+def make_queries(
+    words: Sequence[str], size: int, count: int, seed: int, fixed: str = ""
+) -> list[str]:
+    """Distinct tuples, as far as there are so many, each followed by the `fixed` part.
+
+    A higher `count` only adds to the list.
+    """
     size, chance = min(size, len(words)), random.Random(seed)
     queries: dict[frozenset[str], str] = {}
     while len(queries) < min(count, math.comb(len(words), size)):
         chosen = chance.sample(words, size)
         queries.setdefault(frozenset(chosen), " ".join(f'"{w}"' if " " in w else w for w in chosen))
-    return list(queries.values())
+    return [f"{query} {fixed}".strip() for query in queries.values()]
 
 
 class _ResultPage(NamedTuple):
@@ -53,11 +59,13 @@ class Searx:
     queries: Sequence[str]
     languages: Sequence[str] = ()
     pages: int = 10  # at most, for each query
-    engines: str = ""
+    engines: Sequence[str] = ()
     _reported: set[str] = field(default_factory=set)
 
     def __call__(self, position: Position) -> Iterator[Batch]:
         service = Service(self.access, INTERVAL)
+        if self.engines:
+            self._check_engines(service)
         searches = [(query, code) for query in self.queries for code in self.languages or [""]]
         for number in range(position.get("search", 0), len(searches)):
             seen, failed = position.get("seen", []), position.get("failed", [])
@@ -76,16 +84,39 @@ class Searx:
             yield Batch([], position)
 
     def _url(self, query: str, language: str, page: int) -> str:
-        optional = {"language": language, "engines": self.engines}
+        optional = {"language": language, "engines": ",".join(self.engines)}
         parameters = {"q": query, "format": "json", "pageno": page}
         parameters |= {name: value for name, value in optional.items() if value}
-        base = (self.access.endpoint or "").removesuffix("/search")
-        return f"{base}/search?{urlencode(parameters)}"
+        return f"{self._base}/search?{urlencode(parameters)}"
+
+    @property
+    def _base(self) -> str:
+        return (self.access.endpoint or "").removesuffix("/search")
+
+    def _check_engines(self, service: Service) -> None:
+        """Searx drops an unknown name without a word, and then lets its default engines answer."""
+        known = service.ask(f"{self._base}/config", _read_engines)
+        if not known:
+            log.warning("The instance does not list its engines, so --engines is not checked.")
+        elif unknown := [name for name in self.engines if name not in known]:
+            close = get_close_matches(unknown[0].lower(), known)
+            raise BadQuery(
+                f"the instance has no engine {' or '.join(map(repr, unknown))}; "
+                f"it has {', '.join(close or known)}{' among others' if close else ''}"
+            )
 
     def _report(self, failed: dict[str, str]) -> None:
         for engine in sorted(failed.keys() - self._reported):
             log.warning("Results are missing from the engine %s: %s.", engine, failed[engine])
         self._reported.update(failed)
+
+
+def _read_engines(reply: Reply) -> list[str]:
+    """The names in the instance's configuration; none if it does not publish that."""
+    try:
+        return sorted(str(engine["name"]) for engine in reply.json()["engines"])
+    except (Unavailable, KeyError, TypeError):
+        return []
 
 
 def _read_page(reply: Reply, failed_before: Sequence[str]) -> _ResultPage:

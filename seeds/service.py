@@ -3,6 +3,7 @@
 import json
 import logging
 import re
+import ssl
 import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -64,6 +65,8 @@ class Access:
     timeout: float
     endpoint: str | None = None  # in place of the public service; without a final slash
     delay: float | None = None
+    authorities: str | bool = True  # a file or folder of certificates; True for certifi's
+    proxy_for: Callable[[str], str | None] = lambda url: None
 
     def interval(self, least: float) -> float:
         """A public service's own rate can be slowed, but not sped up."""
@@ -81,6 +84,8 @@ class Service:
         self._penalty = penalty
         self._opens = 0.0
         self._session = requests.Session()
+        self._session.trust_env = False  # requests reads other variables than the crawler does
+        self._session.verify = access.authorities
         self._session.headers["User-Agent"] = access.user_agent
 
     def ask(self, url: str, read: Callable[[Reply], T], headers: dict[str, str] | None = None) -> T:
@@ -119,8 +124,15 @@ class Service:
     def _exchange(self, url: str, headers: dict[str, str] | None) -> Reply:
         timeout, body = self._access.timeout, bytearray()
         deadline = time.monotonic() + timeout
+        proxy = self._access.proxy_for(url)
         with self._session.get(
-            url, headers=headers, timeout=timeout, stream=True, allow_redirects=False
+            url,
+            headers=headers,
+            # With socks5h the proxy looks the host up, as the crawler has it do.
+            proxies={"all": proxy.replace("socks5://", "socks5h://")} if proxy else None,
+            timeout=timeout,
+            stream=True,
+            allow_redirects=False,
         ) as response:
             while piece := response.raw.read1(1 << 16, decode_content=True):
                 body += piece
@@ -137,6 +149,9 @@ class Service:
         if isinstance(error, ConnectionRefusedError):  # which is also how a firewall's ban looks
             ban = "; after too many requests, that is a ban of an hour or more"
             return ServiceError(f"{place} refuses the connection{ban if self._penalty else ''}")
+        if isinstance(error, ssl.SSLCertVerificationError):
+            remedy = "if your network has an authority of its own, name it in SSL_CERT_FILE"
+            return ServiceError(f"{place} is not trusted ({error.verify_message}); {remedy}")
         if isinstance(error, TimeoutError):
             return Unavailable(f"{place} did not answer within {self._access.timeout:g} s")
         return Unavailable(f"{place} failed ({error})")

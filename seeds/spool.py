@@ -40,7 +40,7 @@ class Spool:
     def _open(self, path: Path | None, restart: bool) -> None:
         if path:
             path.parent.mkdir(parents=True, exist_ok=True)
-            _forget_old(path.parent)
+            forget_old(path.parent)
         self.path = path
         self._database = sqlite3.connect(path or "", timeout=0)
         self._database.executescript(_SCHEMA)
@@ -94,7 +94,8 @@ class Spool:
             self.path.unlink(missing_ok=True)
 
 
-def _forget_old(folder: Path) -> None:
+def forget_old(folder: Path) -> None:
+    """Delete the unfinished work that has made no progress for `KEPT_DAYS`."""
     for path in folder.glob("*.sqlite*"):
         with suppress(FileNotFoundError):  # another harvest has just finished
             if time.time() - path.stat().st_mtime > KEPT_DAYS * 86400:

@@ -32,8 +32,8 @@ def follow(path, only=lambda words: True, **replaced):
         if not only(words):
             continue
         words = [new for word in words for new in replaced.get(word, [word])]
-        assert words[0] != "harvest" or "--endpoint" in words
-        local = LOCAL if words[0] in ("build", "detect") else []
+        assert words[0] not in ("find", "harvest") or "--endpoint" in words
+        local = LOCAL if words[0] in ("build", "detect", "find") else []
         done = CliRunner().invoke(application(), [*words, *local], catch_exceptions=False)
         assert done.exit_code == 0, (words, done.output)
         printed.setdefault(words[0], done.stdout)

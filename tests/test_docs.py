@@ -40,14 +40,15 @@ def desk(blog, tmp_path, monkeypatch):
     Path("blogs.txt").write_text(blog.url)
 
 
-def test_the_tutorial_leads_from_no_urls_to_a_concordance(blog, desk, tmp_path_factory):
+def test_the_tutorial_leads_from_a_language_to_a_concordance(blog, desk, tmp_path_factory):
     with serve(default=page("<html><p>Servus</p></html>")) as other:
         captures = [Archived(url, languages="deu") for url in (blog.truth()[0]["url"], other.url)]
         crawls = {"CC-MAIN-2020-05": captures}
         with web_archive(tmp_path_factory.mktemp("pywb"), crawls) as archive:
-            asked = [blog.url + "*", "--endpoint", archive.url, "--delay", "0"]
+            asked = ["--endpoint", archive.url]
+            replaced = {"--domain": [], "wordpress.com": asked}
             printed = follow(
-                ROOT / "docs/tutorial.md", lambda words: "flux-demo" not in words, **{"*.at": asked}
+                ROOT / "docs/tutorial.md", lambda words: "flux-demo" not in words, **replaced
             )
     assert "flach über dem Wasser" in printed["search"]
     assert "Wasser" in Path("hits.csv").read_text(encoding="utf-8")

@@ -26,7 +26,7 @@ ROWS = [
     ["pipeline", "demo"],
     ["export"],
     ["search", "report", "mine", "curate"],
-    ["crawl", "posts"],
+    ["crawl", "posts", "find"],
     ["probe", "harvest", "clean"],
     ["corpus", "inputs"],
     ["store"],

@@ -71,7 +71,10 @@ def commoncrawl(
         list[str] | None,
         Option(metavar="ID", callback=split_at_commas, help="Crawls (CC-MAIN-2025-33) or years."),
     ] = None,
-    newest: Annotated[int, Option(min=1, metavar="N", help="Else read the newest N crawls.")] = 1,
+    newest: Annotated[
+        int | None,
+        Option(min=1, metavar="N", help="Else the newest N. Default: a crawl that has PATTERN."),
+    ] = None,
     bulk: Annotated[
         bool | None,
         Option(help="Read the index files, not the API. Default: for a TLD and *.wordpress.com."),
@@ -92,6 +95,32 @@ def commoncrawl(
         query = Pattern.parse(pattern), _selection(context.params, lang), crawl or (), newest, bulk
     access = _access(context.params)
     _print(CommonCrawl(access, *query), ("commoncrawl", access.endpoint, *query), context.params)
+
+
+@command.command(cls=Command)
+def hostgraph(
+    context: Context,
+    pattern: Annotated[str, Argument(metavar="PATTERN", help="A domain, as in '*.at'.")],
+    graph: Annotated[
+        str | None,
+        Option(metavar="ID", help="As in cc-main-2026-apr-may-jun. Default: the newest graph."),
+    ] = None,
+    lang: Lang = None, endpoint: Endpoint = None,
+    raw: Raw = False, limit: Limit = 0, per_blog: PerBlog = PER_BLOG, seed: Seed = 0,
+    blocklist: Blocklists = None, resolve: Resolve = False, restart: Restart = False,
+    delay: Pause = None, timeout: Timeout = TIMEOUT, contact: Contact = None,
+    allow_private: AllowPrivate = False, encoding: Encoding = None, quiet: Quiet = False,
+) -> None:
+    """Hosts that Common Crawl has fetched, or has seen a link to."""
+    from flux.harvest.harvesting import as_usage_errors
+    from seeds.cdx import Pattern
+    from seeds.hostgraph import GraphHarvester
+
+    _without_language(lang, "the host graph")
+    with as_usage_errors():
+        query = Pattern.parse(pattern), graph
+    access = _access(context.params)
+    _print(GraphHarvester(access, *query), ("hostgraph", access.endpoint, *query), context.params)
 
 
 @command.command(cls=Command)
@@ -126,7 +155,13 @@ def searx(
     queries: Annotated[int, Option(min=1, metavar="N", help="Queries to make.")] = 10,
     tuple_size: Annotated[int, Option(min=1, metavar="N", help="Words in a query.")] = 3,
     pages: Annotated[int, Option(min=1, metavar="N", help="Result pages a query, at most.")] = 10,
-    engines: Annotated[str, Option(metavar="NAMES", help="Only these, with commas.")] = "",
+    engines: Annotated[
+        list[str] | None,
+        Option(metavar="NAMES", callback=split_at_commas, help="Only these, with commas."),
+    ] = None,
+    fixed: Annotated[
+        str, Option(metavar="TEXT", help="Add this to every query, as in site:wordpress.com.")
+    ] = "",
     lang: Lang = None,
     raw: Raw = False, limit: Limit = 0, per_blog: PerBlog = PER_BLOG, seed: Seed = 0,
     blocklist: Blocklists = None, resolve: Resolve = False, restart: Restart = False,
@@ -139,9 +174,10 @@ def searx(
 
     with as_usage_errors():
         terms = read_words(words, encoding)
-        search = make_queries(terms, tuple_size, queries, seed), lang or (), pages
+        search = make_queries(terms, tuple_size, queries, seed, fixed), lang or (), pages
     access = _access(context.params)
-    _print(Searx(access, *search, engines), ("searx", access.endpoint, *search), context.params)
+    harvester = Searx(access, *search, list(filter(None, engines or ())))
+    _print(harvester, ("searx", access.endpoint, *search), context.params)
 
 
 @command.command(cls=Command)
@@ -202,20 +238,9 @@ def _selection(options: dict[str, Any], lang: list[str] | None) -> CdxFilter:
 
 
 def _access(options: dict[str, Any]) -> Access:
-    from flux.net.wire import user_agent
-    from seeds.service import Access
-    from seeds.typed_urls import BadUrl, parse_url
+    from flux.harvest.access import access_to
 
-    try:
-        endpoint = None if options["endpoint"] is None else parse_url(options["endpoint"])
-    except BadUrl as error:
-        raise UsageError(f"--endpoint {options['endpoint']!r}: {error}.") from error
-    return Access(
-        user_agent=user_agent(options["contact"]),
-        timeout=options["timeout"],
-        endpoint=endpoint and endpoint.rstrip("/"),
-        delay=options["delay"],
-    )
+    return access_to(options["endpoint"], options["contact"], options["timeout"], options["delay"])
 
 
 def _print(

@@ -8,7 +8,7 @@ from typer.core import TyperCommand, TyperGroup
 # The commands. Each is a module here with a function, or a Typer group, called `command`.
 PURPOSES = {
     "Start": ("demo", "serve"),
-    "Find blogs": ("harvest", "detect"),
+    "Find blogs": ("find", "harvest", "detect"),
     "Build and keep a corpus": ("build", "update", "status", "check"),
     "Review and correct it": ("report", "curate", "audit", "remove"),
     "Ask it questions": (

@@ -21,7 +21,7 @@ from seeds.spool import Spool
 
 log = logging.getLogger(__name__)
 
-_SPOOL_FORMAT = 1  # part of a spool's name; raise it when positions or keys change their meaning
+_SPOOL_FORMAT = 2  # part of a spool's name; raise it when positions or keys change their meaning
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import asyncio
 import ssl
-import urllib.request
 from collections.abc import Mapping
 from contextlib import AsyncExitStack
 from dataclasses import dataclass, field
@@ -13,7 +12,7 @@ from urllib.parse import quote
 
 import httpx
 
-from flux.errors import UsageError
+from flux.net.environment import Proxies
 from flux.net.resolver import Resolver
 from flux.net.target import RequestTarget
 from flux.responses.capture import Capture
@@ -79,15 +78,13 @@ class Wire:
     def __init__(self, settings: Settings) -> None:
         self._timeout = settings.timeout
         self._tls = httpx.create_ssl_context()
-        self._proxies = _proxies_of_environment()
+        self._proxies = Proxies()
         self._large_bodies = asyncio.Semaphore(_LARGE_AT_ONCE)
         self._headers = {"User-Agent": user_agent(settings.contact), "Accept": "*/*"}
 
     def route(self, target: RequestTarget) -> Route:
         """A new route to the target's origin, whose addresses are yet to be looked up."""
-        proxy = self._proxies.get(target.parts.scheme) or self._proxies.get("all")
-        if proxy and urllib.request.proxy_bypass(target.parts.netloc.decode("ascii")):
-            proxy = None
+        proxy = self._proxies.for_url(target.origin)
         transport = httpx.AsyncHTTPTransport(verify=self._tls, proxy=proxy)
         return Route(transport, proxied=proxy is not None)
 
@@ -190,20 +187,3 @@ def failure_of(error: BaseException, url: str, route: Route) -> Failure:
         message = str(cause) or message  # the innermost message is the most telling
         cause = cause.__cause__ or cause.__context__
     return Failure(url, Reason.CONNECTION, message[:200] + via)
-
-
-def _proxies_of_environment() -> dict[str, httpx.Proxy]:
-    """The proxies for "http", "https" and "all", as far as the environment names them."""
-    proxies = {}
-    for scheme, url in urllib.request.getproxies().items():
-        if scheme not in ("http", "https", "all"):
-            continue
-        try:
-            proxies[scheme] = httpx.Proxy(url if "://" in url else f"http://{url}")
-        except (httpx.InvalidURL, ValueError):
-            # The value may hold a password, so it is not repeated.
-            raise UsageError(
-                f"{scheme.upper()}_PROXY is not an http, https or socks5 URL. "
-                "Correct it or unset it."
-            ) from None
-    return proxies

@@ -3,19 +3,18 @@
 import asyncio
 import logging
 import re
-from collections.abc import Generator, Iterator
+from collections.abc import Generator
 from concurrent.futures import Future
-from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
-from threading import Thread
 
 from detect.address import split
 from detect.offline import read_url
 from detect.urls import belongs_to, blog_key, host_key, url_key
 from detect.verdict import Verdict
-from flux.engine.waiting import first_completed, result_of
+from flux.engine.waiting import first_completed
+from flux.net.background import background_loop
 from flux.net.client import Client
 from flux.net.pauses import Paused
 from flux.net.session import Session
@@ -111,7 +110,7 @@ def probe_rows(table: DetectionTable, settings: Settings) -> Generator[int, None
     running: dict[Future[_Verdicts], tuple[str, _HostMemory]] = {}
     warned = False
 
-    with _background_loop(client) as loop:
+    with background_loop(client) as loop:
 
         def start_batch(host: str, memory: _HostMemory, after_row: int) -> None:
             rows = table.waiting_rows(host, after_row, _BATCH)
@@ -170,28 +169,3 @@ async def _probe(session: Session, url: str) -> Verdict:
     if left_its_host and "alias" not in answer.evidence:
         return replace(answer, evidence=("redirect", *answer.evidence))
     return answer
-
-
-@contextmanager
-def _background_loop(client: Client) -> Iterator[asyncio.AbstractEventLoop]:
-    """An event loop for `client`, in a thread of its own.
-
-    There, requests do not time out while the caller is slow to take the rows, and the caller may
-    have a running loop itself, as a notebook has.
-    """
-    started: Future[tuple[asyncio.AbstractEventLoop, asyncio.Event]] = Future()
-
-    async def serve() -> None:
-        stop = asyncio.Event()
-        async with client:
-            started.set_result((asyncio.get_running_loop(), stop))
-            await stop.wait()
-
-    thread = Thread(target=lambda: asyncio.run(serve()), name="flux detect", daemon=True)
-    thread.start()
-    loop, stop = result_of(started)
-    try:
-        yield loop
-    finally:
-        loop.call_soon_threadsafe(stop.set)
-        thread.join()

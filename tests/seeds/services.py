@@ -54,12 +54,12 @@ def ranged(content):
     return answer
 
 
-def index_files(lines):
+def index_files(lines, size=BLOCK):
     """Sorted CDXJ lines as Common Crawl publishes them: shards of gzip blocks, and cluster.idx."""
     files, cluster = {}, []
-    for number, start in enumerate(range(0, len(lines), BLOCK)):
+    for number, start in enumerate(range(0, len(lines), size)):
         shard = f"cdx-{number // BLOCKS_IN_SHARD:05}.gz"
-        block = gzip.compress("".join(f"{x}\n" for x in lines[start : start + BLOCK]).encode())
+        block = gzip.compress("".join(f"{x}\n" for x in lines[start : start + size]).encode())
         key, offset = " ".join(lines[start].split(" ")[:2]), len(files.get(shard, b""))
         cluster.append(f"{key}\t{shard}\t{offset}\t{len(block)}\t{number + 1}\n")
         files[shard] = files.get(shard, b"") + block

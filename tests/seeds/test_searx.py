@@ -110,3 +110,15 @@ def test_file_without_words_is_a_wrong_call(harvest, tmp_path):
     with serve() as site:
         done = harvest("searx", "--words", tmp_path / "none.txt", at=site.url, expect=2)
     assert "holds no words" in done.said
+
+
+def test_an_unknown_engine_is_named(harvest, instance, words):
+    done = harvest("searx", *words, "--engines", "good,godo", at=instance, expect=2)
+    assert "no engine 'godo'; it has good" in done.said
+
+
+def test_the_fixed_part_is_in_every_query(harvest, words):
+    with serve(default=json_page({"results": []})) as site:
+        harvest("searx", *words, "--fixed", "site:wordpress.com", at=site.url)
+    queries = [parameters(path)["q"].split() for path in site.paths]
+    assert [query[3:] for query in queries] == [["site:wordpress.com"]] * 10

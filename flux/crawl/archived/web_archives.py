@@ -19,8 +19,8 @@ from flux.responses.payload import decode_payload
 from flux.responses.status import redirect_target
 from flux.warc.reader import read_captures
 from seeds import commoncrawl, wayback
-from seeds.bulk import data_error
 from seeds.cdx import CdxEntry, CdxFilter, CdxQuery, Pattern
+from seeds.data_host import data_error
 from seeds.failures import ServiceError, Unavailable
 from seeds.service import Reply
 

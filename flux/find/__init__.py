@@ -1,0 +1,1 @@
+"""`flux find`: a random sample of the living WordPress blogs in a language."""
