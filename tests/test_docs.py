@@ -45,7 +45,8 @@ def test_the_tutorial_leads_from_a_language_to_a_concordance(blog, desk, tmp_pat
         captures = [Archived(url, languages="deu") for url in (blog.truth()[0]["url"], other.url)]
         crawls = {"CC-MAIN-2020-05": captures}
         with web_archive(tmp_path_factory.mktemp("pywb"), crawls) as archive:
-            asked = ["--endpoint", archive.url]
+            # Without links, which would lead from the blog's theme to hosts that are not ours.
+            asked = ["--endpoint", archive.url, "--sources", "crawls"]
             replaced = {"--domain": [], "wordpress.com": asked}
             printed = follow(
                 ROOT / "docs/tutorial.md", lambda words: "flux-demo" not in words, **replaced

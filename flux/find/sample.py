@@ -90,7 +90,7 @@ class SearchRecord:
         yield (
             f"The hosts were divided into stretches, of which {self.stretches_read:,} of "
             f"{self.stretches:,} were drawn at random. Their {self.hosts_drawn:,} hosts were "
-            "checked in random order until the sample was full."
+            "checked in random order for as long as blogs were lacking."
         )
         linked = sum(1 for blog in self.blogs if blog.source == LINK)
         if further := len(self.blogs) - self.blogs_in_frame - linked:
@@ -113,7 +113,7 @@ class SearchRecord:
         elif self.estimate is None:
             yield (
                 f"All hosts of the first sources were checked, and {self.blogs_in_frame:,} "
-                f"qualified. So there are at least {len(self.blogs):,} such blogs."
+                f"qualified. So the number of such blogs is at least {len(self.blogs):,}."
             )
         else:
             blogs, low, high = (_rounded(number) for number in self.estimate)

@@ -1,7 +1,6 @@
 """Chooses the crawls and the host graph in which a search looks."""
 
 import logging
-from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
 
@@ -13,8 +12,9 @@ from flux.text.language import language_codes
 from seeds import commoncrawl
 from seeds.cdx import CdxFilter, Pattern
 from seeds.crawl_choice import CrawlFinder
-from seeds.data_host import NoSuchFile, RemoteFile
+from seeds.data_host import NoSuchFile
 from seeds.hostgraph import HostGraph, open_graph
+from seeds.service import Reply
 
 log = logging.getLogger(__name__)
 
@@ -69,8 +69,12 @@ class HostSources:
 
     def require_network(self) -> None:
         """Raise if not even the data host answers. Whether it has the file does not matter."""
-        with suppress(NoSuchFile):
-            RemoteFile(self._finder.data, f"{self._endpoint or commoncrawl.DATA}/robots.txt").size()
+
+        def read(reply: Reply) -> None:
+            if reply.status >= 500:  # which is how a proxy says that it is offline
+                raise reply.error()
+
+        self._finder.data.ask(f"{self._endpoint or commoncrawl.DATA}/robots.txt", read)
 
     @cached_property
     def _newest(self) -> commoncrawl.Crawl:
