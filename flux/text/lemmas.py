@@ -1,10 +1,30 @@
 """The lemma of a word without its context, from simplemma's dictionaries."""
 
-from functools import lru_cache
+from __future__ import annotations
 
+import re
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING
+
+from flux.text.abbreviations import is_function_word
 from flux.text.keys import spelling
+from flux.text.lemma_corrections import corrections
+from flux.text.lemma_rules import Dictionary, mended, of_compound
+
+if TYPE_CHECKING:
+    from simplemma.strategies import DefaultStrategy, DictionaryFactory
 
 _SIMPLEMMA_CODES = {"no": "nb", "bs": "hbs", "hr": "hbs", "sr": "hbs"}
+_CLITIC_HYPHEN = re.compile(r"^-(?:t-)?(?=[^\W\d])")
+_WORD = re.compile(r"'?[^\W\d_][^\d\s/@.:]*")  # and no number, address or emoticon
+# The dictionaries spell out units and initials: km is listed under kilometre, and x under per.
+_NO_VOWEL = re.compile("[b-df-hj-np-tv-xz]{1,3}|[бвгджзклмнпрстфхцчшщ]{1,4}")
+# The stop list has these as other words. With a capital they are mostly nouns.
+_GERMAN_NOUNS = frozenset(
+    {"Dank", "Ende", "Ernst", "Gott", "Mal", "Mittel", "Morgen", "Rechte", "Recht", "Tage"}
+    | {"Tagen", "Tat", "Teil", "Uhr", "Weg", "Zeit", "Macht", "Würde", "Ehe", "Mann", "Wissen"}
+)
+_LONGEST_WORD = 60  # characters
 
 
 def has_lemmas(language: str | None) -> bool:
@@ -18,14 +38,64 @@ def has_lemmas(language: str | None) -> bool:
 def lemma(word: str, language: str | None) -> str:
     """The lemma of the token `word`, whatever its apostrophe and its place in the sentence.
 
-    The first call for a language loads its dictionary, which can take seconds.
+    It has a capital only if the dictionary has one, as for names and German nouns. The first call
+    for a language loads its dictionary, which takes up to two seconds.
     """
-    word = spelling(word)
-    if not (word and language and has_lemmas(language)):
+    word = _CLITIC_HYPHEN.sub("", spelling(word))
+    if len(word) > _LONGEST_WORD or not _WORD.fullmatch(word):
         return word
-    from simplemma import lemmatize
+    small = _in_small_letters(word, language)
+    if not (language and has_lemmas(language)):
+        return small
+    if corrected := corrections(language).get(small):
+        return corrected
+    if _NO_VOWEL.fullmatch(small) and language in ("en", "de", "es", "fi", "fr", "it", "nl", "ru"):
+        return small
+    code = _SIMPLEMMA_CODES.get(language, language)
+    dictionary = _dictionaries().get_dictionary(code)
+    if word[0].isupper() and _keeps_capital(small.capitalize(), language, dictionary):
+        return _look_up(small.capitalize(), code, dictionary)
+    return _look_up(small, code, dictionary)
 
-    if language != "de":
-        word = word.lower()
-    # Unpacked, a dictionary takes up to 450 MB, and one comment is enough to load it.
-    return lemmatize(word, _SIMPLEMMA_CODES.get(language, language), low_memory=True) or word
+
+def _in_small_letters(word: str, language: str | None) -> str:
+    if language in ("tr", "az"):
+        word = word.replace("I", "ı")
+    return word.replace("İ", "i").lower()
+
+
+def _keeps_capital(word: str, language: str, dictionary: Dictionary) -> bool:
+    """Whether the capital of `word` makes it another word: a German noun, or a known name."""
+    small = word.lower()
+    if language == "de":
+        if word in _GERMAN_NOUNS or small not in dictionary:
+            return True
+        return not is_function_word(small, language)
+    if language == "en" or is_function_word(small, language):
+        return False
+    # Киев looks like a form of кий. But a name that is also a plain word's lemma is taken for that.
+    name, plain = dictionary.get(word, small), dictionary.get(small, small)
+    return name[0].isupper() and plain not in (small, name.lower())
+
+
+def _look_up(word: str, code: str, dictionary: Dictionary) -> str:
+    found = dictionary.get(word)
+    if found is None and word.swapcase()[0] + word[1:] not in dictionary:
+        found = of_compound(word, code, dictionary)
+    found = found or _strategy().get_lemma(word, code) or word
+    return mended(word, found.removesuffix(".") or word, code, dictionary)
+
+
+@cache
+def _dictionaries() -> DictionaryFactory:
+    """Packed, since an unpacked one takes up to 450 MB. All stay, as texts come in any order."""
+    from simplemma.strategies.dictionaries import StreamDictionaryFactory
+
+    return StreamDictionaryFactory(cache_max_size=64)
+
+
+@cache
+def _strategy() -> DefaultStrategy:
+    from simplemma.strategies import DefaultStrategy
+
+    return DefaultStrategy(dictionary_factory=_dictionaries())

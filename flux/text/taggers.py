@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from flux.errors import UsageError
+from flux.text.lemmas import has_lemmas, lemma
 from flux.text.tokens import Sentence
 
 NO_POS = "_"
-_SIMPLEMMA_CODES = {"no": "nb", "bs": "hbs", "hr": "hbs", "sr": "hbs"}
 _GET_A_MODEL = "Install one, as in: python -m spacy download de_core_news_sm"
 
 
@@ -31,14 +31,9 @@ def tag(sentences: list[Sentence], language: str | None, models: Mapping[str, st
     """By the language's spaCy model if `models` names one, and otherwise by simplemma."""
     if language and language in models:
         return _by_spacy(sentences, models[language])
-    from simplemma import lemmatize
-    from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
-
-    if (code := _SIMPLEMMA_CODES.get(language or "", language or "")) not in SUPPORTED_LANGUAGES:
+    if not has_lemmas(language):
         return Tags(None, None)
-    words = (word for sentence in sentences for word, _ in sentence)
-    # Unpacked, a dictionary takes up to 450 MB, and one comment is enough to load it.
-    return Tags([lemmatize(word, code, low_memory=True) or word for word in words], None)
+    return Tags([lemma(word, language) for sentence in sentences for word, _ in sentence], None)
 
 
 def installed_models() -> dict[str, str]:
