@@ -4,7 +4,7 @@ from dataclasses import fields
 from typing import Any
 
 from extract.model import Comment, Drop, Node, Post, Provenance, marked_paragraphs
-from extract.quotes import joined
+from extract.spans import joined
 
 _NAMES = {kind: [field.name for field in fields(kind)] for kind in (Post, Comment, Provenance)}
 _LISTS = ("categories", "tags", "links", "authors", "signals", "doubts", "corrected")
@@ -28,7 +28,8 @@ def to_record(post: Post) -> dict[str, Any]:
     for values, item in zip([record, *record["comments"]], [post, *post.comments], strict=True):
         assert isinstance(item, Post | Comment)
         del values["body"]
-        values["text"], values["quotes"] = joined([marked_paragraphs(item.body)])
+        values["text"], spans = joined([marked_paragraphs(item.body)])
+        values |= spans
     return record
 
 

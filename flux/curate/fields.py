@@ -21,6 +21,7 @@ ALL_FIELDS = tuple(dict.fromkeys(name for names in FIELDS.values() for name in n
 OF_FLUX = {
     *FACETS, *Post.__slots__, *BlogSummary.__slots__, "target", "text", "word", "lemma", "pos",
     "quoted", "filename", "quotes", "comment_quotes", "datetime", "modified_datetime", "lc",
+    "listings", "comment_listings",
 }  # fmt: skip
 _COLUMN = re.compile(r"[a-z][a-z0-9_]*")  # what CWB takes as the name of an attribute
 

@@ -28,18 +28,20 @@ def _metadata(text: Text, prefix: str, names: tuple[str, ...]) -> str:
 
 def _blocks(text: Text, rows: TokenRows) -> Iterator[str]:
     numbers = count(1)
-    for sentences, is_quoted in rows.paragraphs(text):
-        opening, quoted = "# newpar\n", "# quoted = true\n" * is_quoted
+    for sentences, paragraph in rows.paragraphs(text):
+        opening, quoted = "# newpar\n", "# quoted = true\n" if paragraph.is_quoted else ""
         for sentence in sentences:
-            yield f"{opening}# sent_id = {text.id}-{next(numbers)}\n{quoted}{_sentence(sentence)}\n"
+            lines = _sentence(sentence, paragraph.is_code)
+            yield f"{opening}# sent_id = {text.id}-{next(numbers)}\n{quoted}{lines}\n"
             opening = ""
 
 
-def _sentence(sentence: TaggedSentence) -> str:
+def _sentence(sentence: TaggedSentence, is_code: bool) -> str:
+    spaced, joined = ("Code=Yes", "Code=Yes|SpaceAfter=No") if is_code else ("_", "SpaceAfter=No")
     running = "".join([token + " " * space for token, space in sentence.tokens]).rstrip()
     tags = ["\t".join((*each, "_")[:2]) for each in sentence.tags] or repeat("_\t_")
     rows = [
-        f"{number}\t{token}\t{tagged}\t_\t_\t_\t_\t_\t{'_' if space else 'SpaceAfter=No'}\n"
+        f"{number}\t{token}\t{tagged}\t_\t_\t_\t_\t_\t{spaced if space else joined}\n"
         for number, (token, space), tagged in zip(count(1), sentence.tokens, tags)
     ]
     return f"# text = {running}\n{''.join(rows)}"

@@ -5,7 +5,7 @@ from datetime import datetime
 from pathlib import Path
 from typing import TextIO
 
-from extract.quotes import Span, joined
+from extract.spans import SPAN_KINDS, Span, joined
 from flux.corpus.texts.text import COLUMNS, COMMENT_COLUMNS, LIST_COLUMNS, Text, flat
 from flux.export.job import ExportJob
 from flux.tables import in_columns, is_formula, write_table
@@ -31,20 +31,19 @@ def spans_cell(spans: list[Span], shift: int = 0) -> str:
 
 def write_csv(job: ExportJob, stream: TextIO) -> None:
     header = [*column_order(job, "text", "comments"), "quotes", "comment_quotes"]
+    header += ["listings", "comment_listings"]
     records = (_csv_record(text, job.raw_cells) for text in job.texts)
     write_table(stream, header, in_columns(header, records), raw=job.raw_cells)
 
 
 def _csv_record(text: Text, raw_cells: bool) -> dict[str, str]:
     record = metadata_cells(text)
-    for name, of_quotes, parts in (
-        ("text", "quotes", [text]),
-        ("comments", "comment_quotes", text.comments),
-    ):
-        content, quotes = joined(part.body_paragraphs() for part in parts)
+    for name, prefix, parts in (("text", "", [text]), ("comments", "comment_", text.comments)):
+        content, spans = joined(part.body_paragraphs() for part in parts)
         gets_apostrophe = not raw_cells and is_formula(content)
         record[name] = content
-        record[of_quotes] = spans_cell(quotes, shift=1 if gets_apostrophe else 0)
+        for kind in SPAN_KINDS:
+            record[prefix + kind] = spans_cell(spans[kind], shift=1 if gets_apostrophe else 0)
     return record
 
 
@@ -56,8 +55,8 @@ def write_parquet(job: ExportJob, target: Path) -> None:
     types |= dict.fromkeys(("year", "comment_count", "depth"), pa.int32())
     types |= dict.fromkeys(LIST_COLUMNS, pa.list_(pa.string()))
     types |= dict.fromkeys(_TYPED_DATES, pa.timestamp("ms"))
-    types |= {"by_author": pa.bool_(), "quotes": pa.list_(pa.list_(pa.int32()))}
-    inside = (*COMMENT_COLUMNS, "text", "datetime", "quotes")
+    types |= {"by_author": pa.bool_()} | dict.fromkeys(SPAN_KINDS, pa.list_(pa.list_(pa.int32())))
+    inside = (*COMMENT_COLUMNS, "text", "datetime", *SPAN_KINDS)
     types["comments"] = pa.list_(pa.struct({name: types[name] for name in inside}))
     schema = pa.schema(types)
     with target.open("wb") as stream, ParquetWriter(stream, schema, compression="zstd") as writer:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
+from extract.model import Paragraph
 from flux.corpus.texts.annotation import Annotation
 from flux.corpus.texts.text import Text
 from flux.export.job import ExportJob
@@ -25,14 +26,14 @@ class TokenRows:
 
             self._tags = ExportTags(job.snapshot, annotation)
 
-    def paragraphs(self, text: Text) -> Iterator[tuple[list[TaggedSentence], bool]]:
-        """The sentences of each paragraph, and whether it is quoted."""
+    def paragraphs(self, text: Text) -> Iterator[tuple[list[TaggedSentence], Paragraph]]:
+        """The sentences of each paragraph, with the paragraph."""
         language = text.source.language
-        found = [(self._tokeniser(each, language), q) for each, q, _ in text.marked_paragraphs()]
+        found = [(self._tokeniser(each.text, language), each) for each in text.marked_paragraphs()]
         whole = [sentence for sentences, _ in found for sentence in sentences]
         tags = self._tags.of(text, whole) if self._tags else iter(())
-        for sentences, quoted in found:
+        for sentences, paragraph in found:
             yield (
                 [TaggedSentence(each, list(islice(tags, len(each)))) for each in sentences],
-                quoted,
+                paragraph,
             )

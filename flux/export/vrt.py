@@ -56,7 +56,7 @@ def write_vrt_files(job: ExportJob, target: Path) -> None:
         write_vrt(replace(job, texts=_listing(job.texts, table, languages)), stream)
     language = max(languages, key=languages.__getitem__, default="en")
     structures = {"text": job.columns, "comment": COMMENT_COLUMNS}
-    structures |= dict.fromkeys(("head", "quote", "p", "s"), ())
+    structures |= dict.fromkeys(("head", "quote", "code", "p", "s"), ())
     tags = TokenRows(job).attributes
     configuration = manatee_configuration(name, target.name, tags, structures, language)
     Path(f"{target}.manatee").write_bytes(configuration.encode())
@@ -74,11 +74,13 @@ def _attribute(value: str) -> str:
 
 
 def _paragraphs(text: Text, rows: TokenRows) -> Iterator[str]:
-    for position, (sentences, is_quoted) in enumerate(rows.paragraphs(text)):
+    for position, (sentences, paragraph) in enumerate(rows.paragraphs(text)):
         tag = "head" if position == 0 and text.title else "p"
         if sentences:
             lines = f"<{tag}>\n{''.join(map(_sentence, sentences))}</{tag}>\n"
-            yield f"<quote>\n{lines}</quote>\n" if is_quoted else lines
+            if paragraph.is_code:
+                lines = f"<code>\n{lines}</code>\n"
+            yield f"<quote>\n{lines}</quote>\n" if paragraph.is_quoted else lines
 
 
 def _sentence(sentence: TaggedSentence) -> str:

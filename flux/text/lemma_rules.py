@@ -12,7 +12,14 @@ Dictionary = Mapping[str, str]  # the lemma of each form
 _COMPOUNDING = frozenset({"da", "de", "et", "fi", "is", "nb", "nl", "nn", "sv"})
 _SHORTEST_PART = 4  # letters; shorter ones are found by chance
 _FRENCH_NOUNS = frozenset(
-    ["salarié", "réfugié", "allié", "employé", "nécessité", "privé", "désolé", "côté", "marché", "député", "traité", "comté", "curé", "carré", "résumé", "procédé", "communiqué", "défilé", "cliché", "fossé", "péché", "congé", "pavé", "gré", "thé", "pré", "dé", "blé", "cité", "vérité", "facilité", "difficulté", "publicité", "volonté", "parti", "pari", "mari", "défi", "souci", "ami", "cri", "tri", "oubli", "abri", "ennui", "appui", "uni", "contenu", "revenu", "menu", "tissu", "vertu", "capitale", "finale", "cathédrale", "centrale", "morale", "spirale", "pédale", "capital", "initiative", "perspective", "tentative", "alternative", "archive", "locomotive", "directive", "offensive", "coopérative", "rive"]
+    """
+    salarié réfugié allié employé nécessité privé désolé côté marché député traité comté curé
+    carré résumé procédé communiqué défilé cliché fossé péché congé pavé gré thé pré dé blé cité
+    vérité facilité difficulté publicité volonté parti pari mari défi souci ami cri tri oubli
+    abri ennui appui uni contenu revenu menu tissu vertu capitale finale cathédrale centrale
+    morale spirale pédale capital initiative perspective tentative alternative archive
+    locomotive directive offensive coopérative rive
+    """.split()  # noqa: SIM905
 )
 _GERMAN_PARTICIPLE = re.compile(r"(\w*?)ge(\w{3,}?e?)t|(\w+ier)t")
 _GERMAN_ADJECTIVES = frozenset(

@@ -14,7 +14,7 @@ from extract.model import (
     marked_paragraphs,
     parent_positions,
 )
-from extract.quotes import joined
+from extract.spans import joined
 
 TextKind = Literal["post", "comment"]
 Value = str | int | tuple[str, ...] | None
@@ -69,9 +69,9 @@ class Text:
         return marked_paragraphs(self.source.body)
 
     def record(self) -> dict[str, object]:
-        """The metadata, the text without its title, and the quotations in that text."""
-        text, quotes = joined([self.body_paragraphs()])
-        return {**self.metadata(), "text": text, "quotes": quotes}
+        """The metadata, the text without its title, and the quotations and listings in it."""
+        text, spans = joined([self.body_paragraphs()])
+        return {**self.metadata(), "text": text, **spans}
 
     def as_post(self) -> Post:
         """The post, without its comments if they are not inside this text."""

@@ -170,7 +170,8 @@ def test_vrt_keeps_within_the_limits_of_cwb(tmp_path):
 def test_the_side_files_of_vrt_declare_all_that_it_holds(corpus, tmp_path):
     export_corpus(corpus, "vrt", tmp_path / "2 it's.vrt")
     texts = vertical((tmp_path / "2 it's.vrt").read_text(encoding="utf-8"))
-    used = {(element.tag, *element.keys()) for element in texts.iterdescendants()} | {("quote",)}
+    used = {(element.tag, *element.keys()) for element in texts.iterdescendants()}
+    used |= {("quote",), ("code",)}
     for name in ("cwb-encode", "cwb-makeall"):  # neither Debian nor conda-forge has the real ones
         (tmp_path / name).write_text(f'#!/bin/sh\nprintf "%s\\n" "$@" > {name}.arguments\n')
         (tmp_path / name).chmod(0o700)

@@ -131,3 +131,16 @@ def test_tei(corpus, tmp_path):
     ]  # fmt: skip
     assert like.get("type") == "reaction"
     flux("validate", file)
+
+
+def test_listings_are_kept_and_marked(tmp_path):
+    listing = Node("pre", ("print(x)",))
+    corpus = corpus_of(tmp_path, [post(1, body=(*body("Es geht."), listing))])
+    text = etree.fromstring(exported(corpus, "vrt"))
+    assert [s.text.split() for s in text.findall("code/p/s")] == [["print", "(", "x", ")"]]
+    tokens = [token for each in conllu.parse(exported(corpus, "conllu")) for token in each]
+    assert "".join(each["form"] for each in tokens if "Code" in (each["misc"] or ())) == "print(x)"
+    export_corpus(corpus, "parquet", tmp_path / "out.parquet")
+    tables = pyarrow.parquet.read_table(tmp_path / "out.parquet").to_pylist()
+    for row in (*records(corpus), *rows(exported(corpus, "csv")), *tables):
+        assert quotations(row["text"], row["listings"]) == ["print(x)"]
