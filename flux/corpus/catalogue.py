@@ -5,16 +5,19 @@ import json
 import shutil
 import sqlite3
 import zlib
+from bisect import bisect_left
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+from detect.urls import url_key
 from extract.record import from_stored, to_stored
 from flux.corpus.curation import Curation, Verdict
 from flux.corpus.snapshot import StoredFile
 from flux.files import atomic_write, draft_of
 from flux.store.database import connect, connect_immutable
+from flux.store.posts import Position
 
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS posts (
@@ -33,19 +36,26 @@ CREATE TABLE IF NOT EXISTS posts (
     author TEXT,
     language TEXT,
     comments INTEGER NOT NULL,
-    doubts TEXT              -- with spaces between them; NULL if there are none
+    doubts TEXT,             -- with spaces between them; NULL if there are none
+    address INTEGER,         -- the `short_hash` of its URL's key
+    lot INTEGER NOT NULL     -- that of its id, which puts the posts in a random order
 );
 CREATE INDEX IF NOT EXISTS posts_in_order ON posts (blog, date, id);
 CREATE INDEX IF NOT EXISTS posts_by_part ON posts (part, offset);
 CREATE INDEX IF NOT EXISTS dropped_posts ON posts (verdict, id) WHERE verdict NOT NULL;
+CREATE INDEX IF NOT EXISTS copies ON posts (duplicate_of) WHERE duplicate_of NOT NULL;
+CREATE INDEX IF NOT EXISTS posts_by_address ON posts (address);
+CREATE INDEX IF NOT EXISTS posts_by_lot ON posts (verdict, lot);
 CREATE INDEX IF NOT EXISTS doubtful_posts ON posts (id) WHERE doubts NOT NULL;
 CREATE TABLE IF NOT EXISTS parts (
-    name TEXT PRIMARY KEY, place INTEGER, kept INTEGER, size INTEGER, checksum INTEGER
+    name TEXT PRIMARY KEY, place INTEGER, kept INTEGER, size INTEGER, checksum INTEGER,
+    last TEXT                -- the `Position` of its last post, in JSON
 );
 CREATE TABLE IF NOT EXISTS tallies (
     part TEXT, blog TEXT, verdict TEXT, posts INTEGER, comments INTEGER
 );
 CREATE INDEX IF NOT EXISTS tallies_by_part ON tallies (part);
+CREATE INDEX IF NOT EXISTS tallies_by_blog ON tallies (blog);
 CREATE TABLE IF NOT EXISTS writers (  -- for pseudonyms: the names before and after the decisions
     blog TEXT, name TEXT, part TEXT, PRIMARY KEY (blog, name, part)
 ) WITHOUT ROWID;
@@ -57,42 +67,118 @@ _SMALLEST, _ODDS, _LARGEST = 500, 500, 3000
 Rows = list[Verdict]
 
 
+class _PartPlan(NamedTuple):
+    name: str
+    last: Position
+
+
+def short_hash(text: str) -> int:
+    digest = hashlib.blake2b(text.encode(errors="replace"), digest_size=6).digest()
+    return int.from_bytes(digest)
+
+
+def is_intact(catalogue: StoredFile, folder: Path) -> bool:
+    """Whether a catalogue and its parts are there, and are what today's code would write."""
+    if not _is_usable(catalogue, folder):
+        return False
+    with closing(connect_immutable(folder / catalogue.name)) as database:
+        return not _lost_parts(database, folder)
+
+
 def write_catalogue(
-    posts: Curation | None, shard: int, folder: Path, previous: StoredFile | None
+    posts: Curation | None,
+    shard: int,
+    folder: Path,
+    previous: StoredFile | None,
+    *,
+    knows_changes: bool,
 ) -> StoredFile:
-    """The catalogue of a shard's posts. Only parts that `previous` lacks are read or written."""
-    names = [_name(shard, rows) for rows in _parts(posts)]
-    path = folder / f"{shard:03}-{_digest([_SCHEMA, *names])}.catalogue"
-    reusable = _parts_in(previous, folder) if previous else set()
-    if (
-        previous
-        and previous.is_whole(folder)
-        and (previous.name, reusable) == (path.name, {*names})
-    ):
-        return previous
+    """The catalogue of a shard's posts. Only parts that `previous` lacks are written.
+
+    `knows_changes` says that the store's unpublished posts are all that differs from `previous`.
+    Then only their parts are looked at.
+    """
+    reusable: set[str] = set()
+    unchanged: dict[Position | None, _PartPlan] = {}
+    if previous and _is_usable(previous, folder):
+        with closing(connect_immutable(folder / previous.name)) as old:
+            reusable = {name for (name,) in old.execute("SELECT name FROM parts")}
+            reusable -= _lost_parts(old, folder)
+            if posts and knows_changes:
+                unchanged = _unchanged_parts(old, reusable, posts)
+    plans = list(_plan_parts(posts, shard, unchanged)) if posts else []
+    names = [plan.name for plan in plans]
+    path = folder / f"{shard:03}-{_digest(names)}{_schema_digest()}.catalogue"
+    if previous and previous.name == path.name and is_intact(previous, folder):
+        return previous.renewed(folder)
     with draft_of(path, sync=True) as draft:
         if previous and reusable:
             shutil.copyfile(folder / previous.name, draft)
         with closing(connect(draft, _SCHEMA)) as catalogue, catalogue:
             catalogue.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")
             _keep_only(catalogue, reusable.intersection(names))
-            for place, (name, rows) in enumerate(zip(names, _parts(posts), strict=True)):
+            after = None
+            for place, (name, last) in enumerate(plans):
                 if posts and name not in reusable:
-                    _add_part(catalogue, posts, folder / f"{name}.records", rows)
+                    _add_part(catalogue, posts, folder / f"{name}.records", _cut(posts, after))
                 catalogue.execute("UPDATE parts SET place = ? WHERE name = ?", (place, name))
+                after = last
     return StoredFile.of(path)
 
 
-def _parts(posts: Curation | None) -> Iterator[Rows]:
-    part: Rows = []
-    for row in posts.verdicts() if posts else ():
-        part.append(row)
-        may_end = len(part) >= _SMALLEST and zlib.crc32(row["id"].encode()) % _ODDS == 0
-        if may_end or len(part) == _LARGEST:
-            yield part
-            part = []
-    if part:
-        yield part
+def _is_usable(catalogue: StoredFile, folder: Path) -> bool:
+    is_of_today = catalogue.name.endswith(f"{_schema_digest()}.catalogue")
+    return is_of_today and catalogue.is_whole(folder)
+
+
+def _schema_digest() -> str:
+    return _digest(_SCHEMA)[:6]
+
+
+def _unchanged_parts(
+    old: sqlite3.Connection, reusable: set[str], posts: Curation
+) -> dict[Position | None, _PartPlan]:
+    """The parts that no changed post has left or joins, by the position after which they begin."""
+    rows = old.execute("SELECT name, last FROM parts ORDER BY place")
+    plans = [_PartPlan(name, Position(*json.loads(last))) for name, last in rows]
+    ends = [plan.last for plan in plans]
+    unchanged = set(reusable)
+    for identifier, position in posts.store.unpublished() if plans else ():
+        for (part,) in old.execute("SELECT part FROM posts WHERE id = ?", (identifier,)):
+            unchanged.discard(part)
+        if position:
+            unchanged.discard(plans[min(bisect_left(ends, position), len(plans) - 1)].name)
+    starts = zip([None, *ends], plans, strict=False)
+    return {after: plan for after, plan in starts if plan.name in unchanged}
+
+
+def _plan_parts(
+    posts: Curation, shard: int, unchanged: dict[Position | None, _PartPlan]
+) -> Iterator[_PartPlan]:
+    after = None
+    while True:
+        plan = unchanged.get(after)
+        if plan is None:
+            if not (rows := _cut(posts, after)):
+                return
+            plan = _PartPlan(_name(shard, rows), _position(rows[-1]))
+        yield plan
+        after = plan.last
+
+
+def _cut(posts: Curation, after: Position | None) -> Rows:
+    """The posts of the part that begins after this position."""
+    rows: Rows = []
+    for row in posts.verdicts(after):
+        rows.append(row)
+        may_end = len(rows) >= _SMALLEST and zlib.crc32(row["id"].encode()) % _ODDS == 0
+        if may_end or len(rows) == _LARGEST:
+            break
+    return rows
+
+
+def _position(row: Verdict) -> Position:
+    return Position(row["blog"], row["date"] or "", row["id"])
 
 
 def _name(shard: int, rows: Rows) -> str:
@@ -103,14 +189,11 @@ def _digest(values: object) -> str:
     return hashlib.blake2b(json.dumps(values).encode(), digest_size=10).hexdigest()
 
 
-def _parts_in(catalogue: StoredFile, folder: Path) -> set[str]:
-    """The names of a catalogue's parts whose files are there, and of the right size."""
-    if not catalogue.is_whole(folder):
-        return set()
-    with closing(connect_immutable(folder / catalogue.name)) as database:
-        sizes = dict(database.execute("SELECT name, size FROM parts"))
+def _lost_parts(catalogue: sqlite3.Connection, folder: Path) -> set[str]:
+    """The names of the parts whose files are missing, or of the wrong size."""
+    sizes = dict(catalogue.execute("SELECT name, size FROM parts"))
     paths = {name: folder / f"{name}.records" for name in sizes}
-    return {n for n, path in paths.items() if path.exists() and path.stat().st_size == sizes[n]}
+    return {n for n, path in paths.items() if not path.exists() or path.stat().st_size != sizes[n]}
 
 
 def _keep_only(catalogue: sqlite3.Connection, names: set[str]) -> None:
@@ -143,6 +226,8 @@ def _add_part(catalogue: sqlite3.Connection, posts: Curation, path: Path, rows: 
                 "language": post["language"],
                 "comments": len(post["comments"]),
                 "doubts": " ".join(post["doubts"]) or None,
+                "address": post["url"] and short_hash(url_key(post["url"])),
+                "lot": short_hash(row["id"]),
             }
             columns, marks = ", ".join(values), ", :".join(values)
             catalogue.execute(f"INSERT INTO posts ({columns}) VALUES (:{marks})", values)
@@ -150,10 +235,11 @@ def _add_part(catalogue: sqlite3.Connection, posts: Curation, path: Path, rows: 
     catalogue.executemany(
         "INSERT INTO writers VALUES (?, ?, ?)", ((*each, path.stem) for each in sorted(writers))
     )
-    _, size, checksum = StoredFile.of(path)
+    file, last = StoredFile.of(path), json.dumps(_position(rows[-1]))
     kept = sum(row["verdict"] is None for row in rows)
     catalogue.execute(
-        "INSERT INTO parts VALUES (?, NULL, ?, ?, ?)", (path.stem, kept, size, checksum)
+        "INSERT INTO parts VALUES (?, NULL, ?, ?, ?, ?)",
+        (path.stem, kept, file.size, file.checksum, last),
     )
     catalogue.execute(
         """INSERT INTO tallies SELECT part, blog, verdict, count(*), sum(comments) FROM posts

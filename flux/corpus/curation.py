@@ -1,17 +1,22 @@
-"""Laying decisions over the extracted posts, as they are published. No capture changes."""
+"""What the decisions make of the extracted posts. No capture or stored record changes.
+
+Selection asks here before any filter does, and publication applies the corrections.
+"""
 
 import hashlib
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from typing import Any, TypeVar
 
 from detect.urls import blog_key, url_key
 from extract.comment_keys import comment_key
-from extract.model import Comment, Drop, Post
+from extract.model import Comment, Drop, Post, Reason
 from extract.replies import with_replies
-from flux.corpus.decisions import Decision, Scope, in_force
-from flux.store.posts import PostStore
+from flux.corpus.decisions import Decision, Scope, in_force, read_decisions
+from flux.store.folder import CorpusFolder
+from flux.store.posts import Position, PostStore
 
 CURATED = "curated"  # in `Post.rules`, for a field that a decision has set
 FIELDS: dict[Scope, tuple[str, ...]] = {
@@ -21,10 +26,12 @@ FIELDS: dict[Scope, tuple[str, ...]] = {
 }
 _LISTS = ("categories", "tags")
 _FILTERED = {
-    Drop.GONE, Drop.SHORT, Drop.UNDATED, Drop.LANGUAGE, Drop.LICENCE, Drop.SPAM, Drop.DUPLICATE,
+    Drop.SHORT, Drop.UNDATED, Drop.LANGUAGE, Drop.LICENCE, Drop.SPAM, Drop.DUPLICATE,
     Drop.NEAR_DUPLICATE, Drop.SAMPLED_OUT,
 }  # fmt: skip
-_WITHHELD = (Drop.OPTED_OUT, Drop.PROTECTED)
+_WITHDRAWN = (Drop.OPTED_OUT, Drop.PROTECTED, Drop.GONE)  # by the author, which no decision outranks
+_NOTED = "decisions"  # the name of a note in a shard's posts
+_blog_key = lru_cache(maxsize=1024)(blog_key)
 
 Verdict = dict[str, Any]  # a row of `PostStore.verdicts`
 Item = TypeVar("Item", Post, Comment)
@@ -36,6 +43,10 @@ class CurationSummary:
 
     columns: tuple[str, ...] = ()  # the makers' own
     counts: tuple[tuple[str, str, str, int], ...] = ()  # action, scope, field, and how many
+
+    @property
+    def total(self) -> int:
+        return sum(count for *_, count in self.counts)
 
     @classmethod
     def of(cls, decisions: Iterable[Decision]) -> "CurationSummary":
@@ -49,11 +60,27 @@ def obstacle_to_keeping(post: Post) -> str | None:
     """Why no decision can keep this dropped post."""
     if post.drop == Drop.PROTECTED:
         return "it is behind a password"
+    if post.drop == Drop.GONE:
+        return "its author has deleted it"
     if post.drop in _FILTERED:  # the filters look at a reservation first
         return None
     if post.drop == Drop.OPTED_OUT or post.tdm_reserved or "opt_out" in post.rules:
         return "its site has opted out"
     return None if post.body else "no text of it was found"
+
+
+def decisions_by_shard(corpus: CorpusFolder) -> dict[int, list[Decision]]:
+    """The decisions in force, with a list for every shard."""
+    by_shard: dict[int, list[Decision]] = {number: [] for number in range(corpus.shards)}
+    shard_of = lru_cache(maxsize=None)(corpus.shard_of)
+    for decision in in_force(read_decisions(corpus.path)):
+        by_shard[shard_of(f"http://{decision.blog}")].append(decision)
+    return by_shard
+
+
+def has_noted(store: PostStore, decisions: Sequence[Decision]) -> bool:
+    """Whether these are the decisions of the shard's last `Curation.note_changes`."""
+    return (store.note(_NOTED) or "") == _digest_of(decisions)
 
 
 class Curation:
@@ -63,25 +90,68 @@ class Curation:
         self.store = store
         self._on_blogs: dict[str, list[Decision]] = defaultdict(list)
         self._on_posts: dict[str, list[Decision]] = defaultdict(list)
-        for decision in in_force(decisions):
+        self._decisions = in_force(decisions)
+        for decision in self._decisions:
             if decision.scope == "blog":
                 self._on_blogs[decision.target].append(decision)
             else:
                 self._on_posts[decision.target.partition("_")[0]].append(decision)
-        self._keys = {blog: blog_key(blog) for blog in store.stamps()}
         self._follow_new_ids()
 
-    def verdicts(self) -> Iterator[Verdict]:
-        """The store's verdicts with the decisions applied. A correction changes the revision."""
-        for row in map(dict, self.store.verdicts()):
-            for decision in reversed(self._on(row["blog"], row["id"])):
-                if decision.action != "set" and decision.scope != "comment":
-                    row |= self._verdict(row, decision)
-                    break
-            if edits := self._edits(row["blog"], row["id"]):
-                choices = [(each.action, each.target, each.field, each.value) for each in edits]
-                row["revision"] = _digest((row["revision"], choices))
+    def note_changes(self) -> None:
+        """Have the posts selected and published again whose decisions have changed."""
+        now = {key: _digest_of(each) for key, each in (self._on_blogs | self._on_posts).items()}
+        with self.store.database as database:
+            before = dict(database.execute("SELECT target, digest FROM decided"))
+            changed = {target for target, _ in now.items() ^ before.items()}
+            self.store.mark_changed(filter(self.store.has, changed))
+            for blog in self._blogs_named({key for key in changed if not self.store.has(key)}):
+                self.store.mark_changed(self.store.identifiers(blog))
+            for target in changed:
+                database.execute("DELETE FROM decided WHERE target = ?", (target,))
+                if target in now:
+                    database.execute("INSERT INTO decided VALUES (?, ?)", (target, now[target]))
+            self.store.set_note(_NOTED, _digest_of(self._decisions))
+
+    def ruling(self, blog: str, identifier: str) -> Decision | None:
+        """The decision to exclude or to keep this post, be it on the post or on its blog."""
+        for decision in reversed(self._on(blog, identifier)):
+            if decision.action != "set" and decision.scope != "comment":
+                return decision
+        return None
+
+    def reason_to_drop(
+        self, identifier: str, ruling: Decision | None, flaw: Reason | None, filtered: Reason | None
+    ) -> Reason | None:
+        """Weigh a post's `ruling` against the reasons of extraction and of the filters."""
+        reason = flaw or filtered
+        if not ruling or (reason and reason[0] in _WITHDRAWN):
+            return reason
+        is_named = ruling.scope == "post"
+        if ruling.action == "exclude":
+            # What was dropped anyway keeps its reason, unless it was named itself.
+            return (Drop.EXCLUDED, ruling.why or "") if is_named or not reason else reason
+        if flaw and flaw[0] not in _FILTERED:
+            post = self.store.extracted(identifier) if is_named else None
+            if not post or obstacle_to_keeping(post):
+                return flaw
+        return filtered if filtered and filtered[0] in _WITHDRAWN else None
+
+    def verdicts(self, after: Position | None = None) -> Iterator[Verdict]:
+        """The store's verdicts, as they are published. A correction changes the revision."""
+        for row in map(dict, self.store.verdicts(after)):
+            ruling = self.ruling(row["blog"], row["id"])
+            if ruling and ruling.action == "exclude" and not row["verdict"]:
+                # Selection drops such a post. No snapshot may show it even if that has not run.
+                row |= {"verdict": Drop.EXCLUDED.value, "detail": ruling.why}
+            if edits := self.digest_of_edits(row["blog"], row["id"]):
+                row["revision"] = _digest((row["revision"], edits))
             yield row
+
+    def digest_of_edits(self, blog: str, identifier: str) -> str:
+        """Changes with what `apply` does to this post; empty if that is nothing."""
+        choices = [(e.action, e.target, e.field, e.value) for e in self._edits(blog, identifier)]
+        return _digest(choices) if choices else ""
 
     def changes(self, blog: str, identifier: str) -> bool:
         """Whether `apply` would do anything to this post."""
@@ -99,46 +169,36 @@ class Curation:
 
     def comments(self, post: Post) -> Iterator[tuple[str, Comment | None]]:
         """The key of each extracted comment, and the comment as decided; None if excluded."""
-        edits = [each for each in self._on_posts.get(post.id or "", ()) if each.scope == "comment"]
+        edits = defaultdict(list)
+        for decision in self._on_posts.get(post.id or "", ()):
+            edits[decision.target.partition("_")[2]].append(decision)
         for comment in post.comments:
-            key = comment_key(comment)
-            own = [each for each in edits if each.target.partition("_")[2] == key]
+            own = edits[key := comment_key(comment)]
             for decision in (each for each in own if each.action == "set"):
                 comment = _corrected(comment, decision)
             yield key, None if any(each.action == "exclude" for each in own) else comment
 
     def _on(self, blog: str, identifier: str) -> Sequence[Decision]:
-        on_blog = self._on_blogs.get(self._keys.get(blog, ""), [])
+        on_blog = self._on_blogs.get(_blog_key(blog), [])
         return on_blog + self._on_posts.get(identifier, [])
 
     def _edits(self, blog: str, identifier: str) -> list[Decision]:
         decisions = self._on(blog, identifier)
         return [each for each in decisions if each.action == "set" or each.scope == "comment"]
 
-    def _verdict(self, row: Verdict, decision: Decision) -> Verdict:
-        if row["verdict"] in _WITHHELD:
-            return {}
-        if decision.action == "exclude":
-            excluded = {"verdict": Drop.EXCLUDED.value, "detail": decision.why}
-            # What was dropped anyway keeps its reason, unless it was named itself.
-            is_named = decision.scope == "post"
-            return excluded | {"duplicate_of": None} if is_named or not row["verdict"] else {}
-        if row["verdict"] and row["verdict"] not in _FILTERED:
-            post = self.store.get(row["id"]) if decision.scope == "post" else None
-            if not post or obstacle_to_keeping(post):
-                return {}
-        return dict.fromkeys(("verdict", "detail", "duplicate_of"))
+    def _blogs_named(self, keys: Collection[str]) -> list[str]:
+        """The base URLs of the shard's blogs with these keys."""
+        return [blog for blog in self.store.stamps() if blog_key(blog) in keys] if keys else []
 
     def _follow_new_ids(self) -> None:
         """A post gets another id when WordPress's number for it becomes known. Its URL stays."""
-        here = set(self._keys.values())
         strays: dict[str, dict[str, str]] = defaultdict(dict)  # by blog: URL key to the old id
         for identifier, (decision, *_) in self._on_posts.items():
-            if decision.blog in here and not self.store.packed(identifier):
+            if not self.store.has(identifier):
                 strays[decision.blog][url_key(decision.url)] = identifier
-        for blog in (blog for blog, key in self._keys.items() if key in strays):
+        for blog in self._blogs_named(strays):
             for post in self.store.posts(dropped=True, blog=blog):
-                if old := strays[self._keys[blog]].get(url_key(post.url or "")):
+                if old := strays[blog_key(blog)].get(url_key(post.url or "")):
                     self._on_posts[post.id or ""][:0] = self._on_posts[old]
 
 
@@ -169,6 +229,11 @@ def _corrected(item: Item, decision: Decision) -> Item:
     if isinstance(item, Comment) and name == "language":
         values["language_inherited"] = False
     return replace(item, **values)
+
+
+def _digest_of(decisions: Sequence[Decision]) -> str:
+    rows = [(each.action, each.target, each.field, each.value, each.why) for each in decisions]
+    return _digest(rows) if rows else ""
 
 
 def _digest(values: object) -> str:

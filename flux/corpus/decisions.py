@@ -1,16 +1,22 @@
-"""The file of decisions that a corpus's makers have taken, one on each line, the oldest first."""
+"""The file of decisions that a corpus's makers have taken, one on each line, the oldest first.
+
+The state holds a copy, by which a run notices that the file was lost or cut, and a repair
+restores it.
+"""
 
 import json
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, fields
+from functools import lru_cache
 from pathlib import Path
 from typing import Literal, get_args
 
 from flux.errors import CorpusError
-from flux.files import atomic_write
+from flux.files import atomic_write, read_file
 from flux.lines import json_line
 
 DECISIONS = "curation.jsonl"
+_COPY = f"state/{DECISIONS}"
 
 Action = Literal["exclude", "keep", "set", "undo"]
 Scope = Literal["blog", "post", "comment"]
@@ -31,17 +37,61 @@ class Decision:
     why: str | None = None
 
 
+class GarbledDecision(CorpusError):
+    def __init__(self, path: Path, line: int) -> None:
+        super().__init__(path, line)
+        self.path, self.line = path, line
+
+    def __str__(self) -> str:
+        return (
+            f"{self.path}, line {self.line} is no decision that flux wrote. "
+            "Correct the line, or run flux check --repair."
+        )
+
+
+_NAMES = tuple(field.name for field in fields(Decision))
+
+
 def read_decisions(corpus: Path) -> list[Decision]:
-    path = corpus / DECISIONS
-    lines = path.read_bytes().splitlines() if path.exists() else []
-    return [_decision(line, f"{path}, line {n}") for n, line in enumerate(lines, 1) if line.strip()]
+    return list(_parsed(_content(corpus / DECISIONS), corpus / DECISIONS))
 
 
 def write_decisions(corpus: Path, decisions: Iterable[Decision]) -> None:
-    with atomic_write(corpus / DECISIONS) as stream:
-        for decision in decisions:
-            values = {key: value for key, value in asdict(decision).items() if value is not None}
-            stream.write(json_line(values).encode(errors="replace"))
+    """At no moment does the copy hold a decision that the file lacks, so a kill does no harm."""
+    lines = list(map(_line, decisions))
+    copied = _content(corpus / _COPY).splitlines(keepends=True)
+    if going := set(copied).difference(lines):
+        _write(corpus / _COPY, [line for line in copied if line not in going])
+    _write(corpus / DECISIONS, lines)
+    _write(corpus / _COPY, lines)
+
+
+def count_lost_decisions(corpus: Path, published: int) -> int:
+    """How many decisions the file has lost. The snapshot was made with `published` in force."""
+    present, copy = read_decisions(corpus), _content(corpus / _COPY)
+    if not has_copy_of_decisions(corpus):
+        return max(0, published - len(present))
+    if copy == _content(corpus / DECISIONS):
+        return 0
+    return len(set(_readable(copy)).difference(present))
+
+
+def has_copy_of_decisions(corpus: Path) -> bool:
+    return (corpus / _COPY).exists()
+
+
+def copy_decisions(corpus: Path) -> None:
+    """Bring the copy up to a file that has lost nothing, such as one of an older flux."""
+    if (content := _content(corpus / DECISIONS)) != _content(corpus / _COPY):
+        _write(corpus / _COPY, [content])
+
+
+def restore_decisions(corpus: Path) -> None:
+    """Write the file anew from its copy, and from those of its own lines that can be read."""
+    copied = _readable(_content(corpus / _COPY))
+    known = set(copied)
+    newer = [each for each in _readable(_content(corpus / DECISIONS)) if each not in known]
+    write_decisions(corpus, [*copied, *newer])
 
 
 def in_force(decisions: Iterable[Decision]) -> list[Decision]:
@@ -67,7 +117,36 @@ def cells_of_blogs(decisions: Iterable[Decision]) -> dict[str, dict[str, str | N
     return cells
 
 
-def _decision(line: bytes, place: str) -> Decision:
+def _content(path: Path) -> bytes:
+    return read_file(path) if path.exists() else b""
+
+
+def _write(path: Path, lines: list[bytes]) -> None:
+    with atomic_write(path) as stream:
+        stream.writelines(lines)
+
+
+def _line(decision: Decision) -> bytes:
+    values = {name: value for name in _NAMES if (value := getattr(decision, name)) is not None}
+    return json_line(values).encode(errors="replace")
+
+
+@lru_cache(maxsize=1)  # each stage of a run reads the decisions
+def _parsed(content: bytes, path: Path) -> tuple[Decision, ...]:
+    decisions = []
+    for number, line in enumerate(content.splitlines(), 1):
+        if decision := _decision(line):
+            decisions.append(decision)
+        elif line.strip():
+            raise GarbledDecision(path, number)
+    return tuple(decisions)
+
+
+def _readable(content: bytes) -> list[Decision]:
+    return list(filter(None, map(_decision, content.splitlines())))
+
+
+def _decision(line: bytes) -> Decision | None:
     try:
         values = json.loads(line)
         decision = Decision(**values)
@@ -78,7 +157,5 @@ def _decision(line: bytes, place: str) -> Decision:
             and (decision.action == "undo" or (decision.action == "set") == bool(decision.field))
         )
     except (ValueError, TypeError, RecursionError):
-        is_sound = False
-    if not is_sound:
-        raise CorpusError(f"{place} is no decision that flux wrote. Correct the line or delete it.")
-    return decision
+        return None
+    return decision if is_sound else None

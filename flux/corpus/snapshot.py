@@ -17,6 +17,8 @@ from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple, Self
 
+from zlib_ng import zlib_ng
+
 from extract.model import Post
 from flux.corpus.curation import CurationSummary
 from flux.errors import DamagedCorpus
@@ -30,33 +32,48 @@ PUBLISHED = "published"
 # What is computed from one part lies in one of these folders, under a name that begins with the
 # part's and a dot. It is deleted with the part.
 DERIVED = ("search", "cache")
+_ALWAYS_READ = 1 << 20  # bytes, which take less than a millisecond
 
 
 class StoredFile(NamedTuple):
     name: str  # in the folder `PUBLISHED`
     size: int
     checksum: int
+    modified: int = 0  # when the file was last written, as the system tells it, in nanoseconds
 
     @classmethod
     def of(cls, path: Path) -> Self:
         checksum = 0
         with path.open("rb") as stream:
             while piece := stream.read(1 << 20):
-                checksum = zlib.crc32(piece, checksum)
-        return cls(path.name, path.stat().st_size, checksum)
+                checksum = zlib_ng.crc32(piece, checksum)
+        status = path.stat()
+        return cls(path.name, status.st_size, checksum, status.st_mtime_ns)
 
-    def is_whole(self, folder: Path) -> bool:
-        """Whether the file matches its checksum. A process reads an untouched file only once."""
+    def is_whole(self, folder: Path, *, thorough: bool = False) -> bool:
+        """Whether the file matches its checksum.
+
+        A large file that nothing has written to is read only if `thorough`, so that opening a
+        snapshot costs the same at any size. A process reads any other file only once.
+        """
         try:
             status = (folder / self.name).stat()
         except FileNotFoundError:
             return False
-        return status.st_size == self.size and self == _read(folder / self.name, status.st_ctime_ns)
+        if status.st_size != self.size:
+            return False
+        if self.size > _ALWAYS_READ and status.st_mtime_ns == self.modified and not thorough:
+            return True
+        return self.checksum == _checksum(folder / self.name, status.st_ctime_ns)
+
+    def renewed(self, folder: Path) -> Self:
+        """For a whole file, whose time may have changed when the corpus was copied."""
+        return self._replace(modified=(folder / self.name).stat().st_mtime_ns)
 
 
 @lru_cache(maxsize=4096)
-def _read(path: Path, touched: int) -> StoredFile:
-    return StoredFile.of(path)
+def _checksum(path: Path, touched: int) -> int:
+    return StoredFile.of(path).checksum
 
 
 class ShardFiles(NamedTuple):

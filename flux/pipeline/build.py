@@ -88,21 +88,21 @@ def build_corpus(
             add_seeds(corpus, map(Seed, chain(first, urls)))
             for name, count in given.rejected.items():
                 count_losses(corpus, name, Counter(rejected_line=count))
-            run_stages(corpus, engine, progress)
+            run_stages(corpus, engine, progress, thorough=not arguments)
             for manifest in manifests:
                 _report_differences(manifest.path, corpus)
             require_no_pause(corpus, "flux build -o")
     return take_census(corpus)
 
 
-def run_stages(corpus: CorpusFolder, engine: Engine, progress: Progress) -> None:
+def run_stages(corpus: CorpusFolder, engine: Engine, progress: Progress, *, thorough: bool = False) -> None:
     pauses_of(corpus).begin_run()
     while True:
         crawl(corpus, engine, progress)
         extract_and_select(corpus, engine, progress)
         if not follow_links(corpus, engine):
             break
-    publish(corpus, engine, progress)
+    publish(corpus, engine, progress, thorough=thorough)
 
 
 def _settings_so_far(old: CorpusFolder | None, manifests: list[Manifest]) -> Settings:

@@ -1,12 +1,16 @@
-"""What another corpus knows besides its captures: its removals, and how its visits ended."""
+"""What another corpus knows besides its captures: its removals, decisions and visits."""
 
 from contextlib import closing
 from dataclasses import fields, replace
 
+from flux.corpus.decisions import read_decisions, write_decisions
+from flux.corpus.publication import require_decisions
+from flux.curate.merging import decisions_to_add, without_removed
+from flux.pipeline.old_formats import decisions_of
 from flux.corpus.former_writers import add_former_writers, read_former_writers
 from flux.store.database import connect
 from flux.store.folder import CorpusFolder
-from flux.store.removals import list_removals
+from flux.store.removals import list_removals, read_removals
 from flux.store.shard import Shards
 from flux.store.state import Blog, BlogState, State
 
@@ -18,6 +22,7 @@ _OF_ITS_VISITS = {
 
 def add_blogs_of(corpus: CorpusFolder, other: CorpusFolder) -> None:
     """To be called before the other's archives are read, so that its removals hold for them."""
+    require_decisions(other)
     # Read by name, since the other corpus may be of an older format.
     wanted = {field.name for field in fields(Blog)} - _OF_ITS_VISITS
     with Shards(corpus) as shards:
@@ -27,7 +32,16 @@ def add_blogs_of(corpus: CorpusFolder, other: CorpusFolder) -> None:
                     blog = Blog(**{name: v for name, v in dict(row).items() if name in wanted})
                     _add_blog(shards.of(blog.url).state, blog, State(database).removals(blog.key))
     list_removals(corpus)
+    _add_decisions(corpus, other)
     add_former_writers(corpus, read_former_writers(other.path))
+
+
+def _add_decisions(corpus: CorpusFolder, other: CorpusFolder) -> None:
+    own = read_decisions(corpus.path)
+    merged = own + decisions_to_add(own, decisions_of(other))
+    staying = without_removed(merged, read_removals(corpus))
+    if staying != own:
+        write_decisions(corpus.path, staying)
 
 
 def _add_blog(state: State, blog: Blog, removals: dict[str, int | None]) -> None:

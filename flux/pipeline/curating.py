@@ -1,13 +1,17 @@
 """Taking decisions on a corpus, and bringing all its outputs up to them."""
 
+import json
 import logging
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import closing
 from pathlib import Path
+from sqlite3 import Row
 from typing import get_args
 
 from flux.corpus.decisions import Action, Decision, read_decisions, write_decisions
 from flux.corpus.reading import CorpusLike, open_snapshot
+from flux.corpus.snapshot import Snapshot
 from flux.curate.deciding import DecisionBatch
 from flux.curate.decision_sheet import read_sheet
 from flux.engine import Engine
@@ -92,38 +96,39 @@ def _curate(
     with Engine(jobs) as engine, hold(corpus.path, engine, progress):
         earlier = read_decisions(corpus.path)
         with open_snapshot(corpus) as snapshot:
-            decide(batch := DecisionBatch(snapshot, earlier, columns))
+            with closing(DecisionBatch(snapshot, earlier, columns)) as batch:
+                decide(batch)
+            copies = _copies_of_excluded(snapshot, batch.new)
         if batch.new or corpus.is_unfinished():
             corpus.mark_unfinished()
             write_decisions(corpus.path, [*earlier, *batch.new])
             finish_offline(corpus, engine, progress)
-            _warn_of_consequences(corpus.path, batch.new)
+            _warn_of_consequences(corpus.path, batch.new, copies)
     return batch.new
 
 
-def _warn_of_consequences(corpus: Path, new: list[Decision]) -> None:
-    """Decisions lie over the filters' verdicts, which they do not change."""
+def _copies_of_excluded(snapshot: Snapshot, new: list[Decision]) -> list[str]:
+    """The ids of the posts that were dropped as copies of those that are now excluded."""
+    excluded = [each.target for each in new if (each.action, each.scope) == ("exclude", "post")]
+    query = "id FROM posts WHERE duplicate_of IN (SELECT value FROM json_each(?))"
+    return [row["id"] for row in _select(snapshot, query, excluded)]
+
+
+def _warn_of_consequences(corpus: Path, new: list[Decision], copies: list[str]) -> None:
+    corrected = [each.target for each in new if (each.action, each.scope) == ("set", "post")]
+    query = "url, verdict FROM posts WHERE id IN (SELECT value FROM json_each(?))"
     with open_snapshot(corpus) as snapshot:
-        for decision in new:
-            is_on_a_post = decision.action == "set" and decision.scope == "post"
-            if is_on_a_post and (post := snapshot.get(decision.target)) and post.drop:
-                log.warning("%s stays dropped as %s, unless you keep it.", post.url, post.drop)
-        if not any(decision.action == "exclude" for decision in new):
-            return
-        excluded, copies = set(), []
-        for shard in snapshot.shards:
-            with snapshot.catalogue(shard) as catalogue:
-                query = (
-                    "SELECT id, verdict, duplicate_of, url FROM posts WHERE verdict IN (?, ?, ?)"
-                )
-                for row in catalogue.execute(query, ("excluded", "duplicate", "near_duplicate")):
-                    if row["verdict"] == "excluded":
-                        excluded.add(row["id"])
-                    else:
-                        copies.append((row["duplicate_of"], row["url"]))
-    if orphans := [url for original, url in copies if original in excluded]:
-        log.warning(
-            "%d copies of excluded posts stay dropped unless you keep them, such as %s",
-            len(orphans),
-            orphans[0],
-        )
+        dropped = [row for row in _select(snapshot, query, corrected) if row["verdict"]]
+        kept = [row["url"] for row in _select(snapshot, query, copies) if not row["verdict"]]
+    if dropped:
+        message = "Corrected posts that are dropped: %d, such as %s (%s)."
+        log.warning(message, len(dropped), dropped[0]["url"], dropped[0]["verdict"])
+    if kept:
+        message = "Posts with an excluded post's text that are now kept: %d, such as %s"
+        log.warning(message, len(kept), kept[0])
+
+
+def _select(snapshot: Snapshot, query: str, ids: list[str]) -> Iterator[Row]:
+    for shard in snapshot.shards if ids else ():
+        with snapshot.catalogue(shard) as catalogue:
+            yield from catalogue.execute(f"SELECT {query}", (json.dumps(ids),))

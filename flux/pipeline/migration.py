@@ -14,7 +14,8 @@ from functools import cache, partial
 from pathlib import Path
 from tempfile import mkdtemp
 
-from flux.corpus.decisions import read_decisions
+from flux.corpus.decisions import copy_decisions
+from flux.corpus.publication import require_decisions
 from flux.corpus.snapshot import PUBLISHED
 from flux.engine import Engine
 from flux.errors import DamagedCorpus, FluxError
@@ -73,7 +74,7 @@ def migrate_for_reading(
 def _require_sources(corpus: CorpusFolder) -> None:
     """Raise before the first change, unless all is there from which the corpus is made again."""
     corpus.rule_texts()
-    read_decisions(corpus.path)
+    require_decisions(corpus)
     snapshot = last_snapshot(corpus.path)
     if snapshot.get("shard_count", corpus.shards) != corpus.shards:
         raise DamagedCorpus(corpus.path, f"{DESCRIPTION} has the wrong number of shards")
@@ -90,6 +91,7 @@ def _convert(corpus: CorpusFolder, engine: Engine, progress: Progress) -> Corpus
         progress("Migrating", done, len(shards))
     convert_own_files(corpus)
     note_old_comments(corpus)
+    copy_decisions(corpus.path)
     list_removals(corpus)
     had_readers = corpus.format == 1 or last_snapshot(corpus.path) or not corpus.is_unfinished()
     with atomic_write(corpus.path / MIGRATING) as stream:

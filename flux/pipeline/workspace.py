@@ -8,7 +8,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from flux.clean.filters import check_filters
-from flux.corpus.publication import current_snapshot
+from flux.corpus.decisions import copy_decisions
+from flux.corpus.publication import current_snapshot, require_decisions
 from flux.corpus.snapshot import DERIVED
 from flux.engine import Engine
 from flux.errors import DamagedCorpus, UsageError
@@ -72,6 +73,8 @@ def hold(folder: Path, engine: Engine | None = None, progress: Progress = silent
             if corpus := existing_corpus(folder):
                 migrate(corpus, engine or Engine(), progress)
                 _require_state(corpus)
+                require_decisions(corpus)
+                copy_decisions(corpus.path)
                 enter_removals(corpus)
             yield
         except sqlite3.DatabaseError as error:

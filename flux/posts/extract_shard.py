@@ -5,7 +5,6 @@ from collections.abc import Callable
 from pathlib import Path
 from urllib.parse import urljoin
 
-from detect.urls import belongs_to, host_key
 from extract.redact import Removed
 from flux.posts.blog_captures import BlogCaptures, site_file
 from flux.posts.blog_profile import BlogContext
@@ -42,6 +41,12 @@ def extract_shard(corpus_path: Path, number: int) -> None:
                 extractor.extract(blog, shard.checkpoint)
 
 
+def extraction_method(corpus: CorpusFolder) -> str:
+    """A string that changes with the code, the settings or the rules that posts are made by."""
+    settings = corpus.settings
+    return fingerprint(str((settings.keep_template, settings.post_types)), *corpus.rule_texts())
+
+
 class BlogExtractor:
     """Brings a blog's posts up to date with its captures, redoing only what has changed."""
 
@@ -51,9 +56,7 @@ class BlogExtractor:
         self._state, self._archive, self._store = state, archive, store
         self._settings = corpus.settings
         self._rules = corpus.rule_texts()
-        self._method = fingerprint(
-            str((corpus.settings.keep_template, corpus.settings.post_types)), *self._rules
-        )
+        self._method = extraction_method(corpus)
         self._stamps = store.stamps()
 
     def extract(self, blog: Blog, checkpoint: Callable[[], None]) -> None:
@@ -72,6 +75,9 @@ class BlogExtractor:
             checkpoint()  # before the stamp says that there is nothing left to do
             self._store.set_stamp(blog.url, stamp)
         self._state.add_skips(blog.key, "extract", errors)
+        if errors:  # so that the next run tries again
+            with self._store.database:
+                self._store.set_stamp(blog.url, "")
 
     def _stamp(self, blog: Blog) -> str:
         """A string that changes with anything that the blog's posts are made from."""
@@ -117,8 +123,7 @@ class BlogExtractor:
 
     def _inner_blogs(self, blog: Blog) -> list[str]:
         """The other blogs that lie in folders of this one."""
-        others = (b for b in self._state.blogs(host_key(blog.url)) if b.key != blog.key)
-        return [other.url for other in others if belongs_to(other.url, blog.url)]
+        return [inner.url for inner in self._state.blogs_within(blog)]
 
 
 def _site_urls(blog: Blog) -> tuple[str, str]:

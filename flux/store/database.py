@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from flux.files import draft_of
+from flux.files import delete_file, draft_of
 
 
 def connect(path: Path, schema: str | None = None, *, patience: float = 60) -> sqlite3.Connection:
@@ -56,6 +56,20 @@ def new_database(path: Path) -> Iterator[sqlite3.Connection]:
         database.execute("PRAGMA journal_mode = OFF")  # a draft that fails is thrown away
         yield database
         database.commit()
+
+
+def delete_database(path: Path) -> None:
+    """Delete a database with its journal, which would else be played into its successor."""
+    delete_file(path.with_name(f"{path.name}-journal"))
+    delete_file(path)
+
+
+def commit_stamp(path: Path) -> str:
+    """A value that changes with each commit to a database, and if its file is replaced."""
+    with path.open("rb") as stream:
+        commits = stream.read(28)[24:]  # SQLite counts them there
+    status = path.stat()
+    return f"{commits.hex()} {status.st_size} {status.st_mtime_ns}"
 
 
 def _uri(path: Path) -> str:

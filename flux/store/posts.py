@@ -3,18 +3,19 @@
 Readers never open it: they see the snapshot that is published from it.
 
 A post's *verdict* is why it is dropped. A *flaw* is a verdict that extraction gave, such as
-`truncated`, which no setting changes. Selection gives the verdicts of the posts without a flaw.
+`truncated`, which no setting changes. Selection gives the verdicts, from the flaws, the decisions
+and the settings. Triggers list each post that changes, so that later stages look at no other.
 """
 
 import hashlib
 import json
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from sqlite3 import Row
 from typing import NamedTuple, Self
 
-from extract.model import Post
+from extract.model import Post, Reason
 from extract.record import from_stored, to_stored
 from flux.errors import DamagedCorpus
 from flux.store import extraction_tables
@@ -24,7 +25,7 @@ _SCHEMA = """
 CREATE TABLE IF NOT EXISTS posts (  -- narrow, so that filters can scan it quickly
     id TEXT PRIMARY KEY,
     blog TEXT NOT NULL,
-    date TEXT,
+    date TEXT,               -- as corrected, once the post has been selected
     revision TEXT NOT NULL,  -- hash of the record
     verdict TEXT,            -- why it is dropped; NULL if it is kept
     detail TEXT,
@@ -38,19 +39,48 @@ CREATE TABLE IF NOT EXISTS sketches (  -- outlive a new extraction that gives th
     id TEXT PRIMARY KEY,
     blog TEXT NOT NULL,
     revision TEXT NOT NULL,
-    version TEXT NOT NULL,   -- of the algorithms that made it
+    version TEXT NOT NULL,   -- of the algorithms and the corrections that made it
     traits TEXT NOT NULL,
     digest BLOB NOT NULL,
     signature BLOB
 );
 CREATE INDEX IF NOT EXISTS sketches_by_blog ON sketches (blog);
-CREATE TABLE IF NOT EXISTS blogs (blog TEXT PRIMARY KEY, stamp TEXT NOT NULL) WITHOUT ROWID
+CREATE TABLE IF NOT EXISTS blogs (blog TEXT PRIMARY KEY, stamp TEXT NOT NULL) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS unfinished_blogs ON blogs (blog) WHERE stamp = '';
+CREATE TABLE IF NOT EXISTS notes (name TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS decided (  -- a digest of the decisions on each blog and post
+    target TEXT PRIMARY KEY, digest TEXT NOT NULL
+) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS unselected (  -- new, changed or deleted since the last selection
+    id TEXT PRIMARY KEY,
+    is_candidate INTEGER,    -- this and the rest are what the decisions and filters have found
+    is_compared INTEGER,
+    is_kept INTEGER
+) WITHOUT ROWID;
+CREATE TABLE IF NOT EXISTS unpublished (id TEXT PRIMARY KEY) WITHOUT ROWID;
+CREATE TRIGGER IF NOT EXISTS post_added AFTER INSERT ON posts BEGIN
+    INSERT OR IGNORE INTO unselected (id) VALUES (new.id);
+    INSERT OR IGNORE INTO unpublished VALUES (new.id);
+END;
+CREATE TRIGGER IF NOT EXISTS post_edited AFTER UPDATE OF revision ON posts BEGIN
+    INSERT OR IGNORE INTO unselected (id) VALUES (new.id);
+END;
+CREATE TRIGGER IF NOT EXISTS post_deleted AFTER DELETE ON posts BEGIN
+    INSERT OR IGNORE INTO unselected (id) VALUES (old.id);
+    INSERT OR IGNORE INTO unpublished VALUES (old.id);
+END;
+CREATE TRIGGER IF NOT EXISTS row_changed AFTER UPDATE ON posts BEGIN
+    INSERT OR IGNORE INTO unpublished VALUES (new.id);
+END
 """
 _SELECT_POSTS = (
     "SELECT id, record, verdict, detail, duplicate_of FROM posts JOIN records USING (id)"
 )
-_SKETCHES_PER_COMMIT = 1000
+_SET_VERDICT = """UPDATE posts SET (verdict, detail, duplicate_of) = (?2, ?3, ?4)
+    WHERE id = ?1 AND (verdict, detail, duplicate_of) IS NOT (?2, ?3, ?4)"""
+_ROWS_AT_ONCE = 1000
 _MOST_UNCOMMITTED = 16_000_000  # bytes of records and pieces, which wait in memory
+_SKETCH_WEIGHT = 16_000  # far above its size, so that a kill costs at most a thousand sketches
 
 
 class GarbledPost(DamagedCorpus):
@@ -63,6 +93,21 @@ class Sketch(NamedTuple):
     traits: str  # for the filters, in JSON
     digest: bytes  # of the text, to find exact copies
     signature: bytes | None  # its MinHash, to find near copies
+
+
+class PostVerdict(NamedTuple):
+    id: str
+    verdict: str | None = None
+    detail: str | None = None
+    duplicate_of: str | None = None
+
+
+class Position(NamedTuple):
+    """A post's place in the order of a shard. A post without a date has an empty one here."""
+
+    blog: str
+    date: str
+    id: str
 
 
 class PostStore:
@@ -85,6 +130,9 @@ class PostStore:
         """For each blog, a stamp of the input of its last extraction; empty while unfinished."""
         return dict(self.database.execute("SELECT blog, stamp FROM blogs"))
 
+    def has_unfinished_blogs(self) -> bool:
+        return self.database.execute("SELECT 1 FROM blogs WHERE stamp = ''").fetchone() is not None
+
     def commit_if_due(self) -> None:
         """Commit if much is waiting. Call this only where a killed run could be resumed."""
         if self.uncommitted > _MOST_UNCOMMITTED:
@@ -93,6 +141,19 @@ class PostStore:
 
     def set_stamp(self, blog: str, stamp: str) -> None:
         self.database.execute("REPLACE INTO blogs VALUES (?, ?)", (blog, stamp))
+
+    def note(self, name: str) -> str | None:
+        """What a stage has noted of how far it has got with this shard."""
+        row = self.database.execute("SELECT value FROM notes WHERE name = ?", (name,)).fetchone()
+        return row[0] if row else None
+
+    def set_note(self, name: str, value: str) -> None:
+        if self.note(name) != value:
+            self.database.execute("REPLACE INTO notes VALUES (?, ?)", (name, value))
+
+    def has(self, identifier: str) -> bool:
+        query = "SELECT 1 FROM posts WHERE id = ?"
+        return self.database.execute(query, (identifier,)).fetchone() is not None
 
     def put(self, blog: str, post: Post) -> None:
         """Add or replace a post by its `id`. Its verdict stays, unless its flaw changes."""
@@ -117,9 +178,7 @@ class PostStore:
         if self.database.execute(update, values).rowcount == 0:
             self.database.execute(insert, values)
         self.database.execute("REPLACE INTO records VALUES (?, ?)", (post.id, packed))
-        self.database.execute(
-            "DELETE FROM sketches WHERE id = :id AND revision != :revision", values
-        )
+        self.database.execute("DELETE FROM sketches WHERE id = :id", values)
         self.uncommitted += len(packed)
 
     def delete(self, identifiers: Iterable[str]) -> None:
@@ -164,15 +223,14 @@ class PostStore:
         query = f"{_SELECT_POSTS} WHERE {where} ORDER BY blog, date, id"
         return map(self._post, self.database.execute(query, {"blog": blog}))
 
-    def revisions(self) -> Iterator[tuple[str, str]]:
-        """The id and revision of each kept post, in the order of `posts`."""
-        query = "SELECT id, revision FROM posts WHERE verdict IS NULL ORDER BY blog, date, id"
-        return ((row["id"], row["revision"]) for row in self.database.execute(query))
-
-    def verdicts(self) -> Iterator[Row]:
-        """Of every post, in order: blog, id, date, revision, verdict, detail, and duplicate_of."""
-        columns = "blog, id, date, revision, verdict, detail, duplicate_of"
-        return self.database.execute(f"SELECT {columns} FROM posts ORDER BY blog, date, id")
+    def verdicts(self, after: Position | None = None) -> Iterator[Row]:
+        """Of the posts, in order: blog, id, date, revision, verdict, detail, and duplicate_of."""
+        where = "(blog, date, id) > (?1, ?2, ?3)"
+        if not (after and after.date):  # NULL does not compare
+            where = "blog >= ?1 AND (blog, ifnull(date, ''), id) > (?1, ?2, ?3)"
+        query = f"""SELECT blog, id, date, revision, verdict, detail, duplicate_of
+            FROM posts WHERE {where} ORDER BY blog, date, id"""
+        return self.database.execute(query, after or ("", "", ""))
 
     def get(self, identifier: str) -> Post | None:
         row = self.database.execute(f"{_SELECT_POSTS} WHERE id = ?", (identifier,)).fetchone()
@@ -190,58 +248,81 @@ class PostStore:
         row = self.database.execute(query, (identifier,)).fetchone()
         return row[0] if row and isinstance(row[0], bytes) else b""
 
-    def update_sketches(self, version: str, sketch: Callable[[Post], Sketch]) -> None:
-        """Sketch each flawless post that has no sketch of this revision and version."""
-        missing = """
-            SELECT id, blog, revision FROM posts WHERE id > :after AND flaw IS NULL AND NOT EXISTS (
-                SELECT 1 FROM sketches
-                WHERE id = posts.id AND revision = posts.revision AND version = :version
-            ) ORDER BY id LIMIT :limit"""
-        after = ""
-        while True:
-            values = {"after": after, "version": version, "limit": _SKETCHES_PER_COMMIT}
-            batch = self.database.execute(missing, values).fetchall()
-            if not batch:
-                return
-            with self.database as database:
-                for identifier, blog, revision in batch:
-                    post = self.extracted(identifier)
-                    if post is None:
-                        raise self.garbled(identifier)
-                    database.execute(
-                        "INSERT OR REPLACE INTO sketches VALUES (?, ?, ?, ?, ?, ?, ?)",
-                        (identifier, blog, revision, version, *sketch(post)),
-                    )
-                    self.commit_if_due()
-            after = batch[-1]["id"]
+    def mark_changed(self, identifiers: Iterable[str]) -> None:
+        """Have these posts selected and published again."""
+        rows = [(identifier,) for identifier in identifiers]
+        for table in ("unselected", "unpublished"):
+            self.database.executemany(f"INSERT OR IGNORE INTO {table} (id) VALUES (?)", rows)
 
-    def sketches(self) -> Iterator[tuple[str, str, str | None, Sketch]]:
-        """The id, blog, date and sketch of each flawless post."""
-        query = """SELECT id, posts.blog, date, traits, digest, signature
-            FROM posts CROSS JOIN sketches USING (id, revision) ORDER BY id"""
-        for identifier, blog, date, *sketch in self.database.execute(query):
-            yield identifier, blog, date, Sketch(*sketch)
+    def unselect_all(self) -> None:
+        with self.database:
+            self.database.execute("INSERT OR IGNORE INTO unselected (id) SELECT id FROM posts")
 
-    def dropped(self) -> Iterator[tuple[str | None, ...]]:
-        """The id, verdict, detail and duplicate_of of each post that selection has dropped."""
-        query = """SELECT id, verdict, detail, duplicate_of FROM posts
-            WHERE flaw IS NULL AND verdict NOT NULL ORDER BY id"""
-        return map(tuple, self.database.execute(query))
+    def has_unselected(self) -> bool:
+        return self.database.execute("SELECT 1 FROM unselected").fetchone() is not None
 
-    def set_verdicts(self, verdicts: Iterable[Sequence[str | None]]) -> None:
-        """Drop these posts (id, verdict, detail, duplicate_of) and keep all other flawless ones.
+    def unselected(self) -> Iterator[Row]:
+        """Each changed post with its sketch; `blog` is None if it is deleted. Writes may go on."""
+        query = """SELECT unselected.*, posts.blog, date, flaw, flaw_detail,
+                version, traits, digest, signature
+            FROM unselected LEFT JOIN posts USING (id) LEFT JOIN sketches USING (id)
+            WHERE unselected.id > ? ORDER BY unselected.id LIMIT ?"""
+        last = ""
+        while rows := self.database.execute(query, (last, _ROWS_AT_ONCE)).fetchall():
+            yield from rows
+            last = rows[-1]["id"]
 
-        All or nothing; and if no verdict changes, the file does not either.
-        """
-        with self.database as database:
-            database.execute("CREATE TEMP TABLE new (id TEXT PRIMARY KEY, why, detail, original)")
-            database.executemany("INSERT INTO new VALUES (?, ?, ?, ?)", verdicts)
-            new = "(SELECT why, detail, original FROM new WHERE id = posts.id)"
-            database.execute(
-                f"""UPDATE posts SET (verdict, detail, duplicate_of) = {new}
-                WHERE flaw IS NULL AND (verdict, detail, duplicate_of) IS NOT {new}"""
-            )
-            database.execute("DROP TABLE new")
+    def put_sketch(self, identifier: str, version: str, date: str | None, sketch: Sketch) -> None:
+        """Store a post's sketch, and the date that the post had when it was sketched."""
+        self.database.execute(
+            "REPLACE INTO sketches SELECT id, blog, revision, ?, ?, ?, ? FROM posts WHERE id = ?",
+            (version, *sketch, identifier),
+        )
+        query = "UPDATE posts SET date = ?1 WHERE id = ?2 AND date IS NOT ?1"
+        self.database.execute(query, (date, identifier))
+        self.uncommitted += _SKETCH_WEIGHT
+
+    def set_filtered(
+        self,
+        identifier: str,
+        reason: Reason | None = None,
+        *,
+        is_candidate: bool,
+        is_compared: bool = False,
+        is_kept: bool = False,
+    ) -> None:
+        """Store what the decisions and filters have found for an unselected post."""
+        self.database.execute(
+            "UPDATE unselected SET (is_candidate, is_compared, is_kept) = (?, ?, ?) WHERE id = ?",
+            (is_candidate, is_compared, is_kept, identifier),
+        )
+        if reason:
+            self.database.execute(_SET_VERDICT, PostVerdict(identifier, reason[0], reason[1] or None))
+
+    def set_verdicts(self, verdicts: Iterable[PostVerdict]) -> None:
+        """All or nothing; and if no verdict changes, the file does not either."""
+        with self.database:
+            self.database.executemany(_SET_VERDICT, verdicts)
+
+    def mark_selected(self, note: str, value: str) -> None:
+        with self.database:
+            self.database.execute("DELETE FROM unselected")
+            self.set_note(note, value)
+
+    def unpublished(self) -> list[tuple[str, Position | None]]:
+        """The id of each post that has changed since it was published; with None if deleted."""
+        query = "SELECT blog, ifnull(date, ''), id FROM unpublished LEFT JOIN posts USING (id)"
+        rows = self.database.execute(query)
+        return [(row["id"], Position(*row) if row["blog"] else None) for row in rows]
+
+    def has_unpublished(self) -> bool:
+        return self.database.execute("SELECT 1 FROM unpublished").fetchone() is not None
+
+    def mark_published(self, note: str, value: str) -> None:
+        with self.database:
+            if self.has_unpublished():
+                self.database.execute("DELETE FROM unpublished")
+            self.set_note(note, value)
 
 
 def unpack_post(record: bytes, row: Row) -> Post:

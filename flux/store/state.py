@@ -217,6 +217,11 @@ class State:
         blogs = filter(None, map(self.blog_with_key, keys))
         return [blog for blog in blogs if belongs_to(url, blog.url)]
 
+    def blogs_within(self, outer: Blog) -> list[Blog]:
+        """The other blogs that lie in folders of this one."""
+        below = self._blogs("key > ?1 || '/' AND key < ?1 || '0'", outer.key)  # 0 follows /
+        return [blog for blog in below if belongs_to(blog.url, outer.url)]
+
     def _blogs(self, where: str, *values: str) -> Iterator[Blog]:
         cursor = self._database.execute(f"SELECT * FROM blogs WHERE {where} ORDER BY key", values)
         names = [column[0] for column in cursor.description if column[0] in _BLOG_FIELDS]

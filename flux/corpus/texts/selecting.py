@@ -52,21 +52,26 @@ def selected(
     split_comments: bool,
     rewrite: Callable[[Post], Post] | None = None,
 ) -> list[Text]:
-    """The selected texts of `post`. Comments inside a post come and go with it.
+    """The selected texts of `post`. Comments come inside their post, unless != rules them out.
 
-    They are chosen by what the post says, and then given as `rewrite` makes them.
+    Texts are chosen by what the post says, and then given as `rewrite` makes them.
     """
     whole, layers = text_of(post), selection.layers()
     split = split_comments or any(layer.kind for layer in layers)
     chosen = [selection.has(text) for text in (separate(whole) if split else [whole])]
-    if rewrite and any(chosen):
-        whole = text_of(rewrite(post))
-    if not (split or all(layer.pingbacks for layer in layers)):
-        whole = _without_pingbacks(whole)
-    return list(compress(separate(whole) if split else [whole], chosen))
+    if not any(chosen):
+        return []
+    shown = text_of(rewrite(post)) if rewrite else whole
+    if split:
+        return list(compress(separate(shown), chosen))
+    with_pingbacks = all(layer.pingbacks for layer in layers)
+    kept = [
+        (with_pingbacks or comment.type == "comment") and not selection.holds_back(text)
+        for comment, text in zip(post.comments, whole.comments, strict=True)
+    ]
+    return [shown if all(kept) else _with_comments(shown, kept)]
 
 
-def _without_pingbacks(text: Text) -> Text:
-    kept = [comment.type == "comment" for comment in text.post.comments]
+def _with_comments(text: Text, kept: list[bool]) -> Text:
     post = replace(text.post, comments=tuple(compress(text.post.comments, kept)))
     return Text(text.id, post, post, comments=tuple(compress(text.comments, kept)))

@@ -159,6 +159,12 @@ class Selection(Options):
             for facet, accepts, negated in conditions
         )
 
+    def holds_back(self, text: Text) -> bool:
+        """Whether a condition with != rules this text out."""
+        negated = [each for each in self.conditions if each.negated]
+        values = facets(text) if negated else {}
+        return any(any(map(accepts, values.get(facet, ()))) for facet, accepts, _ in negated)
+
     def has_blog(self, blog: str) -> bool:
         """False if no text of this blog can be selected."""
         tests = (each for each in self.conditions if each.facet == "blog")

@@ -4,6 +4,7 @@ import logging
 import os
 from contextlib import suppress
 
+from flux.clean.candidates import candidates_path
 from flux.corpus.snapshot import DERIVED, PUBLISHED, Snapshot
 from flux.corpus.tei_files import ledger_path
 from flux.crawl.crawl_state import CrawlState
@@ -18,7 +19,9 @@ from flux.pipeline.finishing import finish_offline
 from flux.pipeline.migration import migrate
 from flux.pipeline.outputs import extract_and_select
 from flux.progress import Progress
+from flux.report.totals import totals_path
 from flux.store.captures import CaptureEntry
+from flux.store.database import delete_database
 from flux.store.folder import FORMAT, CorpusFolder
 from flux.store.posts import PostStore
 from flux.store.removals import enter_removals, list_removals
@@ -34,11 +37,12 @@ def repair_corpus(
 ) -> None:
     """Mend the state and the archive, then make the rest again. The caller holds the lock."""
     was_running, awaited = corpus.is_unfinished(), []
+    delete_database(candidates_path(corpus.path))  # so that every verdict is given anew
+    delete_database(totals_path(corpus.path))
     for done, shard in enumerate(health.shards, 1):
         # The posts cite responses by the state's ids. A migration replaces old databases anyway.
         if (shard.state_fault or shard.posts_fault) and corpus.format == FORMAT:
-            for suffix in ("sqlite-journal", "sqlite"):
-                delete_file(corpus.posts_path(shard.number).with_suffix(f".{suffix}"))
+            delete_database(corpus.posts_path(shard.number))
         if shard.state_fault:
             restore_state(corpus, health.snapshot, shard.number, torn=bool(shard.rubble))
             shard = verify_shard(corpus, None, shard.number)

@@ -5,6 +5,7 @@ import os
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
+from flux.corpus.decisions import DECISIONS, restore_decisions
 from flux.corpus.publication import current_snapshot
 from flux.corpus.snapshot import Snapshot
 from flux.engine import Engine
@@ -13,7 +14,7 @@ from flux.export.pseudonyms import KEY_FILE
 from flux.files import remove_drafts
 from flux.pipeline.check.findings import REPAIR, Finding
 from flux.pipeline.check.repair import repair_corpus
-from flux.pipeline.check.verification import verify
+from flux.pipeline.check.verification import verify, verify_decisions
 from flux.pipeline.migration import migrate
 from flux.pipeline.old_formats import last_snapshot
 from flux.progress import Progress, silent
@@ -50,6 +51,7 @@ def check_corpus(
             return findings
         if repair:
             remove_drafts(path)
+            _repair_decisions(CorpusFolder(path), discard=discard)
         if is_held:
             with suppress(CorpusError):  # the findings say what stands in its way
                 migrate(CorpusFolder(path), engine, progress)
@@ -91,6 +93,12 @@ def _check_description(path: Path, *, repair: bool) -> list[Finding]:
     CorpusFolder.create(path, snapshot.settings, snapshot.shard_count, snapshot.sources, format)
     log.info("Repaired %s, with the settings of the last run that ended.", DESCRIPTION)
     return []
+
+
+def _repair_decisions(corpus: CorpusFolder, *, discard: bool) -> None:
+    if (finding := verify_decisions(corpus)) and (finding.remedy == REPAIR or discard):
+        restore_decisions(corpus.path)
+        log.info("Repaired %s.", DECISIONS)
 
 
 def _readable_snapshot(path: Path) -> Snapshot | None:

@@ -5,14 +5,15 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from extract.rules import RuleError, load_rules
+from flux.clean.candidates import candidates_path
 from flux.corpus.audit import AUDIT, read_audit
-from flux.corpus.decisions import DECISIONS, read_decisions
-from flux.corpus.publication import current_snapshot
+from flux.corpus.decisions import DECISIONS, GarbledDecision, has_copy_of_decisions
+from flux.corpus.publication import current_snapshot, lost_decisions
 from flux.corpus.snapshot import PUBLISHED, Snapshot
 from flux.engine import Engine
 from flux.errors import CorpusError, DamagedCorpus
 from flux.export.pseudonyms import KEY_FILE, Pseudonyms
-from flux.pipeline.check.findings import Finding
+from flux.pipeline.check.findings import REPAIR, Finding, database_fault
 from flux.pipeline.check.verify_outputs import (
     stray_folders,
     verify_derived,
@@ -45,6 +46,11 @@ class CorpusHealth:
 
 def verify(corpus: CorpusFolder, engine: Engine, progress: Progress) -> CorpusHealth:
     health = CorpusHealth(irreparable=list(_own_files(corpus)))
+    if finding := verify_decisions(corpus):
+        (health.general if finding.remedy == REPAIR else health.irreparable).append(finding)
+    candidates = candidates_path(corpus.path)
+    if candidates.exists() and (fault := database_fault(candidates)):
+        health.general.append(Finding(f"posts/{candidates.name}", fault))
     try:
         with current_snapshot(corpus.path, corpus.path) as health.snapshot:
             if not (health.snapshot or corpus.is_unfinished() or corpus.needs_migration()):
@@ -79,6 +85,19 @@ def verify(corpus: CorpusFolder, engine: Engine, progress: Progress) -> CorpusHe
     return health
 
 
+def verify_decisions(corpus: CorpusFolder) -> Finding | None:
+    try:
+        if not (lost := lost_decisions(corpus)):
+            return None
+        fault = f"has lost decisions ({lost:,})"
+    except GarbledDecision as error:
+        fault = f"is garbled in line {error.line}"
+    if has_copy_of_decisions(corpus.path):
+        return Finding(DECISIONS, fault)
+    remedy = "Restore it from a copy, or give up what is lost with flux check --repair --discard."
+    return Finding(DECISIONS, fault, remedy)
+
+
 def _verify_one(
     corpus: CorpusFolder, snapshot: Snapshot | None, number: int
 ) -> tuple[ShardHealth, list[Finding], set[str] | None]:
@@ -103,7 +122,6 @@ def _own_files(corpus: CorpusFolder) -> Iterator[Finding]:
             yield Finding(name, "is missing or garbled", "Copy your rule file there again.")
     readers: dict[str, Callable[[], object]] = {
         KEY_FILE: partial(Pseudonyms.of, corpus),
-        DECISIONS: partial(read_decisions, corpus.path),
         AUDIT: partial(read_audit, corpus.path),
     }
     for name in (name for name in readers if (corpus.path / name).exists()):

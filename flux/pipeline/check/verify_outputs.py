@@ -13,6 +13,7 @@ from flux.corpus.tei_files import ledger_path
 from flux.corpus.tei_names import tei_path
 from flux.errors import DamagedCorpus
 from flux.pipeline.check.findings import Finding, database_fault
+from flux.report.totals import totals_path
 from flux.version import FLUX_VERSION
 from tei.validate import validate
 from tei.write import to_tei
@@ -29,7 +30,7 @@ def verify_published(snapshot: Snapshot, shard: int) -> list[Finding]:
     return [
         _finding(snapshot, f"{PUBLISHED}/{file.name}", "does not match its checksum")
         for file in files
-        if not file.is_whole(snapshot.root / PUBLISHED)
+        if not file.is_whole(snapshot.root / PUBLISHED, thorough=True)
     ]
 
 
@@ -74,6 +75,9 @@ def stray_folders(snapshot: Snapshot, wanted: set[str]) -> Iterator[Finding]:
 
 
 def verify_report(snapshot: Snapshot) -> Iterator[Finding]:
+    totals = totals_path(snapshot.root)
+    if totals.exists() and (fault := database_fault(totals)):
+        yield Finding(f"cache/{totals.name}", fault)
     files = ["datasheet.md", "report/index.html", "report/totals.csv"]
     try:
         figures = json.loads((snapshot.path / "report/report.json").read_bytes())
