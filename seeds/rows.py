@@ -6,7 +6,7 @@ import logging
 import re
 import zipfile
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice, starmap
 from typing import IO, NamedTuple
 
@@ -21,6 +21,8 @@ SEPARATORS = "\t;,|"
 
 _NO_LIST = "is not a list that flux can read: save it as UTF-8 text, CSV or xlsx"
 _MAX_CELL_LINES = 200
+_MAX_TEXT_LINES = 100_000  # of a row with a post and all its comments
+_LONGEST_TEXT = 50_000_000  # characters
 _MARKUP = re.compile(r"\s*<(\?xml|!doctype|!--|opml|html|rss|urlset)", re.IGNORECASE)
 # A `#` that fills a cell heads a column of numbers. Rows also begin with `#1`, and with a
 # spreadsheet's errors, such as `#N/A` and `#¡REF!`. Fences and rules are Markdown's.
@@ -40,11 +42,20 @@ class Row(NamedTuple):
     cells: list[str]
 
 
-def read_rows(source: Source, encoding: str | None = None) -> Iterator[tuple[int, Row]]:
-    """The rows that are neither blank nor comments, each with the number of its sheet."""
+HeaderTest = Callable[[list[str]], bool]
+
+
+def read_rows(
+    source: Source, encoding: str | None = None, *, is_header: HeaderTest | None = None
+) -> Iterator[tuple[int, Row]]:
+    """The rows that are neither blank nor comments, each with the number of its sheet.
+
+    In a table whose header `is_header` knows, that line shows the separator, and a cell can hold
+    a whole text.
+    """
     reader = TextReader(name_of(source), encoding)
     with open_source(source) as (head, stream):
-        for sheet, table in enumerate(_tables(head, stream, reader)):
+        for sheet, table in enumerate(_tables(head, stream, reader, is_header)):
             for line, cells in table:
                 cells = [cell.replace("\0", "").strip().strip("\ufeff\x1a") for cell in cells]
                 if any(cells) and not _is_comment(cells):
@@ -60,9 +71,9 @@ def _is_comment(cells: list[str]) -> bool:
     )
 
 
-def _tables(head: bytes, stream: IO[bytes], reader: TextReader) -> Iterator[Iterable[Row]]:
+def _tables(head: bytes, stream: IO[bytes], reader: TextReader, is_header: HeaderTest | None) -> Iterator[Iterable[Row]]:
     if head.startswith(b"PK\x03\x04"):
-        yield from _zipped_tables(io.BytesIO(stream.read()), reader)
+        yield from _zipped_tables(io.BytesIO(stream.read()), reader, is_header)
     elif reader.is_binary(head):
         raise BadFile(f"{reader.name} {_NO_LIST}")
     else:
@@ -71,10 +82,10 @@ def _tables(head: bytes, stream: IO[bytes], reader: TextReader) -> Iterator[Iter
         if _MARKUP.match("".join(opening)):
             yield _outlines("".join(chain(opening, lines)), reader.name)
         else:
-            yield _text_rows(chain(opening, lines))
+            yield _text_rows(chain(opening, lines), is_header)
 
 
-def _zipped_tables(content: io.BytesIO, reader: TextReader) -> Iterator[Iterable[Row]]:
+def _zipped_tables(content: io.BytesIO, reader: TextReader, is_header: HeaderTest | None) -> Iterator[Iterable[Row]]:
     archive = zipfile.ZipFile(content)
     members = [m for m in archive.namelist() if not m.endswith("/") and "__MACOSX" not in m]
     if "xl/workbook.xml" in members:
@@ -82,7 +93,7 @@ def _zipped_tables(content: io.BytesIO, reader: TextReader) -> Iterator[Iterable
 
         yield from (starmap(Row, sheet) for sheet in read_sheets(content, reader.name))
     elif len(members) == 1 and not archive.getinfo(members[0]).flag_bits & 1:  # not encrypted
-        yield from _tables(*unpack(archive.open(members[0])), reader)
+        yield from _tables(*unpack(archive.open(members[0])), reader, is_header)
     else:
         raise BadFile(f"{reader.name} {_NO_LIST}")
 
@@ -100,7 +111,7 @@ def _outlines(text: str, name: str) -> Iterator[Row]:
             yield Row(outline.sourceline or 0, [url or outline.get("text", "")])
 
 
-def _text_rows(text: Iterable[str]) -> Iterator[Row]:
+def _text_rows(text: Iterable[str], is_header: HeaderTest | None) -> Iterator[Row]:
     lines = enumerate(text, 1)
     sample, judged = [], []
     for number, line in lines:
@@ -109,10 +120,16 @@ def _text_rows(text: Iterable[str]) -> Iterator[Row]:
             judged.append(line.strip(" \n"))
         if len(judged) == SAMPLE:
             break
+    for line in judged if is_header else ():
+        separator = max(SEPARATORS, key=line.count)
+        cells = [cell.strip(' "') for cell in line.split(separator)]
+        if is_header and len(cells) > 1 and is_header(cells):
+            csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_TEXT))
+            return _delimited_rows(chain(sample, lines), separator, _MAX_TEXT_LINES)
     separator = _separator(judged)
     if separator is None:
         return (Row(number, [line]) for number, line in chain(sample, lines))
-    return _delimited_rows(chain(sample, lines), separator)
+    return _delimited_rows(chain(sample, lines), separator, _MAX_CELL_LINES)
 
 
 def _separator(lines: list[str]) -> str | None:
@@ -128,15 +145,21 @@ def is_one_url(text: str) -> bool:
     return len(text) < 2000 and _WHOLE_URL.fullmatch(text) is not None
 
 
-def _delimited_rows(lines: Iterator[tuple[int, str]], separator: str) -> Iterator[Row]:
+def _delimited_rows(lines: Iterator[tuple[int, str]], separator: str, most_lines: int) -> Iterator[Row]:
     """Like `csv.reader`, but a stray quotation mark cannot swallow the rows below it."""
-    ahead = deque(islice(lines, _MAX_CELL_LINES))
+    ahead = deque(islice(lines, 1))
+
+    def from_here() -> Iterator[str]:
+        yield from (text for _, text in ahead)
+        for numbered in islice(lines, most_lines - len(ahead)):
+            ahead.append(numbered)
+            yield numbered[1]
+
     while ahead:
         number, line = ahead[0]
         cells, used = line.split(separator), 1
         if '"' in line and not _COMMENT.match(line):
-            texts = (text for _, text in ahead)
-            reader = csv.reader(texts, delimiter=separator, skipinitialspace=True, strict=True)
+            reader = csv.reader(from_here(), delimiter=separator, skipinitialspace=True, strict=True)
             try:
                 cells, used = next(reader), reader.line_num
             except csv.Error:
@@ -144,4 +167,5 @@ def _delimited_rows(lines: Iterator[tuple[int, str]], separator: str) -> Iterato
         yield Row(number, cells)
         for _ in range(used):
             ahead.popleft()
-        ahead.extend(islice(lines, used))
+        if not ahead:
+            ahead.extend(islice(lines, 1))

@@ -25,6 +25,7 @@ def command(
     from flux.cli.summary import status_lines
     from flux.corpus import census
     from flux.corpus.decisions import cells_of_blogs, read_decisions
+    from flux.curate.row_stamps import ROW_STAMP, row_stamp
     from flux.store.folder import CorpusFolder
 
     if blogs and skipped:
@@ -34,11 +35,13 @@ def command(
         header = [field.name for field in fields(census.BlogSummary)]
         decided = cells_of_blogs(read_decisions(opened.path))
         own = list(dict.fromkeys(name for cells in decided.values() for name in cells))
-        rows = (
-            [*astuple(blog), *map(decided.get(blog_key(blog.url), {}).get, own)]
-            for blog in census.blog_summaries(opened)
-        )
-        write_table(sys.stdout, header + own, rows, "tsv", raw_cells)
+
+        def row(blog: census.BlogSummary) -> list[object]:
+            cells = decided.get(blog_key(blog.url), {})
+            return [*astuple(blog), *map(cells.get, own), row_stamp(cells, own)]
+
+        rows = map(row, census.blog_summaries(opened))
+        write_table(sys.stdout, [*header, *own, ROW_STAMP], rows, "tsv", raw_cells)
     elif skipped:
         header = ["url", "reason", "detail"]
         write_table(sys.stdout, header, census.problems(opened), "tsv", raw_cells)

@@ -35,6 +35,22 @@ class Audit:
     posts: list[str] = field(default_factory=list)  # their ids
     # By post and field: whether it is right, and the `stamp` of the value that was judged.
     marks: dict[str, dict[str, tuple[bool, str]]] = field(default_factory=dict)
+    # By post and field, the `stamp` of the value when the post was first drawn.
+    shown: dict[str, dict[str, str]] = field(default_factory=dict)
+    # What the sample was drawn from. An audit of flux 1.1 does not know that.
+    day: str | None = None
+    population: int | None = None  # kept posts
+    blogs: int | None = None  # those with kept posts
+
+    def origin(self, kept_now: int) -> str:
+        """What the accuracies hold for, as a sentence."""
+        if self.population is None:
+            return "The sample was drawn from an earlier state of the corpus, of unknown size."
+        then = f"posts: {self.population:,}; blogs: {self.blogs or 0:,}"
+        return (
+            f"The sample was drawn on {self.day} from what the corpus then kept ({then}), and "
+            f"says nothing of posts that came later. The corpus now keeps {kept_now:,}."
+        )
 
     def mark_on(self, post: Post, name: str) -> bool | None:
         """A mark ends when its value changes, unless by a correction: that would hide the error."""
@@ -69,7 +85,10 @@ def read_audit(corpus: Path) -> Audit:
             post: {name: (bool(right), str(judged)) for name, (right, judged) in of_post.items()}
             for post, of_post in stored.marks.items()
         }
-        return Audit(int(stored.seed), list(map(str, stored.posts)), marks)
+        shown = {post: dict(stamps) for post, stamps in stored.shown.items()}
+        population, blogs = (n and int(n) for n in (stored.population, stored.blogs))
+        posts = list(map(str, stored.posts))
+        return Audit(int(stored.seed), posts, marks, shown, stored.day, population, blogs)
     except (ValueError, TypeError, AttributeError, RecursionError):
         raise CorpusError(f"{path} is damaged. Restore it, or delete it and audit anew.") from None
 
@@ -82,6 +101,10 @@ def write_audit(corpus: Path, audit: Audit) -> None:
 def sampled_posts(snapshot: Snapshot, audit: Audit) -> Iterator[Post]:
     """The audit's posts, with those that were excluded since, but without the removed ones."""
     return filter(None, map(snapshot.get, audit.posts))
+
+
+def audit_origin(snapshot: Snapshot) -> str:
+    return read_audit(snapshot.path).origin(sum(part.kept for part in snapshot.parts()))
 
 
 def accuracies(snapshot: Snapshot) -> list[Accuracy]:

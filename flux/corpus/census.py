@@ -168,17 +168,20 @@ def _count(accounts: Iterator[sqlite3.Connection]) -> Census:
         totals = account.execute("SELECT total(requests), total(size) FROM traffic").fetchone()
         census.requests += int(totals[0])
         census.size += int(totals[1])
-        for row in account.execute("SELECT * FROM blogs WHERE state != 'removed'"):
-            _count_completeness(row, census)
+        _count_completeness(account, census)
     return census
 
 
-def _count_completeness(blog: sqlite3.Row, census: Census) -> None:
-    census.completeness[blog["completeness"]] += 1
-    census.missing += Counter(posts=blog["posts_missing"], comments=blog["comments_missing"])
-    for pair in filter(None, (blog["custom_types"] or "").split(",")):
-        name, _, count = pair.partition("=")
-        census.custom_types[name] += int(count)
+def _count_completeness(account: sqlite3.Connection, census: Census) -> None:
+    query = """
+        SELECT completeness, custom_types, count(*), sum(posts_missing), sum(comments_missing)
+        FROM blogs WHERE state != 'removed' GROUP BY 1, 2"""
+    for completeness, custom_types, blogs, posts, comments in account.execute(query):
+        census.completeness[completeness] += blogs
+        census.missing += Counter(posts=posts, comments=comments)
+        for pair in filter(None, (custom_types or "").split(",")):
+            name, _, count = pair.partition("=")
+            census.custom_types[name] += blogs * int(count)
 
 
 def _rate(corpus: CorpusFolder, patience: float = 60) -> float:

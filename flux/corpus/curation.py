@@ -24,6 +24,7 @@ FIELDS: dict[Scope, tuple[str, ...]] = {
     "post": ("title", "author", "date", "language", "categories", "tags", "licence"),
     "comment": ("author", "date", "language"),
 }
+ALL_FIELDS = tuple(dict.fromkeys(name for names in FIELDS.values() for name in names))
 _LISTS = ("categories", "tags")
 _FILTERED = {
     Drop.SHORT, Drop.UNDATED, Drop.LANGUAGE, Drop.LICENCE, Drop.SPAM, Drop.DUPLICATE,

@@ -11,17 +11,17 @@ from flux.corpus.census import BlogSummary
 from flux.corpus.curation import FIELDS
 from flux.corpus.decisions import Scope
 from flux.corpus.texts.facets import FACETS
+from flux.curate.row_stamps import ROW_STAMP
 from flux.errors import UsageError
 from flux.options import hint
 from flux.text.language import normalise_language
 from tei.values import web_address, when
 
-ALL_FIELDS = tuple(dict.fromkeys(name for names in FIELDS.values() for name in names))
 # The names that records, tables and queries have already.
 OF_FLUX = {
     *FACETS, *Post.__slots__, *BlogSummary.__slots__, "target", "text", "word", "lemma", "pos",
     "quoted", "filename", "quotes", "comment_quotes", "datetime", "modified_datetime", "lc",
-    "listings", "comment_listings",
+    "listings", "comment_listings", "verdict", "detail", ROW_STAMP,
 }  # fmt: skip
 _COLUMN = re.compile(r"[a-z][a-z0-9_]*")  # what CWB takes as the name of an attribute
 
@@ -71,8 +71,7 @@ def checked_value(name: str, text: str) -> str:
 
 
 def _date(text: str) -> str:
-    """A workbook gives a day as its midnight, with a space before the time."""
-    date = when(text.removesuffix(" 00:00:00").replace(" ", "T", 1))
+    date = when(text.replace(" ", "T", 1))
     if not date or date[:4] > str(datetime.now().year + 1):
         raise UsageError(f"{text!r} is no date like 2014-05, 2014-05-31 or 2014-05-31T10:00.")
     return date

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Collection, Iterator
 from itertools import groupby
-from operator import itemgetter
+from operator import eq, itemgetter
 from pathlib import Path
 
 from flux.curate.fields import column_name
@@ -22,19 +22,27 @@ def named_rows(
     path, has_header = Path(path), False
     if not path.exists():
         raise UsageError(f"{path} does not exist.")
+
+    def is_header(cells: list[str]) -> bool:
+        return any(column_name(cell) in needed for cell in cells)
+
     try:
-        for _, rows in groupby(read_rows(path, encoding), itemgetter(0)):
+        for _, rows in groupby(read_rows(path, encoding, is_header=is_header), itemgetter(0)):
             header: list[str] = []
             for _, row in rows:
-                names = list(map(column_name, row.cells))
-                if header and names != header:
+                if header and not _repeats(header, row.cells):
                     yield f"{path}, line {row.line}", _cells(header, row, path)
-                elif any(name in needed for name in names):
-                    header, has_header = _checked(names, path), True
+                elif is_header(row.cells):
+                    header, has_header = _checked(list(map(column_name, row.cells)), path), True
     except SeedError as error:
         raise UsageError(str(error)) from None
     if not has_header:
         raise UsageError(f"{path} has no header with a column {' or '.join(needed)}.")
+
+
+def _repeats(header: list[str], cells: list[str]) -> bool:
+    """As when two tables were joined."""
+    return len(header) == len(cells) and all(map(eq, header, map(column_name, cells)))
 
 
 def _checked(names: list[str], path: Path) -> list[str]:

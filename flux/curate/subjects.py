@@ -18,6 +18,7 @@ class Subject:
     url: str
     blog: str  # its key
     item: Post | Comment | None = None  # as readers see it; None for a blog or an excluded comment
+    post: Post | None = None  # the subject itself, or the post that it is a comment on
 
 
 def find_subject(targets: Targets, name: str) -> Subject:
@@ -38,6 +39,6 @@ def _subject(target: CorpusTarget) -> Subject:
     if not post:
         return Subject("blog", blog, target.blog, blog)
     if not key:
-        return Subject("post", post.id or "", post.url or "", blog, post)
+        return Subject("post", post.id or "", post.url or "", blog, post, post)
     anchor = f"#comment-{key[1:]}" if key.startswith("c") else ""
-    return Subject("comment", f"{post.id}_{key}", f"{post.url}{anchor}", blog, target.comment)
+    return Subject("comment", f"{post.id}_{key}", f"{post.url}{anchor}", blog, target.comment, post)

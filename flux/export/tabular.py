@@ -7,6 +7,7 @@ from typing import TextIO
 
 from extract.spans import SPAN_KINDS, Span, joined
 from flux.corpus.texts.text import COLUMNS, COMMENT_COLUMNS, LIST_COLUMNS, Text, flat
+from flux.curate.row_stamps import ROW_STAMP, row_stamp
 from flux.export.job import ExportJob
 from flux.tables import in_columns, is_formula, write_table
 
@@ -31,7 +32,7 @@ def spans_cell(spans: list[Span], shift: int = 0) -> str:
 
 def write_csv(job: ExportJob, stream: TextIO) -> None:
     header = [*column_order(job, "text", "comments"), "quotes", "comment_quotes"]
-    header += ["listings", "comment_listings"]
+    header += ["listings", "comment_listings", ROW_STAMP]
     records = (_csv_record(text, job.raw_cells) for text in job.texts)
     write_table(stream, header, in_columns(header, records), raw=job.raw_cells)
 
@@ -44,6 +45,7 @@ def _csv_record(text: Text, raw_cells: bool) -> dict[str, str]:
         record[name] = content
         for kind in SPAN_KINDS:
             record[prefix + kind] = spans_cell(spans[kind], shift=1 if gets_apostrophe else 0)
+    record[ROW_STAMP] = row_stamp(record, text.post.attributes)
     return record
 
 

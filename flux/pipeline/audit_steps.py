@@ -1,13 +1,16 @@
 """The steps of an audit: draw a sample, mark it, and state the corpus's accuracy."""
 
+import logging
 import os
 from pathlib import Path
 
-from flux.corpus.audit import Accuracy, accuracies
+from flux.corpus.audit import Accuracy, accuracies, audit_origin
 from flux.corpus.reading import CorpusLike, open_snapshot
 from flux.curate.auditing import SHEET, add_marks, draw_sample, read_marks, write_sheet
 from flux.errors import UsageError
 from flux.report.report_files import write_report
+
+log = logging.getLogger(__name__)
 
 
 def draw_audit(
@@ -28,4 +31,6 @@ def audit_corpus(
         if sheet is not None:
             add_marks(snapshot, read_marks(sheet, encoding))
             write_report(snapshot)
-        return accuracies(snapshot)
+        if found := accuracies(snapshot):
+            log.info("%s", audit_origin(snapshot))
+        return found

@@ -19,7 +19,7 @@ from extract.markup.text import printable_url
 from extract.model import Comment, Drop, Node, Post, Provenance
 from extract.replies import with_replies
 from flux.corpus.curation import CurationSummary
-from flux.corpus.decisions import read_decisions, write_decisions
+from flux.corpus.decisions import Decision, read_decisions, write_decisions
 from flux.corpus.texts.facets import FACETS
 from flux.crawl.crawl_state import CrawlState
 from flux.files import draft_of
@@ -53,16 +53,19 @@ def convert_shard(path: Path, number: int) -> None:
             _note_protected_posts(state.State(database), corpus.posts_path(number))
 
 
-def convert_own_files(corpus: CorpusFolder) -> None:
-    """Rename the makers' columns whose names flux now uses, and delete format 1's leftovers."""
+def decisions_of(corpus: CorpusFolder) -> list[Decision]:
+    """The decisions in a corpus of any format, with today's names for the makers' columns."""
     decisions = read_decisions(corpus.path)
-    own_columns = set(CurationSummary.of(decisions).columns)
-    taken = own_columns.intersection(FACETS)
+    taken = set(CurationSummary.of(decisions).columns).intersection(FACETS)
     for name in taken:
         log.warning("Your column %s is now called own_%s, since flux has one too.", name, name)
-    if taken:
-        renamed = (replace(d, field=f"own_{d.field}") if d.field in taken else d for d in decisions)
-        write_decisions(corpus.path, renamed)
+    return [replace(d, field=f"own_{d.field}") if d.field in taken else d for d in decisions]
+
+
+def convert_own_files(corpus: CorpusFolder) -> None:
+    """Rename the makers' columns whose names flux now uses, and delete format 1's leftovers."""
+    if (decisions := decisions_of(corpus)) != read_decisions(corpus.path):
+        write_decisions(corpus.path, decisions)
     # A removal would not reach the text in these caches.
     for leftover in [*corpus.path.glob("posts/*.report"), corpus.path / "state/update-started"]:
         leftover.unlink(missing_ok=True)

@@ -19,7 +19,7 @@ from flux.engine import Engine
 from flux.errors import DamagedCorpus, FluxError, UnfinishedCorpus
 from flux.files import delete_file
 from flux.lines import printable
-from flux.pipeline.check.findings import database_fault
+from flux.store.database import database_fault
 from flux.pipeline.finishing import finish_offline
 from flux.pipeline.removal_targets import RemovalFinder, RemovalTarget
 from flux.pipeline.workspace import hold

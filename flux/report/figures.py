@@ -147,18 +147,17 @@ class Figures:
 
     def _terms(self, kind: str) -> ReportTable:
         """The most frequent by posts and by blogs, each in its heaviest user's spelling."""
-        sql = f"""
-            WITH summed AS MATERIALIZED (
-                SELECT key, sum(posts) AS posts, count(*) AS blogs,
-                    substr(max(format('%012d', posts) || name), 13) AS name
-                FROM terms WHERE kind = '{kind}' GROUP BY key
-            )
-            SELECT name, posts, blogs FROM (
-                SELECT * FROM (SELECT * FROM summed ORDER BY posts DESC, blogs DESC, key LIMIT ?1)
+        sql = """
+            WITH of_kind AS NOT MATERIALIZED (SELECT key, posts, blogs FROM terms WHERE kind = ?1)
+            SELECT (
+                SELECT name FROM spellings WHERE kind = ?1 AND key = top.key
+                ORDER BY posts DESC, name DESC
+            ), posts, blogs FROM (
+                SELECT * FROM (SELECT * FROM of_kind ORDER BY posts DESC, blogs DESC, key LIMIT ?2)
                 UNION
-                SELECT * FROM (SELECT * FROM summed ORDER BY blogs DESC, posts DESC, key LIMIT ?1)
-            ) ORDER BY posts DESC, blogs DESC, key"""
-        rows = self.database.execute(sql, (_TOP_TERMS,)).fetchall()
+                SELECT * FROM (SELECT * FROM of_kind ORDER BY blogs DESC, posts DESC, key LIMIT ?2)
+            ) AS top ORDER BY posts DESC, blogs DESC, key"""
+        rows = self.database.execute(sql, (kind, _TOP_TERMS)).fetchall()
         return ReportTable((kind, "posts", "blogs"), rows)
 
     def _concentration(self) -> Iterator[Row]:

@@ -13,7 +13,7 @@ import tomli_w
 from babel import Locale
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from flux.corpus.audit import Accuracy, accuracies
+from flux.corpus.audit import Accuracy, accuracies, audit_origin
 from flux.corpus.snapshot import Snapshot
 from flux.corpus.texts.annotation import Annotation
 from flux.corpus.texts.selection import Selection
@@ -120,6 +120,7 @@ def _datasheet(
         totals=totals,
         settings=tomli_w.dumps({key: each for key, each in settings.items() if each is not None}),
         versions=versions,
+        audit_origin=audit_origin(snapshot),
         **_first_rows({name: tables[name] for name in tables.keys() - {"blogs", "links"}}),
         **more,
     )

@@ -1,16 +1,19 @@
 """Write a corpus's report folder and its data sheet."""
 
 import json
-from collections.abc import Mapping
-from contextlib import closing
+import sqlite3
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from flux.corpus.audit import Accuracy, accuracies
 from flux.corpus.census import census_of
+from flux.corpus.publication import current_snapshot
 from flux.corpus.snapshot import Snapshot
 from flux.corpus.tei_files import validation_results
+from flux.editions import edition
 from flux.engine import Engine
 from flux.files import atomic_text
 from flux.progress import Progress, silent
@@ -19,11 +22,16 @@ from flux.report.citation import Citation
 from flux.report.figures import Figures, ReportTable
 from flux.report.render import render_datasheet, render_page
 from flux.report.survey import cache_path, is_surveyed, survey_part
-from flux.report.totals import merge
-from flux.store.database import connect_temporary
+from flux.report.totals import SCHEMA, merge, merged_surveys, totals_path
+from flux.store.database import connect, database_fault, delete_database, is_corruption
+from flux.store.lock import exclusive
 from flux.tables import write_table
 
 FORMAT = 1  # of report.json
+_LOCK = ".report.lock"
+_PATIENCE = 3600  # seconds to wait for another process's report
+_SUMMING = ("flux.report.blog_links", "flux.report.totals")  # the code that makes the totals
+_as_json = json.JSONEncoder(ensure_ascii=False).encode
 _DECISION_COLUMNS = ("action", "scope", "field", "decisions")
 
 
@@ -36,16 +44,44 @@ def write_report(
 ) -> Path:
     """Write `report/` and `datasheet.md`, and return the path of the page.
 
+    If the corpus has moved on from `snapshot`, the report is of its newest state.
     `seed` chooses the posts to read; by default it is the corpus's own.
     """
-    seed = snapshot.settings.seed if seed is None else seed
-    parts = [part for part in snapshot.parts() if not is_surveyed(snapshot, part)]
-    for done, _ in enumerate((engine or Engine()).map(partial(survey_part, snapshot), parts), 1):
-        progress("Report", done, len(parts))
+    with newest_for_report(snapshot) as snapshot:
+        write = partial(_write_report, snapshot, engine or Engine(), progress, seed)
+        try:
+            write()
+        except sqlite3.DatabaseError as error:
+            if not is_corruption(error):
+                raise
+            delete_database(totals_path(snapshot.root))
+            write()
+    return snapshot.path / "report" / "index.html"
 
-    folder = snapshot.path / "report"
-    with closing(connect_temporary()) as database:
-        counts = merge(snapshot, database, [cache_path(snapshot, p) for p in snapshot.parts()])
+
+@contextmanager
+def newest_for_report(snapshot: Snapshot) -> Iterator[Snapshot]:
+    """Keep others from writing into `report/`, and give the newest snapshot as of then.
+
+    A run writes its report after its snapshot, so no older state can overwrite that report.
+    """
+    with (
+        exclusive(snapshot.root / _LOCK, "The report", patience=_PATIENCE),
+        current_snapshot(snapshot.path, snapshot.root) as newest,
+    ):
+        yield newest if newest and newest.number > snapshot.number else snapshot
+
+
+def _write_report(snapshot: Snapshot, engine: Engine, progress: Progress, seed: int | None) -> None:
+    seed = snapshot.settings.seed if seed is None else seed
+    folder, surveys = snapshot.path / "report", {p: cache_path(snapshot, p) for p in snapshot.parts()}
+    with closing(_open_totals(snapshot, surveys.values())) as database:
+        merged = merged_surveys(database)
+        new = (part for part, path in surveys.items() if path.name not in merged)
+        parts = [part for part in new if not is_surveyed(snapshot, part)]
+        for done, _ in enumerate(engine.map(partial(survey_part, snapshot), parts), 1):
+            progress("Report", done, len(parts))
+        counts = merge(snapshot, database, list(surveys.values()))
         figures = Figures(database, counts, census_of(snapshot), validation_results(snapshot))
         totals, tables = figures.totals(), figures.tables()
         tables["samples"] = ReportTable(samples.COLUMNS, list(samples.sample_rows(snapshot, seed)))
@@ -58,7 +94,20 @@ def write_report(
             stream.write(render_page(head, tables, figures, citation))
         with atomic_text(snapshot.path / "datasheet.md") as stream:
             stream.write(render_datasheet(snapshot, totals, tables))
-    return folder / "index.html"
+
+
+def _open_totals(snapshot: Snapshot, surveys: Iterable[Path]) -> sqlite3.Connection:
+    """The totals of the last report; or empty ones, if a survey to subtract from them is lost."""
+    path, method = totals_path(snapshot.root), int(edition(_SUMMING)[:7], 16)
+    if path.exists():
+        with closing(connect(path)) as old:
+            is_usable = old.execute("PRAGMA user_version").fetchone()[0] == method and not any(
+                database_fault(path.with_name(name), quick=True)
+                for name in merged_surveys(old) - {survey.name for survey in surveys}
+            )
+        if not is_usable:
+            delete_database(path)
+    return connect(path, SCHEMA if path.exists() else f"{SCHEMA}; PRAGMA user_version = {method}")
 
 
 def write_tables(folder: Path, head: Mapping[str, Any], tables: Mapping[str, ReportTable]) -> None:
@@ -77,7 +126,7 @@ def _write_json(path: Path, head: Mapping[str, Any], tables: Mapping[str, Report
             stream.write(f',\n  "{name}": [')
             for number, record in enumerate(table.records()):
                 stream.write(
-                    f"{',' if number else ''}\n    {json.dumps(record, ensure_ascii=False)}"
+                    f"{',' if number else ''}\n    {_as_json(record)}"
                 )
             stream.write("\n  ]")
         stream.write("\n}\n")

@@ -1,13 +1,10 @@
 """A seeded sample of posts to read: of the kept ones, and for each reason to drop one."""
 
-from __future__ import annotations
-
-from bisect import insort
+from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
-from hashlib import blake2b
 
 from extract.model import Drop, Post
+from flux.corpus.catalogue import short_hash
 from flux.corpus.snapshot import Snapshot
 
 KEPT = "kept"
@@ -15,36 +12,34 @@ COLUMNS = ("outcome", "url", "title", "date", "language", "detail", "duplicate_o
 
 _SIZE = 10  # posts for each outcome
 _EXCERPT = 600  # characters
-_WITHHELD = (Drop.OPTED_OUT, Drop.GONE)  # their authors do not want these texts passed on
+# Their authors, or the corpus's makers, do not want these texts passed on.
+_WITHHELD = (Drop.OPTED_OUT, Drop.GONE, Drop.EXCLUDED)
 
-_Lot = tuple[bytes, str, int]  # the number drawn, the post's id, and its shard
+_Lot = tuple[bool, int, str, int]  # whether it lies before the start, the lot, an id and its shard
 
 
-@dataclass(slots=True)
-class Draw:
-    """Keeps the posts with the lowest hashes, so neither order nor sharding changes the sample."""
+def _draw(snapshot: Snapshot, seed: int) -> dict[str, list[_Lot]]:
+    """For each outcome, the posts whose lots follow a point that the seed chooses, in a circle.
 
-    seed: int
-    lots: dict[str, list[_Lot]] = field(default_factory=dict)
-
-    def offer(self, verdict: str | None, shard: int, identifier: str) -> None:
-        number = blake2b(f"report {self.seed} {identifier}".encode(), digest_size=8).digest()
-        self._enter(verdict or KEPT, (number, identifier, shard))
-
-    def _enter(self, outcome: str, lot: _Lot) -> None:
-        lots = self.lots.setdefault(outcome, [])
-        insort(lots, lot)
-        del lots[_SIZE:]
+    So neither order nor sharding changes the sample, and no other post is looked at.
+    """
+    start = short_hash(f"report {seed}")
+    lots = defaultdict(list)
+    for shard in snapshot.shards:
+        with snapshot.catalogue(shard) as catalogue:
+            for verdict in (None, *(drop.value for drop in Drop)):
+                for side in (">=", "<"):
+                    query = f"""SELECT lot, id FROM posts WHERE verdict IS ? AND lot {side} ?
+                        ORDER BY lot LIMIT {_SIZE}"""
+                    for lot, identifier in catalogue.execute(query, (verdict, start)):
+                        lots[verdict or KEPT].append((lot < start, lot, identifier, shard))
+    return {outcome: sorted(drawn)[:_SIZE] for outcome, drawn in lots.items()}
 
 
 def sample_rows(snapshot: Snapshot, seed: int) -> Iterator[tuple[str | None, ...]]:
-    draw = Draw(seed)
-    for shard in snapshot.shards:
-        with snapshot.catalogue(shard) as catalogue:
-            for verdict, identifier in catalogue.execute("SELECT verdict, id FROM posts"):
-                draw.offer(verdict, shard, identifier)
-    for outcome in sorted(draw.lots, key=lambda outcome: (outcome != KEPT, outcome)):
-        for _, identifier, shard in draw.lots[outcome]:
+    lots = _draw(snapshot, seed)
+    for outcome in sorted(lots, key=lambda outcome: (outcome != KEPT, outcome)):
+        for *_, identifier, shard in lots[outcome]:
             [post] = snapshot.get_many([identifier], shard)
             original = snapshot.get(post.duplicate_of) if post.duplicate_of else None
             title, excerpt = (

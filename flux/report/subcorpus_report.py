@@ -13,7 +13,7 @@ from flux.files import atomic_text
 from flux.progress import Progress, silent
 from flux.report.portion import measure, selected_threads
 from flux.report.render import render_subcorpora
-from flux.report.report_files import FORMAT, write_tables
+from flux.report.report_files import FORMAT, newest_for_report, write_tables
 
 _FOLDER = Path("report", "subcorpora")
 
@@ -24,7 +24,7 @@ def report_subcorpus(
     """Write the report on one named subcorpus or on two, and return the path of its page."""
     if name == against:
         raise UsageError(f"{name!r} is on both sides. Name two subcorpora.")
-    with open_snapshot(corpus) as snapshot:
+    with open_snapshot(corpus) as opened, newest_for_report(opened) as snapshot:
         names = [name] if against is None else [name, against]
         selections = {
             each: resolve_selection(Selection(subcorpus=each), snapshot) for each in names
@@ -45,5 +45,5 @@ def report_subcorpus(
 
 def discard_subcorpus_reports(snapshot: Snapshot) -> None:
     """After a change their figures are out of date, and they may name what was removed."""
-    with suppress(FileNotFoundError):
+    with newest_for_report(snapshot), suppress(FileNotFoundError):
         shutil.rmtree(snapshot.path / _FOLDER)

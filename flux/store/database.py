@@ -81,3 +81,18 @@ def _uri(path: Path) -> str:
 def is_corruption(error: sqlite3.Error) -> bool:
     """As against a full disk, or a lock."""
     return getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))
+
+
+def database_fault(path: Path, *, quick: bool = False) -> str | None:
+    """What is wrong with the structure of an SQLite file. A `quick` look spares its indexes."""
+    if not path.is_file() or not path.stat().st_size:
+        return "is empty" if path.exists() else "is missing"
+    check = "quick_check" if quick else "integrity_check"
+    try:
+        with closing(connect(path)) as database:
+            is_sound = database.execute(f"PRAGMA {check}(1)").fetchone()[0] == "ok"
+    except (sqlite3.DatabaseError, UnicodeError) as error:
+        if getattr(error, "sqlite_errorname", "") in ("SQLITE_BUSY", "SQLITE_CANTOPEN"):
+            raise  # which is no reason to replace it
+        is_sound = False
+    return None if is_sound else "is corrupt"

@@ -2,9 +2,9 @@
 
 from starlette.responses import Response
 
-from flux.corpus.audit import AUDITED, Accuracy, accuracies, read_audit, sampled_posts
+from flux.corpus.audit import AUDITED, Accuracy, accuracies, audit_origin, read_audit, sampled_posts
 from flux.corpus.reading import open_snapshot
-from flux.curate.auditing import add_marks, draw_sample
+from flux.curate.auditing import Mark, add_marks, draw_sample
 from flux.web.attachments import table_attachment
 from flux.web.page_request import PAGE, PageRequest
 
@@ -14,6 +14,7 @@ def audit(request: PageRequest) -> Response:
         stored, accuracy = read_audit(request.folder), accuracies(snapshot)
         if request.get("format") == "csv":
             return table_attachment("accuracy", Accuracy._fields, map(Accuracy._asdict, accuracy))
+        origin = audit_origin(snapshot)
         sample = [
             (post, {name: stored.mark_on(post, name) for name in AUDITED})
             for post in sampled_posts(snapshot, stored)
@@ -25,6 +26,7 @@ def audit(request: PageRequest) -> Response:
         waiting=[post.id for post, marks in sample if None in marks.values()],
         seed=stored.seed,
         accuracy=accuracy,
+        origin=origin,
         command=request.command("audit"),
     )
 
@@ -37,6 +39,7 @@ def draw(request: PageRequest) -> Response:
 
 def mark(request: PageRequest) -> Response:
     post, wrong = request.get("post"), request.all("wrong")
+    shown = dict(zip(AUDITED, request.get("shown").split(), strict=False))
     with open_snapshot(request.folder) as snapshot:
-        add_marks(snapshot, [(post, name, name not in wrong) for name in AUDITED])
+        add_marks(snapshot, [Mark(post, n, n not in wrong, shown.get(n)) for n in AUDITED])
     return request.done(None, "/audit")

@@ -8,7 +8,7 @@ from starlette.exceptions import HTTPException
 from starlette.responses import HTMLResponse, Response
 
 from extract.model import Post
-from flux.corpus.audit import AUDITED, read_audit
+from flux.corpus.audit import AUDITED, read_audit, stamp
 from flux.corpus.curation import FIELDS, obstacle_to_keeping
 from flux.corpus.decisions import in_force, read_decisions
 from flux.corpus.reading import open_snapshot
@@ -53,6 +53,7 @@ def post(request: PageRequest) -> Response:
         ],
         neighbours=neighbours,
         marks=marks,
+        audited_stamps=" ".join(stamp(found, name) for name in marks),
         position=position,
         tei=document,
         queue_values=QUEUE_VALUES,

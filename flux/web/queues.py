@@ -15,6 +15,7 @@ from flux.corpus.decisions import in_force, read_decisions
 from flux.corpus.reading import open_snapshot
 from flux.corpus.snapshot import Snapshot
 from flux.corpus.texts.selection import Selection
+from flux.curate.row_stamps import ROW_STAMP, row_stamp
 from flux.errors import UsageError
 from flux.progress import silent
 from flux.search.covered import Covered
@@ -111,7 +112,8 @@ def posts(request: PageRequest) -> Response:
         listing = _listing(snapshot, request)
         if request.get("format") == "csv":
             rows = (dict(row) for _, row in listing.entries(0, listing.total))
-            return table_attachment(f"{show}-posts", _COLUMNS, rows)
+            stamped = (row | {ROW_STAMP: row_stamp(row)} for row in rows)
+            return table_attachment(f"{show}-posts", [*_COLUMNS, ROW_STAMP], stamped)
         entries = listing.entries(request.offset, PAGE)
         found["rows"] = [_shown(snapshot, *entry, excerpt=show != "kept") for entry in entries]
         found |= {"total": listing.total, "is_queue": isinstance(listing, Queue)}

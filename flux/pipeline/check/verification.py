@@ -13,7 +13,8 @@ from flux.corpus.snapshot import PUBLISHED, Snapshot
 from flux.engine import Engine
 from flux.errors import CorpusError, DamagedCorpus
 from flux.export.pseudonyms import KEY_FILE, Pseudonyms
-from flux.pipeline.check.findings import REPAIR, Finding, database_fault
+from flux.pipeline.check.findings import REPAIR, Finding
+from flux.store.database import database_fault
 from flux.pipeline.check.verify_outputs import (
     stray_folders,
     verify_derived,

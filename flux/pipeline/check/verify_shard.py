@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 from flux.corpus.snapshot import Snapshot
 from flux.errors import DamagedCorpus
-from flux.pipeline.check.findings import Finding, database_fault
+from flux.pipeline.check.findings import Finding
+from flux.store.database import database_fault
 from flux.store.captures import CaptureEntry, entries_of_file
 from flux.store.database import connect
 from flux.store.folder import FORMAT, CorpusFolder
