@@ -71,7 +71,9 @@ def _is_comment(cells: list[str]) -> bool:
     )
 
 
-def _tables(head: bytes, stream: IO[bytes], reader: TextReader, is_header: HeaderTest | None) -> Iterator[Iterable[Row]]:
+def _tables(
+    head: bytes, stream: IO[bytes], reader: TextReader, is_header: HeaderTest | None
+) -> Iterator[Iterable[Row]]:
     if head.startswith(b"PK\x03\x04"):
         yield from _zipped_tables(io.BytesIO(stream.read()), reader, is_header)
     elif reader.is_binary(head):
@@ -85,7 +87,9 @@ def _tables(head: bytes, stream: IO[bytes], reader: TextReader, is_header: Heade
             yield _text_rows(chain(opening, lines), is_header)
 
 
-def _zipped_tables(content: io.BytesIO, reader: TextReader, is_header: HeaderTest | None) -> Iterator[Iterable[Row]]:
+def _zipped_tables(
+    content: io.BytesIO, reader: TextReader, is_header: HeaderTest | None
+) -> Iterator[Iterable[Row]]:
     archive = zipfile.ZipFile(content)
     members = [m for m in archive.namelist() if not m.endswith("/") and "__MACOSX" not in m]
     if "xl/workbook.xml" in members:
@@ -121,11 +125,11 @@ def _text_rows(text: Iterable[str], is_header: HeaderTest | None) -> Iterator[Ro
         if len(judged) == SAMPLE:
             break
     for line in judged if is_header else ():
-        separator = max(SEPARATORS, key=line.count)
-        cells = [cell.strip(' "') for cell in line.split(separator)]
+        commonest = max(SEPARATORS, key=line.count)
+        cells = [cell.strip(' "') for cell in line.split(commonest)]
         if is_header and len(cells) > 1 and is_header(cells):
             csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_TEXT))
-            return _delimited_rows(chain(sample, lines), separator, _MAX_TEXT_LINES)
+            return _delimited_rows(chain(sample, lines), commonest, _MAX_TEXT_LINES)
     separator = _separator(judged)
     if separator is None:
         return (Row(number, [line]) for number, line in chain(sample, lines))
@@ -145,7 +149,9 @@ def is_one_url(text: str) -> bool:
     return len(text) < 2000 and _WHOLE_URL.fullmatch(text) is not None
 
 
-def _delimited_rows(lines: Iterator[tuple[int, str]], separator: str, most_lines: int) -> Iterator[Row]:
+def _delimited_rows(
+    lines: Iterator[tuple[int, str]], separator: str, most_lines: int
+) -> Iterator[Row]:
     """Like `csv.reader`, but a stray quotation mark cannot swallow the rows below it."""
     ahead = deque(islice(lines, 1))
 
@@ -159,7 +165,9 @@ def _delimited_rows(lines: Iterator[tuple[int, str]], separator: str, most_lines
         number, line = ahead[0]
         cells, used = line.split(separator), 1
         if '"' in line and not _COMMENT.match(line):
-            reader = csv.reader(from_here(), delimiter=separator, skipinitialspace=True, strict=True)
+            reader = csv.reader(
+                from_here(), delimiter=separator, skipinitialspace=True, strict=True
+            )
             try:
                 cells, used = next(reader), reader.line_num
             except csv.Error:

@@ -90,7 +90,9 @@ class CandidateUpdate:
         first = database.execute("SELECT ifnull(max(number), 0) + 1 FROM candidates").fetchone()[0]
         columns = ", ".join(("id", "lot", *_FROM_THE_SHARD))
         database.execute(f"INSERT INTO candidates ({columns}) SELECT * FROM arriving")
-        query = "INSERT OR IGNORE INTO changed SELECT shard, number FROM candidates WHERE number >= ?"
+        query = (
+            "INSERT OR IGNORE INTO changed SELECT shard, number FROM candidates WHERE number >= ?"
+        )
         database.execute(query, (first,))
         for done, _ in enumerate(self._search.add(first), 1):
             progress("Hashing", done, None)

@@ -149,7 +149,8 @@ class DuplicateSearch:
                 SELECT value, :place, :number FROM json_each(:keys) RETURNING key"""
         else:
             query = """DELETE FROM originals
-                WHERE place = :place AND key IN (SELECT value FROM json_each(:keys)) RETURNING key"""
+                WHERE place = :place AND key IN (SELECT value FROM json_each(:keys))
+                RETURNING key"""
         changed = self._database.execute(query, values).fetchall()
         if not self._was_empty:  # else all later texts are due anyway
             for (key,) in changed:

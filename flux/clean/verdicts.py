@@ -167,7 +167,9 @@ def _sketch_unselected(store: PostStore, curation: Curation) -> None:
             if blog is None:
                 continue
             edits = curation.digest_of_edits(blog, identifier)
-            is_needed = not row["flaw"] or row["version"] or edits or curation.ruling(blog, identifier)
+            is_needed = (
+                not row["flaw"] or row["version"] or edits or curation.ruling(blog, identifier)
+            )
             if is_needed and row["version"] != code + edits:
                 if (post := store.extracted(identifier)) is None:
                     raise store.garbled(identifier)

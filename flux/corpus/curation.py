@@ -30,7 +30,11 @@ _FILTERED = {
     Drop.SHORT, Drop.UNDATED, Drop.LANGUAGE, Drop.LICENCE, Drop.SPAM, Drop.DUPLICATE,
     Drop.NEAR_DUPLICATE, Drop.SAMPLED_OUT,
 }  # fmt: skip
-_WITHDRAWN = (Drop.OPTED_OUT, Drop.PROTECTED, Drop.GONE)  # by the author, which no decision outranks
+_WITHDRAWN = (
+    Drop.OPTED_OUT,
+    Drop.PROTECTED,
+    Drop.GONE,
+)  # by the author, which no decision outranks
 _NOTED = "decisions"  # the name of a note in a shard's posts
 _blog_key = lru_cache(maxsize=1024)(blog_key)
 
@@ -75,7 +79,9 @@ def decisions_by_shard(corpus: CorpusFolder) -> dict[int, list[Decision]]:
     by_shard: dict[int, list[Decision]] = {number: [] for number in range(corpus.shards)}
     shard_of = lru_cache(maxsize=None)(corpus.shard_of)
     for decision in in_force(read_decisions(corpus.path)):
-        by_shard[shard_of(f"http://{decision.blog}")].append(decision)
+        # A key has lost one www, and must not lose another.
+        prefix = "http://www." if decision.blog.startswith("www.") else "http://"
+        by_shard[shard_of(prefix + decision.blog)].append(decision)
     return by_shard
 
 

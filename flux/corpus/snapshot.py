@@ -114,13 +114,13 @@ class Snapshot:
 
         Raises `DamagedCorpus`; for a garbled record only after all other posts have been given.
         """
-        return self._readable(self._rows(dropped, has_blog))
+        return self.posts_at(self._rows(dropped, has_blog))
 
     def posts_in(self, part: Part, *, dropped: bool = False) -> Iterator[Post]:
         query = "SELECT * FROM posts WHERE part = ? AND (? OR verdict IS NULL) ORDER BY offset"
         with self.catalogue(part.shard) as catalogue:
             rows = catalogue.execute(query, (part.name, dropped)).fetchall()
-        return self._readable(rows)
+        return self.posts_at(rows)
 
     def get(self, identifier: str, shard: int | None = None) -> Post | None:
         """The post with this id, kept or dropped. Naming its shard spares a look into the rest."""
@@ -132,7 +132,7 @@ class Snapshot:
         query = "SELECT * FROM posts WHERE id = ?"
         with self.catalogue(shard) as catalogue:
             rows = (row for each in identifiers for row in catalogue.execute(query, (each,)))
-            yield from self._readable(rows)
+            yield from self.posts_at(rows)
 
     def parts(self) -> list[Part]:
         """The parts of all shards, in the order of `posts`."""
@@ -173,7 +173,8 @@ class Snapshot:
                     if has_blog is None or has_blog(blog):
                         yield from catalogue.execute(query, (blog, dropped))
 
-    def _readable(self, rows: Iterable[sqlite3.Row]) -> Iterator[Post]:
+    def posts_at(self, rows: Iterable[sqlite3.Row]) -> Iterator[Post]:
+        """The posts of these rows of a catalogue."""
         lost = 0
         for name, of_part in groupby(rows, itemgetter("part")):
             path = self.root / PUBLISHED / f"{name}.records"

@@ -3,9 +3,11 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from difflib import get_close_matches
-from functools import cached_property
+from functools import cache, cached_property, lru_cache
+from sqlite3 import Connection, Row
 
 from detect.address import split
 from detect.urls import belongs_to, blog_key, classify, url_key
@@ -13,6 +15,7 @@ from extract.comment_keys import comment_key
 from extract.lists.rest import number
 from extract.model import Comment, Post
 from extract.redact_comments import comment_number
+from flux.corpus.catalogue import short_hash
 from flux.corpus.curation import Curation
 from flux.corpus.decisions import Decision, Scope
 from flux.corpus.snapshot import Snapshot
@@ -20,7 +23,7 @@ from flux.errors import UsageError
 from flux.store.folder import CorpusFolder
 from flux.store.posts import PostStore
 from flux.store.shard import read_state
-from flux.store.state import BlogState
+from flux.store.state import BlogState, State
 from seeds.typed_urls import BadUrl, parse_url
 
 _ID = re.compile(r"(d[0-9a-z]+)(?:_([cn][0-9a-f]+))?", re.ASCII)
@@ -94,6 +97,7 @@ class Targets:
     """Looks names up. It reads the writer's databases too, so the caller holds the corpus.
 
     Without a snapshot, as before the first build has ended, it finds only blogs.
+    It keeps the databases open for the next name, so close it before the corpus changes.
     """
 
     def __init__(
@@ -101,11 +105,21 @@ class Targets:
     ) -> None:
         self._corpus, self._snapshot, self._decisions = corpus, snapshot, decisions
         self._posts: dict[str, _BlogPosts] = {}
+        self._open = ExitStack()
+        self._catalogue = cache(self._open_catalogue)
+        self._state = cache(self._open_state)
+        self._curation = cache(self._open_curation)
+        # A table names the comments of a thread one after another.
+        self._post = lru_cache(maxsize=1)(self._read_post)
+        self._last_thread: tuple[str | None, dict[str, Comment | None]] = (None, {})
+
+    def close(self) -> None:
+        self._open.close()
 
     def find(self, name: TargetName) -> list[CorpusTarget]:
         """One target, or several if posts share a URL. Raises `UnknownTarget`."""
         if name.identifier:
-            post = self._snapshot.get(name.identifier) if self._snapshot else None
+            post = self._post(name.identifier)
             if not post:
                 raise _unknown(name, ())
             return self._within([post], name)
@@ -120,12 +134,32 @@ class Targets:
             raise _unknown(name, self._posts_of(blogs[0].blog).url_keys())
         raise _unknown(name, map(blog_key, self._published_blogs))
 
+    def _open_catalogue(self, shard: int) -> Connection:
+        assert self._snapshot
+        return self._open.enter_context(self._snapshot.catalogue(shard))
+
+    def _open_state(self, shard: int) -> State:
+        return self._open.enter_context(read_state(self._corpus, shard))
+
+    def _open_curation(self, shard: int) -> Curation:
+        store = self._open.enter_context(PostStore(self._corpus.posts_path(shard)))
+        own = (each for each in self._decisions if each.scope == "comment")
+        return Curation(own, store)
+
+    def _read_post(self, identifier: str) -> Post | None:
+        if not self._snapshot:
+            return None
+        for catalogue in map(self._catalogue, self._snapshot.shards):
+            rows = catalogue.execute("SELECT * FROM posts WHERE id = ?", (identifier,))
+            for post in self._snapshot.posts_at(rows.fetchall()):
+                return post
+        return None
+
     def _blogs_around(self, url: str) -> list[CorpusTarget]:
         """The innermost first. If the state knows none, the snapshot may."""
         blogs = []
         if self._corpus.has_state(shard := self._corpus.shard_of(url)):
-            with read_state(self._corpus, shard) as state:
-                blogs = state.blogs_around(url)
+            blogs = self._state(shard).blogs_around(url)
         if blogs:
             return [CorpusTarget(b.url, is_removed=b.state == BlogState.REMOVED) for b in blogs]
         published = (blog for blog in self._published_blogs if belongs_to(url, blog))
@@ -143,7 +177,9 @@ class Targets:
     def _posts_of(self, blog: str) -> "_BlogPosts":
         assert self._snapshot
         if blog not in self._posts:
-            self._posts[blog] = _BlogPosts(self._snapshot, blog, self._corpus.shard_of(blog))
+            shard = self._corpus.shard_of(blog)
+            catalogue = self._catalogue(shard) if shard in self._snapshot.shards else None
+            self._posts[blog] = _BlogPosts(self._snapshot, blog, catalogue)
         return self._posts[blog]
 
     def _within(self, posts: list[Post], name: TargetName) -> list[CorpusTarget]:
@@ -153,11 +189,14 @@ class Targets:
         found: list[CorpusTarget] = []
         known: list[str] = []
         for post in posts:
-            comments = self._comments(post)
+            if self._last_thread[0] != post.id:
+                self._last_thread = (post.id, self._comments(post))
+            _, comments = self._last_thread
             key = name.comment
             if key in comments:
                 found.append(CorpusTarget(post.blog or "", post, key, comments[key]))
-            known += comments
+            else:
+                known += comments
         if not found:
             suggestion = _suggestion(name.comment, known)
             raise UnknownTarget(f"{name.text}: the post has no such comment.{suggestion}")
@@ -169,38 +208,40 @@ class Targets:
         is_curated = "comments" in post.corrected or any(c.corrected for c in post.comments)
         if not (is_curated and self._corpus.has_posts(shard)):
             return {comment_key(comment): comment for comment in post.comments}
-        with PostStore(self._corpus.posts_path(shard)) as store:
-            extracted = store.get(post.id or "") or post
-            return dict(Curation(self._decisions, store).comments(extracted))
+        curation = self._curation(shard)
+        return dict(curation.comments(curation.store.get(post.id or "") or post))
 
 
 class _BlogPosts:
     """The published posts of one blog, kept and dropped, by every address that they have."""
 
-    def __init__(self, snapshot: Snapshot, blog: str, shard: int) -> None:
-        self._snapshot, self._blog, self._shard = snapshot, blog, shard
-        self._by_url: dict[str, list[tuple[str, str]]] = defaultdict(list)  # key: URL and id
-        if shard in snapshot.shards:
-            with snapshot.catalogue(shard) as catalogue:
-                query = "SELECT url, id FROM posts WHERE blog = ? AND url NOT NULL"
-                for url, identifier in catalogue.execute(query, (blog,)):
-                    self._by_url[url_key(url)].append((url, identifier))
+    def __init__(self, snapshot: Snapshot, blog: str, catalogue: Connection | None) -> None:
+        self._snapshot, self._blog, self._catalogue = snapshot, blog, catalogue
 
     def url_keys(self) -> Iterable[str]:
-        return self._by_url.keys()
+        return (url_key(row["url"]) for row in self._rows("blog = ? AND url NOT NULL", self._blog))
 
     def named(self, name: TargetName) -> list[Post]:
         """A post's own URL counts first, then its short link, then its canonical URL."""
         keys = dict.fromkeys(map(url_key, name.post_urls(self._blog)))
         if keys.keys() == {url_key(self._blog)}:  # the home page, which is no post's address
             return []
-        rows = [row for key in keys for row in self._by_url.get(key, ())]
-        ids = [identifier for url, identifier in rows if url == name.url]
-        ids = ids or [identifier for _, identifier in rows]
+        rows = [
+            row
+            for key in keys
+            for row in self._rows("address = ?", short_hash(key))
+            if row["blog"] == self._blog and url_key(row["url"]) == key
+        ]
+        rows = [row for row in rows if row["url"] == name.url] or rows
         for alias in (name.post_number(), *keys):
-            if alias and not ids:
+            if alias and not rows:
                 ids = self._by_alias.get(alias, [])
-        return list(self._snapshot.get_many(ids, self._shard)) if ids else []
+                rows = [row for each in ids for row in self._rows("id = ?", each)]
+        return list(self._snapshot.posts_at(rows))
+
+    def _rows(self, condition: str, value: object) -> list[Row]:
+        query = f"SELECT * FROM posts WHERE {condition}"
+        return self._catalogue.execute(query, (value,)).fetchall() if self._catalogue else []
 
     @cached_property
     def _by_alias(self) -> dict[int | str, list[str]]:

@@ -32,6 +32,9 @@ class DecisionBatch:
             for key in (("id", decision.target), (decision.scope, url_key(decision.url))):
                 self._standing.setdefault(key, {})[decision.field] = decision
 
+    def close(self) -> None:
+        self._targets.close()
+
     def subject(self, name: str) -> Subject:
         """What a URL or id names. Raises `UsageError`, with a suggestion if there is one."""
         return find_subject(self._targets, name)

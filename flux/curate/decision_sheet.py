@@ -93,7 +93,9 @@ class _RowReader:
             if row.stamp and not is_stamp(row.stamp):
                 raise UsageError(f"{row.stamp!r} is no {ROW_STAMP} that flux wrote.")
             action = "" if has_cell(row.stamp, "decision", row.action) else row.action
-            edited = {n: cell for n, cell in row.values.items() if not self._has(row.stamp, n, cell)}
+            edited = {
+                n: cell for n, cell in row.values.items() if not self._has(row.stamp, n, cell)
+            }
             has_new_reason = row.action and row.why and not has_cell(row.stamp, "why", row.why)
             if action or edited or has_new_reason:
                 self._decide(row, action, edited)

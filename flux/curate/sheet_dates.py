@@ -24,7 +24,7 @@ class SheetDates:
 
     def __init__(self, cells: Iterable[str]) -> None:
         orders = {"day": _DAY_FIRST, "month": _MONTH_FIRST}
-        shown = set()
+        shown: set[str] = set()
         for cell in cells:
             if not _AS_FLUX_WRITES.fullmatch(cell):
                 fitting = [order for order, forms in orders.items() if _read(cell, forms)]

@@ -95,7 +95,9 @@ def build_corpus(
     return take_census(corpus)
 
 
-def run_stages(corpus: CorpusFolder, engine: Engine, progress: Progress, *, thorough: bool = False) -> None:
+def run_stages(
+    corpus: CorpusFolder, engine: Engine, progress: Progress, *, thorough: bool = False
+) -> None:
     pauses_of(corpus).begin_run()
     while True:
         crawl(corpus, engine, progress)

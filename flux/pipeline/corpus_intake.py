@@ -4,10 +4,12 @@ from contextlib import closing
 from dataclasses import fields, replace
 
 from flux.corpus.decisions import read_decisions, write_decisions
+from flux.corpus.former_writers import add_former_writers, read_former_writers
 from flux.corpus.publication import require_decisions
 from flux.curate.merging import decisions_to_add, without_removed
+from flux.pipeline.migration import migrated_copy
+from flux.pipeline.old_comment_keys import names_old_comment
 from flux.pipeline.old_formats import decisions_of
-from flux.corpus.former_writers import add_former_writers, read_former_writers
 from flux.store.database import connect
 from flux.store.folder import CorpusFolder
 from flux.store.removals import list_removals, read_removals
@@ -38,7 +40,11 @@ def add_blogs_of(corpus: CorpusFolder, other: CorpusFolder) -> None:
 
 def _add_decisions(corpus: CorpusFolder, other: CorpusFolder) -> None:
     own = read_decisions(corpus.path)
-    merged = own + decisions_to_add(own, decisions_of(other))
+    theirs = decisions_of(other)
+    # Only a migration can find those comments again.
+    if other.needs_migration() and any(map(names_old_comment, theirs)):
+        theirs = read_decisions(migrated_copy(other.path))
+    merged = own + decisions_to_add(own, theirs)
     staying = without_removed(merged, read_removals(corpus))
     if staying != own:
         write_decisions(corpus.path, staying)

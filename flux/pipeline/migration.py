@@ -65,7 +65,7 @@ def migrate_for_reading(
     process. Raises `CorpusInUse` while another process has the corpus.
     """
     if not os.access(corpus.path, os.W_OK):
-        return _migrated_copy(corpus.path)
+        return _copy_for_reading(corpus.path)
     with Engine(jobs) as engine, exclusive(corpus.path / LOCK, str(corpus.path)):
         migrate(corpus, engine, progress)
     return corpus.path
@@ -119,12 +119,17 @@ def _make_again(corpus: CorpusFolder, engine: Engine, progress: Progress) -> Non
 
 
 @cache
-def _migrated_copy(folder: Path) -> Path:
+def _copy_for_reading(folder: Path) -> Path:
     log.warning(
         "%s is read-only and of an older format, so each command migrates a temporary copy. "
         "Copy it to a folder that you can write to, and that is needed only once.",
         folder,
     )
+    return migrated_copy(folder)
+
+
+def migrated_copy(folder: Path) -> Path:
+    """A migrated copy of a corpus, which lasts as long as the process."""
     copy = Path(mkdtemp(prefix="flux-migrated-")).resolve()
     atexit.register(shutil.rmtree, copy, ignore_errors=True)
     for entry in (entry for entry in folder.iterdir() if entry.name not in _NOT_COPIED):

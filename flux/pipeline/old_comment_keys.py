@@ -48,12 +48,16 @@ class _Wording(NamedTuple):
         return likeness
 
 
+def names_old_comment(decision: Decision) -> bool:
+    return decision.scope == "comment" and decision.target.partition("_")[2].startswith("h")
+
+
 def note_old_comments(corpus: CorpusFolder) -> None:
     """Note the wording of each comment that a decision names by a hash, while it is stored."""
     wordings = {}
     for decision in read_decisions(corpus.path):
         _, _, key = decision.target.partition("_")
-        if decision.scope == "comment" and key.startswith("h"):
+        if names_old_comment(decision):
             for wording in map(_Wording.of, _thread(corpus, decision)):
                 if wording.old_key() == key:
                     wordings[decision.target] = wording

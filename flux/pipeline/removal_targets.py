@@ -1,5 +1,6 @@
 """What `flux remove` takes out for each target, and which other posts have the same text."""
 
+import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from sqlite3 import Row
@@ -38,6 +39,9 @@ class RemovalFinder:
         self._targets = Targets(corpus, snapshot, read_decisions(corpus.path))
         self._earlier = read_removals(corpus)
 
+    def close(self) -> None:
+        self._targets.close()
+
     def find(self, text: str) -> list[RemovalTarget]:
         """What is removed already counts too, so that an interrupted removal can be repeated."""
         name = TargetName.parse(text)
@@ -66,10 +70,12 @@ class RemovalFinder:
             return []
         for blog in blogs:
             originals.update(row[0] for row in self._select("id FROM posts WHERE blog = ?", blog))
-        query = "SELECT id, duplicate_of FROM posts WHERE verdict NOT NULL"
+        query = "SELECT id FROM posts WHERE duplicate_of IN (SELECT value FROM json_each(?))"
         for shard in snapshot.shards:
             with snapshot.catalogue(shard) as catalogue:
-                copies.update(row[0] for row in catalogue.execute(query) if row[1] in originals)
+                copies.update(
+                    row[0] for row in catalogue.execute(query, (json.dumps([*originals]),))
+                )
         ids = sorted(copies - going)
         found = (post for shard in snapshot.shards for post in snapshot.get_many(ids, shard))
         return [_of_post(post) for post in found if post.blog not in blogs]

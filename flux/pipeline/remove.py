@@ -4,7 +4,7 @@ import logging
 import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
 
 from detect.urls import blog_key
@@ -19,11 +19,11 @@ from flux.engine import Engine
 from flux.errors import DamagedCorpus, FluxError, UnfinishedCorpus
 from flux.files import delete_file
 from flux.lines import printable
-from flux.store.database import database_fault
 from flux.pipeline.finishing import finish_offline
 from flux.pipeline.removal_targets import RemovalFinder, RemovalTarget
 from flux.pipeline.workspace import hold
 from flux.progress import Progress, silent
+from flux.store.database import database_fault
 from flux.store.erase import Traces, erase_traces, find_traces
 from flux.store.folder import CorpusFolder
 from flux.store.removals import Removal, read_removals, write_removals
@@ -78,7 +78,7 @@ def _find(
         snapshot = None
         with suppress(UnfinishedCorpus):  # a whole blog can go before its build has ended
             snapshot = stack.enter_context(open_snapshot(corpus))
-        finder = RemovalFinder(corpus, snapshot)
+        finder = stack.enter_context(closing(RemovalFinder(corpus, snapshot)))
         found = list({t.removal: t for name in names for t in finder.find(name)}.values())
         return found, finder.copies(found)
 

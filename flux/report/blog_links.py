@@ -59,7 +59,9 @@ def _change_address(database: sqlite3.Connection, key: str, source: int, gain: i
 def _blog_at(database: sqlite3.Connection, key: str) -> int | None:
     """The longest base wins, since blogs can be nested."""
     while key:
-        if row := database.execute("SELECT id FROM blogs WHERE key = ? AND posts", (key,)).fetchone():
+        if row := database.execute(
+            "SELECT id FROM blogs WHERE key = ? AND posts", (key,)
+        ).fetchone():
             return int(row[0])
         key = key.rpartition("/")[0]
     return None

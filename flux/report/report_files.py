@@ -74,7 +74,10 @@ def newest_for_report(snapshot: Snapshot) -> Iterator[Snapshot]:
 
 def _write_report(snapshot: Snapshot, engine: Engine, progress: Progress, seed: int | None) -> None:
     seed = snapshot.settings.seed if seed is None else seed
-    folder, surveys = snapshot.path / "report", {p: cache_path(snapshot, p) for p in snapshot.parts()}
+    folder, surveys = (
+        snapshot.path / "report",
+        {p: cache_path(snapshot, p) for p in snapshot.parts()},
+    )
     with closing(_open_totals(snapshot, surveys.values())) as database:
         merged = merged_surveys(database)
         new = (part for part, path in surveys.items() if path.name not in merged)
@@ -125,9 +128,7 @@ def _write_json(path: Path, head: Mapping[str, Any], tables: Mapping[str, Report
         for name, table in tables.items():
             stream.write(f',\n  "{name}": [')
             for number, record in enumerate(table.records()):
-                stream.write(
-                    f"{',' if number else ''}\n    {_as_json(record)}"
-                )
+                stream.write(f"{',' if number else ''}\n    {_as_json(record)}")
             stream.write("\n  ]")
         stream.write("\n}\n")
 

@@ -297,7 +297,9 @@ class PostStore:
             (is_candidate, is_compared, is_kept, identifier),
         )
         if reason:
-            self.database.execute(_SET_VERDICT, PostVerdict(identifier, reason[0], reason[1] or None))
+            self.database.execute(
+                _SET_VERDICT, PostVerdict(identifier, reason[0], reason[1] or None)
+            )
 
     def set_verdicts(self, verdicts: Iterable[PostVerdict]) -> None:
         """All or nothing; and if no verdict changes, the file does not either."""

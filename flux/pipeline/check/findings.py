@@ -1,12 +1,8 @@
 """What a check of a corpus finds."""
 
-import sqlite3
-from contextlib import closing
 from dataclasses import dataclass
-from pathlib import Path
 
 from flux.lines import printable
-from flux.store.database import connect
 
 REPAIR = "Run flux check --repair."
 

@@ -14,7 +14,6 @@ from flux.engine import Engine
 from flux.errors import CorpusError, DamagedCorpus
 from flux.export.pseudonyms import KEY_FILE, Pseudonyms
 from flux.pipeline.check.findings import REPAIR, Finding
-from flux.store.database import database_fault
 from flux.pipeline.check.verify_outputs import (
     stray_folders,
     verify_derived,
@@ -24,6 +23,7 @@ from flux.pipeline.check.verify_outputs import (
 )
 from flux.pipeline.check.verify_shard import ShardHealth, verify_shard
 from flux.progress import Progress
+from flux.store.database import database_fault
 from flux.store.folder import CorpusFolder
 from flux.store.removals import REMOVALS, read_removals, removals_in_state
 

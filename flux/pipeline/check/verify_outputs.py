@@ -13,8 +13,8 @@ from flux.corpus.tei_files import ledger_path
 from flux.corpus.tei_names import tei_path
 from flux.errors import DamagedCorpus
 from flux.pipeline.check.findings import Finding
-from flux.store.database import database_fault
 from flux.report.totals import totals_path
+from flux.store.database import database_fault
 from flux.version import FLUX_VERSION
 from tei.validate import validate
 from tei.write import to_tei

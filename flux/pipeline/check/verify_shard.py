@@ -12,9 +12,8 @@ from typing import NamedTuple
 from flux.corpus.snapshot import Snapshot
 from flux.errors import DamagedCorpus
 from flux.pipeline.check.findings import Finding
-from flux.store.database import database_fault
 from flux.store.captures import CaptureEntry, entries_of_file
-from flux.store.database import connect
+from flux.store.database import connect, database_fault
 from flux.store.folder import FORMAT, CorpusFolder
 from flux.store.posts import PostStore
 from flux.store.state import State

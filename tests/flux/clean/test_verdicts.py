@@ -1,6 +1,4 @@
-import sqlite3
 from collections import Counter
-from contextlib import closing
 from dataclasses import replace
 
 import pytest
@@ -15,7 +13,7 @@ from flux.engine import Engine
 from flux.settings import Settings
 from flux.store.posts import PostStore
 from tests.flux.clean.made_up import body, edited, post, prose, store
-from tests.flux.corpus.stored import published, replace_blog
+from tests.flux.corpus.stored import published, put, replace_blog
 
 TEXT = prose("original", 200)
 
@@ -124,15 +122,16 @@ def test_copies_are_found_among_many_lookalikes(tmp_path):
     assert not any(result[p.id][0] for p in forms)
 
 
-def test_lookalikes_do_not_swell_the_buckets_that_a_post_is_compared_with():
-    texts = [f"{prose('form', 90)} {prose(n, 20)}" for n in range(200)]
-    with closing(sqlite3.connect(":memory:")) as database:
-        database.row_factory = sqlite3.Row
-        database.execute("CREATE TABLE texts (number INTEGER PRIMARY KEY, digest, signature)")
-        sketches = [(minhash.digest(text), minhash.signature(text)) for text in texts]
-        database.executemany("INSERT INTO texts VALUES (NULL, ?, ?)", sketches)
-        assert sum(copy is None for copy in duplicates.find_copies(database, 0.8)) > 100
-        assert database.execute("SELECT max(length(members)) / 8 FROM buckets").fetchone()[0] == 8
+def test_lookalikes_do_not_swell_what_a_post_is_compared_with(tmp_path, monkeypatch):
+    def count(one, others):
+        compared.append(len(others))
+        return minhash.similarities(one, others)
+
+    compared = []
+    monkeypatch.setattr(duplicates, "similarities", count)
+    posts = [entry(f"a{n}", f"{prose('form', 90)} {prose(n, 20)}") for n in range(400)]
+    assert len(kept(store(tmp_path, posts), similarity=0.8)) > 200
+    assert max(compared) < 100
 
 
 def test_a_stored_sketch_serves_until_the_text_or_the_algorithm_changes(tmp_path, monkeypatch):
@@ -144,7 +143,7 @@ def test_a_stored_sketch_serves_until_the_text_or_the_algorithm_changes(tmp_path
     same = minhash.digest(prose(1))
     monkeypatch.setattr(minhash, "digest", lambda text: same)
     assert kept(corpus) == {"a1", "a3"}
-    monkeypatch.setattr(selection, "edition", lambda *_: "another")
+    monkeypatch.setattr(selection, "_edition", lambda: "another")
     assert kept(corpus) == {"a1"}
 
 
@@ -170,9 +169,7 @@ def test_an_interrupted_run_is_made_good_by_the_next(copies, stage):
 
     with Engine() as engine, pytest.raises(KeyboardInterrupt):
         select(copies, engine, interrupt)
-    (copies.path / "posts" / ".select.part").write_text("as a killed run would leave it")
     assert kept(copies) == {"d-first", "e-quotes-it"}
-    assert not list(copies.path.rglob(".*"))
 
 
 def test_a_second_run_changes_no_file(copies):
@@ -198,27 +195,26 @@ def test_short_posts_can_stay_for_their_threads(tmp_path):
     assert "With them went 1 comment;" in "".join(status_lines(corpus, "c"))
 
 
-def test_posts_are_compared_again_only_if_a_verdict_could_change(tmp_path):
-    def stages(*posts):
-        seen = set()
-        select(store(tmp_path, posts), Engine(), lambda stage, *_: seen.add(stage))
-        return seen
+def test_a_change_is_compared_only_with_the_posts_that_are_like_it(tmp_path, monkeypatch):
+    pairs = [entry(f"{blog}{n}", prose(n, 50)) for n in range(20) for blog in "ab"]
+    verdicts(corpus := store(tmp_path, pairs))
+    compared, match = [], duplicates.DuplicateSearch._match
+    monkeypatch.setattr(
+        duplicates.DuplicateSearch,
+        "_match",
+        lambda self, text, keys: compared.append(text["id"]) or match(self, text, keys),
+    )
+    put(corpus, [entry("c7", prose(7, 50), "2001")])
+    assert verdicts(corpus)["b7"] == ("duplicate", "c7")
+    assert compared == ["c7", "a7", "b7"]
 
-    one, two = entry("a1", prose(1)), entry("a2", prose(2))
-    assert "Selecting" in stages(one, two)
-    assert "Selecting" not in stages(one, replace(two, comments=(Comment(body=body("Hi")),)))
-    assert "Selecting" in stages(one, replace(two, body=one.body))
 
-
-@pytest.mark.parametrize("sample", [None, 2])
-def test_after_a_removal_only_a_sample_is_drawn_again(tmp_path, sample):
-    corpus = store(tmp_path, [entry(name, prose(name, 50)) for name in "abc"])
-    kept = [name for name, (drop, _) in verdicts(corpus, sample=sample).items() if not drop]
-    with PostStore(
-        corpus.posts_path(corpus.shard_of(blog := f"https://{kept[0]}.example/")), write=True
-    ) as shard:
-        shard.remove_blog(blog)
-    stages = set()
-    select(corpus, Engine(), lambda stage, *_: stages.add(stage))
-    assert ("Selecting" in stages) == bool(sample)
-    assert len(list(published(corpus).posts())) == 2
+@pytest.mark.parametrize("lost", ["candidates.sqlite", "a shard"])
+def test_a_lost_file_is_made_good(copies, lost):
+    expected = verdicts(copies)
+    if lost == "a shard":
+        copies.posts_path(copies.shard_of("https://d.example/")).unlink()
+        assert verdicts(copies)["a-exact"] == ("near_duplicate", "b-near")
+    else:
+        (copies.path / "posts" / lost).write_bytes(b"garbled" * 999)
+        assert verdicts(copies) == expected

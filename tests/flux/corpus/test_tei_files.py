@@ -1,4 +1,5 @@
 import re
+import shutil
 import sqlite3
 from contextlib import closing
 from dataclasses import replace
@@ -26,10 +27,10 @@ def corpus(tmp_path, monkeypatch):
     return Corpus.create(tmp_path / "corpus", Settings(name="Ufer"), shards=1)
 
 
-def write(corpus, posts):
+def write(corpus, posts, thorough=False):
     with Shard(corpus, 0), PostStore(corpus.posts_path(0), write=True) as store:
         replace_blog(store, MORNING.blog, posts)
-    return dict(+write_shard(published(corpus), 0))
+    return dict(+write_shard(published(corpus), 0, thorough=thorough))
 
 
 def files(corpus):
@@ -81,8 +82,15 @@ def test_missing_and_empty_files_are_written_again(corpus):
     (corpus.path / tei_path(POSTS[0])).unlink()
     (corpus.path / tei_path(POSTS[2])).write_bytes(b"")
 
-    assert write(corpus, POSTS) == {"written": 2, "unchanged": 1}
+    assert write(corpus, POSTS, thorough=True) == {"written": 2, "unchanged": 1}
     assert files(corpus) == expected(POSTS)
+
+
+def test_a_deleted_folder_is_written_again_by_any_run(corpus):
+    write(corpus, POSTS)
+    shutil.rmtree(corpus.path / "tei")
+
+    assert write(corpus, POSTS) == {"written": 3}
 
 
 def test_files_go_with_their_posts_and_the_folder_with_the_last(corpus):

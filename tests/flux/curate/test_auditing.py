@@ -2,14 +2,19 @@
 
 import csv
 import shutil
+from dataclasses import replace
 
 import pytest
 from lxml import html
 
 import flux
+from flux.corpus.reading import open_snapshot
 from flux.measures import wilson_interval
+from flux.report.report_files import write_report
+from tests.flux.corpus.stored import published, put
 from tests.flux.pipeline import toy
 from tests.flux.pipeline.builds import build
+from tests.flux.report.corpora import corpus_of, post
 from tests.servers import page, serve
 
 ACTIVE = '<script>alert(1)</script><img src="/x.png" onerror="a()"><a href="/y">Link</a>'
@@ -90,3 +95,27 @@ def test_a_source_shows_its_text_and_leads_nowhere(corpus, tmp_path):
     source = html.parse(sheet.parent / name)
     assert "text of post 1.Link" in source.getroot().text_content()
     assert source.xpath("//script | //@src | //@href | //@onerror") == []
+
+
+@pytest.mark.parametrize("deleted", [(), ("row_stamp",), ("row_stamp", "value")])
+def test_a_mark_counts_only_for_the_value_that_was_seen(tmp_path, deleted):
+    corpus = corpus_of(tmp_path / "corpus", posts := [post(title="One"), post(title="Two")])
+    rows = rows_of(sheet := flux.draw_audit(corpus, tmp_path / "audit"))
+    rows = [{k: v for k, v in row.items() if k not in deleted} for row in rows]
+    save(sheet, [row | {"mark": "right"} for row in rows if row["field"] == "title"])
+    published(put(corpus, [posts[0], replace(posts[1], title="Skip to content"), post()]))
+
+    assert [(each.field, each.checked) for each in flux.audit_corpus(corpus, sheet)] == [
+        ("title", 1)
+    ]
+    stated = (corpus.path / "datasheet.md").read_text("utf-8")
+    assert "then kept (posts: 2; blogs: 1)" in stated
+    assert "now keeps 3" in stated
+
+
+def test_an_older_state_does_not_overwrite_a_newer_report(corpus):
+    with open_snapshot(corpus) as older:
+        flux.curate_corpus(corpus, "exclude", next(older.posts()).id)
+        newer = (corpus / "report/report.json").read_bytes()
+        write_report(older)
+    assert (corpus / "report/report.json").read_bytes() == newer

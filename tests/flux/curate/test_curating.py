@@ -10,6 +10,7 @@ import pytest
 import flux
 from extract.comment_keys import comment_labels, with_keys
 from extract.model import Drop
+from flux.clean.verdicts import select
 from flux.corpus.publication import prepare_snapshot
 from flux.engine import Engine
 from flux.pipeline import finishing
@@ -86,9 +87,9 @@ def test_no_decision_keeps_a_page_that_says_noindex(tmp_path, cut):
 
 def test_a_later_opt_out_ends_a_decision_to_keep(corpus):
     flux.curate_corpus(corpus, "keep", SHORT.id)
-    assert posts(corpus)[SHORT.id].drop is None
-    published(put(corpus, [replace(SHORT, drop=Drop.OPTED_OUT)]))
-    assert posts(corpus)[SHORT.id].drop == Drop.OPTED_OUT
+    for flaw, verdict in ((Drop.SHORT, None), (Drop.OPTED_OUT, Drop.OPTED_OUT)):
+        select(put(corpus, [replace(SHORT, drop=flaw)]), Engine())
+        assert published(corpus).get(SHORT.id).drop == verdict
 
 
 def test_a_decision_on_a_post_outranks_one_on_its_blog(corpus):
@@ -214,7 +215,7 @@ def test_the_table_of_blogs_shows_decisions_and_a_removal_takes_its_own(tmp_path
     flux.curate_corpus(corpus, "set", site.url, {"genre": "diary"}, columns=["genre"])
     flux.curate_corpus(corpus, "set", f"{site.url}a/", {"author": "Secret Name"})
     (tmp_path / "blogs.tsv").write_text(table := run("status", corpus, "--blogs").stdout)
-    assert [line.rpartition("\t")[2] for line in table.splitlines()] == ["genre", "diary"]
+    assert [line.split("\t")[-2] for line in table.splitlines()] == ["genre", "diary"]
     assert flux.import_decisions(corpus, tmp_path / "blogs.tsv") == []
 
     flux.remove_from_corpus(corpus, f"{site.url}a/")

@@ -10,6 +10,7 @@ from contextlib import closing
 import pytest
 
 import flux
+from detect.urls import blog_key
 from extract.comment_keys import comment_key, with_keys
 from extract.model import Comment, Node, Post
 from flux import check_corpus
@@ -130,7 +131,12 @@ def test_decisions_stay_and_a_column_whose_name_flux_has_taken_is_renamed(tmp_pa
     corpus = old_corpus(2, tmp_path)
     lines = (tmp_path / "records.jsonl").read_bytes().splitlines()
     post = next(record for record in map(json.loads, lines) if not record["drop"])
-    about = {"scope": "post", "target": post["id"], "url": post["url"], "blog": "any.example"}
+    about = {
+        "scope": "post",
+        "target": post["id"],
+        "url": post["url"],
+        "blog": blog_key(post["blog"]),
+    }
     with (corpus / "curation.jsonl").open("a") as stream:
         print(json.dumps(about | {"action": "set", "field": "type", "value": "diary"}), file=stream)
     found = {each["id"]: each["attributes"] for each in records(corpus) if each["attributes"]}

@@ -9,13 +9,14 @@ from lxml import html
 
 from extract.model import Drop
 from flux.corpus import catalogue
-from flux.corpus.census import BlogSummary, Census
+from flux.corpus.census import Census
 from flux.corpus.tei_files import write_shard
 from flux.engine import Engine
 from flux.report import report_files as write
-from flux.report import totals as merge
 from flux.report.report_files import write_report
 from flux.store.posts import PostStore
+from flux.store.shard import Shards
+from flux.store.state import Blog
 from flux.text.tokens import tokenise
 from tests.flux.corpus.stored import published, put
 from tests.flux.report.corpora import comment, corpus_of, post
@@ -109,7 +110,7 @@ def test_links_go_to_the_nearest_blog_and_rank_it(corpus):
 def test_the_funnel_accounts_for_every_url_blog_and_page(corpus, monkeypatch):
     census = Census(seeds=Counter(blog=5, not_wordpress=2), skipped=Counter(robots=3))
     blogs = [
-        BlogSummary(
+        Blog(
             url="http://www.a.example/",
             state="done",
             posts_stated=6,
@@ -117,11 +118,13 @@ def test_the_funnel_accounts_for_every_url_blog_and_page(corpus, monkeypatch):
             posts_missing=2,
             comments_missing=1,
         ),
-        BlogSummary(url=B, state="done", posts_stated=1),
-        BlogSummary(url="https://d.example/", state="parked", reason="challenge"),
+        Blog(url=B, state="done", posts_stated=1),
+        Blog(url="https://d.example/", state="parked", reason="challenge"),
     ]
     monkeypatch.setattr(write, "census_of", lambda _: census)
-    monkeypatch.setattr(merge, "blog_summaries", lambda _: blogs)
+    with Shards(corpus) as shards:
+        for blog in blogs:
+            shards.of(blog.url).state.save_blog(blog)
     report = report_of(corpus)
     assert rows(report["funnel"]) == [
         ("urls", "blog", 5), ("urls", "not_wordpress", 2),

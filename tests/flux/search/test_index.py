@@ -49,7 +49,10 @@ def test_only_changed_parts_are_indexed(corpus):
 
 def test_a_search_follows_verdicts_at_once(corpus):
     with PostStore(corpus.posts_path(corpus.shard_of(RIVER)), write=True) as shard:
-        for verdicts, expected in [([(TEN[0].id, "spam", None, None)], 0), ([], 1)] * 3:
+        for verdicts, expected in [
+            ([(TEN[0].id, "spam", None, None)], 0),
+            ([(TEN[0].id, None, None, None)], 1),
+        ] * 3:
             shard.set_verdicts(verdicts)
             published(corpus)
             assert count(corpus, "zebra") == expected
