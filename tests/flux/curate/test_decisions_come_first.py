@@ -20,6 +20,7 @@ from tests.flux.pipeline.living_blog import living_blog
 from tests.flux.report.corpora import comment, corpus_of, post
 
 A, B = "https://a.example/", "https://b.example/"
+CC_BY = "https://creativecommons.org/licenses/by/4.0/"
 
 
 @pytest.fixture
@@ -58,9 +59,9 @@ def test_a_corrected_date_decides_which_post_is_the_original(selected):
     [
         ({}, {"date": None}, {"date": "2014-05-03"}, "undated"),
         ({"lang": ["en"]}, {"language": "fy"}, {"language": "en"}, "language"),
-        ({"licence": ["by"]}, {}, {"licence": "https://creativecommons.org/licenses/by/4.0/"}, "licence"),
+        ({"licence": ["by"]}, {}, {"licence": CC_BY}, "licence"),
     ],
-)  # fmt: skip
+)
 def test_the_filters_see_corrections(selected, settings, fault, correction, verdict):
     corpus = selected(post(A, prose(1), id="da", **fault), **settings)
     flux.curate_corpus(corpus, "set", "da", correction)
