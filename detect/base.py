@@ -10,9 +10,10 @@ from detect.clues import Clue
 
 _CORE_FILE = re.compile(r"wp-(?:content|includes|admin)|wp-[a-z-]+\.php|xmlrpc\.php")
 _BELOW_A_BASE = re.compile(
-    rf"/{paths.YEAR}/{paths.MONTH}(?:/|$)|/(?:category|tag|author)/|\.html?$"
+    rf"/{paths.YEAR}/{paths.MONTH}(?:/|$)|/(?:category|tag|author)(?:/|$)|\.html?$"
 )
-_FEED_SEGMENT = re.compile(r"index\.php|feed|comments|rss2?|atom|rdf")
+# What follows a page in the path of its feed. The order counts: /tag/rss/feed/ is that of a tag.
+_FEED_ENDING = re.compile(r"(?:/index\.php)?(?:/comments)?(?:/feed)?(?:/(?:rss2?|atom|rdf))?$")
 
 
 def find_base(url: str, clues: Sequence[Clue]) -> str:
@@ -81,7 +82,5 @@ def _may_be_base(address: Address) -> bool:
 
 def feed_owner(feed: Address) -> Address:
     """The page that a feed is the feed of."""
-    segments = feed.segments
-    while segments and _FEED_SEGMENT.fullmatch(segments[-1]):
-        segments = segments[:-1]
-    return feed._replace(segments=segments)
+    path = _FEED_ENDING.sub("", paths.normal(feed.segments))
+    return feed._replace(segments=feed.segments[: path.count("/")])

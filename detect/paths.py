@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable
 from urllib.parse import unquote
 
+from detect.saved_names import INDEX_FILE
+
 YEAR = r"(?:19[7-9]\d|20\d\d)"
 MONTH = r"(?:0[1-9]|1[0-2])"
 DAY = r"(?:0[1-9]|[12]\d|3[01])"
@@ -45,7 +47,7 @@ ARCHIVE = re.compile(
     rf"|{_FRONT}(?:/date)?/{YEAR}/{MONTH}(?:/{DAY})?"
 )
 
-VIEW = re.compile(r"/(?:amp|embed|trackback|print)$")
+VIEW = re.compile(rf"/(?:amp|embed|trackback|print|{INDEX_FILE})$")
 COMMENT_SEGMENT = r"/comment-page-([0-9]{1,9})"
 COMMENT_PAGE = re.compile(rf"{COMMENT_SEGMENT}$")
 PART = re.compile(r"/([1-9]|[1-4][0-9])$")  # a higher number is more likely a post's id

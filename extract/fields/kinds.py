@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 from detect.challenge_page import SCRIPTS, TITLES, is_challenge_page
 from detect.post_types import is_custom_type
-from detect.urls import UrlKind, classify
+from detect.urls import UrlKind, classify, url_key
 from extract.fields.source import Source
 from extract.markup.tree import Element
 from extract.model import Drop, Reason
@@ -107,9 +107,22 @@ def _by_markup(source: Source) -> str:
             return "attachment"
         if place in _LISTING_URLS and (place is UrlKind.HOME or not source.wrappers):
             return "listing"
+        if _is_listing_of_one(source, place):
+            return "listing"
     is_single = source.post_id or source.head.first("og:type") == "article"
     is_many = len(source.post_numbers) > 2 or {"home", "blog"} <= set(source.classes)
     return "listing" if is_many and not is_single else ""
+
+
+def _is_listing_of_one(source: Source, place: UrlKind) -> bool:
+    """Whether a tag's page, a month's or a search just happens to show a single post."""
+    if place not in (*_LISTING_URLS, UrlKind.TRAP) or source.stated_id:
+        return False
+    bookmarks = source.index.find("[rel=bookmark]")
+    if any(source.is_own_address(link.get("href", "")) for link in bookmarks):
+        return False  # a permalink that only looks like a listing's
+    is_canonical = url_key(source.stated_url or "") == url_key(source.base_url or "")
+    return place is not UrlKind.TRAP or not is_canonical
 
 
 def is_protected(source: Source, body: Collection[Element]) -> bool:

@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
-from detect.address import split
+from detect.address import split, url_key
 from detect.base import find_base
 from detect.clues import Clue
 from extract.body.convert import absolute
 from extract.fields.head import Head
+from extract.fields.saved_links import restore_links
 from extract.habits import NO_HABITS, Habits
 from extract.markup.document import Document
 from extract.markup.element_index import Index
@@ -35,6 +36,8 @@ class Source:
         """Raises `Unreadable`."""
         if document.error:
             raise document.error
+        if url:
+            restore_links(document, url)
         self._document = document
         self.markup, self.root, self.classes = document.markup, document.root, document.classes
         self.url = url
@@ -80,7 +83,19 @@ class Source:
 
     @cached_property
     def post_id(self) -> int | None:
+        only = self.post_numbers[0] if not self.stated_id and len(self.post_numbers) == 1 else None
+        return self.stated_id or only or None
+
+    @cached_property
+    def stated_id(self) -> int | None:
+        """The id that the page gives as its own. A listing of one post gives none."""
         return next(filter(None, self._stated_ids()), None)
+
+    def is_own_address(self, href: str) -> bool:
+        """Whether a link leads to this very page, or to the permalink that the page states."""
+        target = None if "#" in href else absolute(href, self.base_url)
+        own = {url_key(url) for url in (self.url, self.stated_url) if url}
+        return bool(href and target and url_key(target) in own)
 
     def _stated_ids(self) -> Iterator[int]:
         yield from (int(found[1]) for found in map(_BODY_ID.fullmatch, self.classes) if found)
@@ -91,8 +106,6 @@ class Source:
             value = field.get("value", "") if field.get("name") == "comment_post_ID" else ""
             if re.fullmatch("[0-9]{1,18}", value):
                 yield int(value)
-        if len(self.post_numbers) == 1:
-            yield self.post_numbers[0]
 
     @cached_property
     def post_numbers(self) -> list[int]:

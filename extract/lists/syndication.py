@@ -2,9 +2,11 @@
 
 import re
 import zlib
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
+from itertools import pairwise
 
 from lxml import etree
 
@@ -17,6 +19,8 @@ _DECLARATION = re.compile(rb"<\?xml[ ][^>]{0,200}\?>")
 _LOOSE_AMPERSAND = re.compile(
     rb"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!(?:amp|lt|gt|quot|apos|#x?[0-9a-fA-F]+);)", re.DOTALL
 )
+_ITEM_START = re.compile(rb"(<!\[CDATA\[.*?(?:\]\]>|\Z))|<(?:item|entry)[\s>]", re.DOTALL)
+_MOST_ITEMS = 2000  # of a damaged feed that are parsed alone
 _KNOWN_ZONE = re.compile(r"(?:[+-]\d\d:?\d\d|\dZ| (?:Z|GMT|UTC?|[ECMP][SD]T))$", re.I)  # RFC 822
 _TRACKING = re.compile(r"[?&]utm_.*")
 _CONTENT = "{http://purl.org/rss/1.0/modules/content/}encoded"
@@ -44,7 +48,7 @@ class FeedEntry:
     is_local: bool = False  # the feed gives no known zone, so `published` is not truly UTC
     title: str | None = None
     terms: tuple[str, ...] = ()  # the categories, and then the tags
-    whole: bool = True  # else its feed is cut or garbled, and it may lack anything
+    whole: bool = True  # else it is cut or garbled, and may lack anything
     origin: Provenance | None = None  # set by whoever knows where the feed is archived
 
     @property
@@ -92,7 +96,33 @@ def read_feed(content: bytes) -> list[FeedEntry] | None:
     root, whole = parse_xml(content) or (None, False)
     if root is None or not str(root.tag).endswith(("rss", "feed", "RDF")):
         return None
+    entries = _entries(root, whole)
+    if whole:
+        return entries
+    # The parser does not find back after a damaged item, so each is given to it alone.
+    alone = [entry for feed in _one_feed_per_item(content) for entry in _entries(*feed)]
+    return alone if len(alone) >= len(entries) else entries
+
+
+def _entries(root: etree._Element, whole: bool) -> list[FeedEntry]:
     return [_entry(item, whole) for item in root.iter("{*}item", "{*}entry") if entry_url(item)]
+
+
+def _one_feed_per_item(content: bytes) -> Iterator[tuple[etree._Element, bool]]:
+    """Each item, parsed within the feed's own root, which declares the namespaces."""
+    root = _ROOT.search(content, 0, 1 << 16)
+    if not root:
+        return
+    opening = content[: content.find(b">", root.start()) + 1]
+    end_of_root = b"</%s>" % root[0][1:-1]
+    marks = _ITEM_START.finditer(content, len(opening), MAX_BYTES)
+    starts = [mark.start() for mark in marks if not mark[1]]
+    for start, following in pairwise([*starts[:_MOST_ITEMS], len(content)]):
+        end = max(content.rfind(tag, start, following) for tag in (b"</item>", b"</entry>"))
+        item = content[start : content.index(b">", end) + 1 if end > 0 else following]
+        parsed = parse_xml(opening + item + end_of_root)
+        if parsed:
+            yield parsed
 
 
 def entry_url(item: etree._Element) -> str:

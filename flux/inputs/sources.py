@@ -1,4 +1,4 @@
-"""Sorts a command's arguments into URLs, lists of URLs, web archives and WordPress exports."""
+"""Sorts a command's arguments into URLs, lists, web archives, saved pages and exports."""
 
 import logging
 import os
@@ -13,6 +13,7 @@ from pathlib import Path
 
 from flux.errors import UsageError
 from flux.inputs.archive_lists import archives_below
+from flux.inputs.saved_pages import has_saved_pages
 from flux.inputs.wxr import is_export
 from flux.warc.reader import is_archive
 from seeds.failures import SeedError
@@ -34,7 +35,7 @@ _FILE_ENDINGS = (
 @dataclass(slots=True)
 class Sources:
     typed: list[str | Path] = field(default_factory=list)  # URLs, and lists as paths, in order
-    archives: list[Path] = field(default_factory=list)
+    archives: list[Path] = field(default_factory=list)  # files, and folders of saved pages
     exports: list[Path] = field(default_factory=list)  # WordPress's own
     names: dict[Path, str] = field(default_factory=dict)  # for messages
     rejected: Counter[str] = field(default_factory=Counter)  # lines, by the name of their list
@@ -79,9 +80,10 @@ def open_sources(arguments: Iterable[Source], *, exports: bool = False) -> Itera
     """Sort the arguments. A file that is missing is an error before any work has begun.
 
     WordPress exports are recognised only if `exports` is set, and else are read as lists of URLs.
-    A folder stands for the archives below it, and the exports in it. Standard input (`-`) and other
-    pipes are first read to their end, so that nothing is crawled while the command that writes to
-    the pipe is still at work.
+    A folder stands for the archives below it. With `exports` it also stands for the exports in it,
+    and for its saved pages if it has no archive. Standard input (`-`) and other pipes are first
+    read to their end, so that nothing is crawled while the command that writes to the pipe is still
+    at work.
     """
     sources = Sources()
     with ExitStack() as stack:
@@ -111,8 +113,11 @@ def _add_folder(sources: Sources, folder: Path, exports: bool) -> None:
     archives = archives_below(folder)
     named = (path for path in sorted(folder.iterdir()) if path.suffix.lower() in _EXPORT_ENDINGS)
     found = list(filter(is_export, named)) if exports else []
+    if exports and not archives and has_saved_pages(folder):
+        archives = [folder]
     if not (archives or found):
-        raise UsageError(f"{folder} is a folder without WARC or ARC files.")
+        others = ", exports or saved pages" if exports else ""
+        raise UsageError(f"{folder} is a folder without WARC or ARC files{others}.")
     sources.archives += archives
     sources.exports += found
 

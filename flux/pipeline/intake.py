@@ -3,9 +3,11 @@
 import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
 from pathlib import Path
 
 from flux.batches import batches
+from flux.inputs.saved_pages import read_saved_pages
 from flux.progress import Progress
 from flux.responses.capture import Capture
 from flux.responses.status import GONE
@@ -46,9 +48,10 @@ def count_losses(corpus: CorpusFolder, source: str, losses: Counter[str]) -> Non
 
 
 def copy_archives(corpus: CorpusFolder, names: Mapping[Path, str], progress: Progress) -> None:
-    """Copy what these WARC files have of WordPress blogs. A second time, nothing is added.
+    """Copy what these WARC files and folders of saved pages have of WordPress blogs.
 
-    The original of a revisit is looked for in all of them, and then in the corpus itself.
+    A second time, nothing is added. The original of a revisit is looked for in all the files, and
+    then in the corpus itself.
     """
     losses: dict[str, Counter[str]] = {name: Counter() for name in names.values()}
     revisits = Revisits()
@@ -62,7 +65,7 @@ def copy_archives(corpus: CorpusFolder, names: Mapping[Path, str], progress: Pro
             for n in sorted(shard_numbers)
             for file in corpus.path.glob(f"warc/{n:03}/*.warc.gz")
         ]
-        for name, capture in revisits.resolve([*names, *own_files]):
+        for name, capture in revisits.resolve([*filter(Path.is_file, names), *own_files]):
             _file_or_count(shards, capture, losses[name])
     for name, _ in revisits.unresolved():
         losses[name]["revisit"] += 1
@@ -78,7 +81,7 @@ def copy_archives(corpus: CorpusFolder, names: Mapping[Path, str], progress: Pro
 def _read_archive(
     path: Path, name: str, losses: Counter[str], revisits: Revisits, progress: Progress
 ) -> Iterator[Capture]:
-    """The responses in a WARC file. Revisit records go to `revisits`, to be resolved later."""
+    """The responses in a file or folder. Revisit records go to `revisits`, to be resolved later."""
 
     def on_skip(reason: str, detail: str) -> None:
         losses[reason] += 1
@@ -89,6 +92,9 @@ def _read_archive(
         if not revisits.add(name, record):
             losses["not_a_page"] += 1
 
+    if path.is_dir():
+        yield from read_saved_pages(path, on_skip, partial(progress, f"Reading {path.name}"))
+        return
     size = path.stat().st_size
     for capture in read_captures(path, on_skip, on_revisit=on_revisit):
         yield capture

@@ -83,6 +83,8 @@ class HtmlPosts:
             return
         post, key = page.post, page.key
         older = self._pages.get(key)
+        if older and page.is_view and not older.is_view and older.post.drop == Drop.OPTED_OUT:
+            return
         if older and not older.post.drop:
             if post.drop in _NO_POST_NOW:
                 self._absent.add(key)
@@ -94,7 +96,7 @@ class HtmlPosts:
         self.noindex.discard(post.url)
         if post.drop == Drop.OPTED_OUT:
             self.noindex.add(post.url)
-        self._pages[key] = replace(page, renewed=True) if older else page
+        self._pages[key] = replace(page, renewed=True) if older and not older.is_view else page
 
     def posts(self) -> Iterator[Post]:
         """A post for each permalink, with the text of its parts and the comments of its pages."""

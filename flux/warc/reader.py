@@ -131,7 +131,7 @@ def open_seekable(source: Path | str | IO[bytes]) -> Iterator[IO[bytes]]:
 
 
 def _is_response(record: Record) -> bool:
-    return (record.kind == "response" or _is_note(record)) and is_url(record.url)
+    return (record.kind in ("response", "resource") or _is_note(record)) and is_url(record.url)
 
 
 def _is_note(record: Record) -> bool:
@@ -139,10 +139,11 @@ def _is_note(record: Record) -> bool:
 
 
 def _http_block(record: Record) -> HttpBlock | None:
-    """A note of flux's own has no HTTP head, and is read as if a server had sent it."""
-    if not _is_note(record):
+    """Resources and flux's own notes have no HTTP head, and are read as if a server sent them."""
+    media_type = record.fields.get("content-type", "")
+    if record.kind == "response" or media_type.startswith("application/http"):
         return parse_http(record.block)
-    head = f"HTTP/1.1 200 OK\r\nContent-Type: {record.fields.get('content-type', '')}\r\n\r\n"
+    head = f"HTTP/1.1 200 OK\r\nContent-Type: {media_type}\r\n\r\n"
     return parse_http(head.encode() + record.block)
 
 
