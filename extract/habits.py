@@ -12,6 +12,8 @@ class Habits:
     """Empty for a page that stands alone. Two samples that teach the same give equal habits."""
 
     rules: tuple[str, ...] = ()  # in TOML: where the theme puts what the built-in rules miss
+    place: str = ""  # an XPath to the box with the text, where no rule knows the theme
+    edges: frozenset[str] = frozenset()  # the shapes of the theme's lines within that box
     order: Order = ""
     offsets: tuple[tuple[int, int], ...] = ()  # a month, and minutes east of UTC in it
     fixed: frozenset[tuple[str, str]] = frozenset()  # a field, and a value that every page shows

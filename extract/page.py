@@ -6,13 +6,13 @@ from typing import Any
 
 from detect.post_types import is_wanted
 from extract.comments.count import find_stated_count
-from extract.comments.read import are_doubted, read_comments
+from extract.comments.read import read_comments
 from extract.comments.thread import Thread
 from extract.fields import kinds, post_urls
 from extract.fields.authors import find_authors
 from extract.fields.evidence import Evidence, FieldValue
 from extract.fields.last_resort import LAST_RESORT, last_resort
-from extract.fields.locate import Located, locate_body
+from extract.fields.locate import GENERIC, Located, locate_body
 from extract.fields.names import split_names
 from extract.fields.post_date import find_date, find_modified
 from extract.fields.source import Source
@@ -93,8 +93,8 @@ def _read(source: Source, status: int, truncated: bool, post_types: Collection[s
     parts = located.parts if located else []
     evidence = _evidence(source, located, thread.everything)
     _read_metadata(evidence, record)
-    record.fields["comments"] = comments = read_comments(source, thread)
-    if are_doubted(comments, source.language):
+    record.fields["comments"], is_doubted = read_comments(source, thread, record.fields.get("date"))
+    if is_doubted:
         record.doubts.append("comments")
     if kinds.is_protected(source, parts):
         return record.post(reason or (Drop.PROTECTED, "password form"))
@@ -102,6 +102,8 @@ def _read(source: Source, status: int, truncated: bool, post_types: Collection[s
         reason = reason or (Drop.TRUNCATED, "the page ends early")
     withheld = _read_text(evidence, located, thread.everything, record)
     reason = reason or withheld
+    if record.rules.get("body") in (GENERIC, LAST_RESORT):
+        record.doubts.append("text")
     if not (
         reason or record.fields.get("body") or source.post_id or (located and not located.is_guess)
     ):
@@ -112,7 +114,7 @@ def _read(source: Source, status: int, truncated: bool, post_types: Collection[s
 def _evidence(source: Source, located: Located | None, comments: Set[Element]) -> Evidence:
     centres = [*located.parts, located.centre] if located else source.wrappers
     centre = next((element for element in centres if element is not None), source.root)
-    wide = not (located and located.parts) or located.is_guess or centre in source.wrappers
+    wide = not (located and located.parts) or located.is_wide or centre in source.wrappers
     return Evidence(source, Scope(centre, source.post_id, comments), wide=wide)
 
 
@@ -121,11 +123,12 @@ def _read_text(
 ) -> Reason | None:
     """Returns why the page does not show the post's own text, if it does not."""
     if located:
-        title = record.fields.get("title")
-        body, links, reason, reblog_of = read_body(evidence, located, comments, title)
+        title, date = record.fields.get("title"), record.fields.get("date")
+        body, links, reason, reblog_of = read_body(evidence, located, comments, title, date)
         record.note("body", (body, located.rule))
         record.fields |= {"links": links, "reblog_of": reblog_of}
-        if body or reason or not located.is_guess:  # a post can be just a picture
+        # A post can be just a picture, or empty.
+        if body or reason or not located.is_guess or evidence.source.stated_id:
             return reason
     if body := last_resort(evidence.source, comments):
         record.note("body", (body, LAST_RESORT))

@@ -22,6 +22,7 @@ _OWN_LINK = re.compile(r"#comment-\d|#respond|replytocom=|^javascript:")
 _SERIAL = re.compile(r"[#№(]?\d{1,3}[.)]?|[#№]\d+|[\s|·•–—:,.()/«»-]*")
 _OF_A_THEME = re.compile(r"(?i)\b(?:reply|permalink|post author|says|said:)\W*$|[:：]$")
 _OF_THE_TEXT = ("blockquote", "ol", "ul", "form")
+_INLINE = ("a", "b", "i", "em", "strong", "span", "small", "cite", "abbr", "time")
 _LABEL_END = (":", "：")
 
 
@@ -60,6 +61,21 @@ def named_by_reply_link(
     names = (name for name in _names(texts[:12], language) if name in label and name != label)
     name = max(names, key=len, default="")
     return Byline((name,), is_marked=True) if name and name != line_of(link) else None
+
+
+def loose_line(comment: Element) -> str:
+    """The byline of a theme that prints it without any element, beside the text's paragraphs."""
+    if comment.tag != "dt" and comment.find("p") is None:
+        return ""
+    own = [comment.text, *(child.tail for child in comment)]
+    if not any(character.isalnum() for text in own for character in text or ""):
+        return ""
+    line = " ".join(pieces(comment, lambda child: child.tag not in _INLINE))
+    return line.lstrip("# ") if len(line) <= _LONGEST else ""
+
+
+def byline_of_text(line: str, language: str | None) -> Byline:
+    return Byline(_names([line], language), is_marked=False)
 
 
 def is_no_name(text: str, language: str | None) -> bool:

@@ -1,10 +1,13 @@
 """Whether an entry of a thread is a comment, a notice of a link from elsewhere, or a like."""
 
 import re
+from itertools import islice
 from typing import Literal
 
+from extract.body.convert import line_of
+from extract.fields.evidence import is_small
 from extract.markup.tree import Element
-from extract.model import Body, inline_text
+from extract.model import Body, paragraphs
 
 CommentKind = Literal["comment", "pingback", "reaction"]
 
@@ -13,8 +16,15 @@ _KINDS: dict[str, CommentKind] = {
     **dict.fromkeys(("pingback", "trackback", "mention", "webmention"), "pingback"),
     **dict.fromkeys(("like", "repost", "announce", "favorite", "bookmark", "reacji"), "reaction"),
 }
+_OF_COMMENT_CLASS = re.compile(r"(?<!\S)depth-\d")  # `comment_class()` states the type as well
 _PING = re.compile(r"pingback|trackback|ping-?list|(?<!\w)pings(?!\w)")
-_EXCERPT = re.compile(r"\[(?:…|\.\.\.)\] ?\S.* ?\[(?:…|\.\.\.)\]", re.S)
+_EXCERPT = re.compile(r"\[(?:…|\.\.\.)\].*\[(?:…|\.\.\.)\]", re.S)
+# `comment_type()` as a label: `Pingback: A title`, or `Trackback by A blog`.
+_PING_LABEL = re.compile(
+    r"\W*(?:ping|track)back\b ?(?:[:：]|(?:by|from|von|de|par|da|van|от)\b)", re.I
+)
+_ALSO_COMMENTS = re.compile(r"[ck]omm?ent|respon|repl|antwort|\b(?:are|is|url|uri)\b", re.I)
+_PING_HEADING = re.compile(r"(?:[\W\d]|one|and|und|et)*(?:(?:ping|track)backs?|pings)\b.*", re.I)
 
 
 def kind_of_type(comment_type: str) -> CommentKind:
@@ -33,9 +43,30 @@ def kind_of(element: Element) -> CommentKind:
         return "comment"
     parent = element.getparent()
     around = "" if parent is None else f"{parent.get('class', '')} {parent.get('id', '')}"
-    return "pingback" if "pingback" in kinds or _PING.search(f"{classes} {around}") else "comment"
+    is_marked = "pingback" in kinds or _PING.search(f"{classes} {around}")
+    if is_marked or (not _OF_COMMENT_CLASS.search(classes) and _is_called_ping(element)):
+        return "pingback"
+    return "comment"
+
+
+def _is_called_ping(entry: Element) -> bool:
+    """Whether an entry of a plain list has such a label, or its list such a heading."""
+    lines = (entry, *islice(entry.iter("cite"), 1))
+    if any(is_small(line) and _PING_LABEL.match(line_of(line)) for line in lines):
+        return True
+    parent = entry.getparent()
+    heading = None if parent is None else parent.getprevious()
+    if heading is None or not is_small(heading, 4):
+        return False
+    text = line_of(heading)[:60]
+    return bool(_PING_HEADING.fullmatch(text)) and not _ALSO_COMMENTS.search(text)
 
 
 def is_excerpt(body: Body) -> bool:
     """Whether this is what WordPress quotes of a page that links to the post: `[…] words […]`."""
-    return len(body) == 1 and bool(_EXCERPT.fullmatch(inline_text(body[0])))
+    return 0 < len(body) < 3 and bool(_EXCERPT.fullmatch(" ".join(paragraphs(body)).strip()))
+
+
+def is_only_label(body: Body) -> bool:
+    """Whether the text of a pingback is just the theme's `Pingback:`."""
+    return len(body) == 1 and bool(_PING_LABEL.fullmatch("".join(paragraphs(body))))

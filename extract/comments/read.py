@@ -8,8 +8,16 @@ from typing import TypeVar
 from extract.body.convert import line_of
 from extract.body.walk import Walk
 from extract.comment_template import CommentTemplate, Draft
-from extract.comments.commenters import Byline, is_no_name, named_by_reply_link, read_byline
-from extract.comments.kinds import is_excerpt, kind_of
+from extract.comments.commenters import (
+    Byline,
+    byline_of_text,
+    is_no_name,
+    loose_line,
+    named_by_reply_link,
+    read_byline,
+)
+from extract.comments.dates import bylines_of, with_years
+from extract.comments.kinds import is_excerpt, is_only_label, kind_of
 from extract.comments.thread import Thread
 from extract.fields.evidence import is_small
 from extract.fields.names import without_trailer
@@ -28,19 +36,22 @@ _MOST_ELEMENTS = 500  # of a comment with its replies, for a search through all 
 _OF_A_TEXT = ("p", "blockquote", "li", "em", "i")
 
 
-def read_comments(source: Source, thread: Thread) -> tuple[Comment, ...]:
-    drafts = draft_comments(source, thread)
+def read_comments(
+    source: Source, thread: Thread, post_date: str | None
+) -> tuple[tuple[Comment, ...], bool]:
+    """The comments, and whether any may be wrong."""
+    drafts, is_year_unsure = with_years(draft_comments(source, thread), source, post_date)
     template = source.habits.comments.completed_by(CommentTemplate.of(drafts))
-    return tuple(map(template.finish, drafts))
+    comments = tuple(map(template.finish, drafts))
+    return comments, is_year_unsure or are_doubted(comments, source.language)
 
 
 def are_doubted(comments: Sequence[Comment], language: str | None) -> bool:
-    """Whether a comment lacks its text, its name, or a date that others have."""
+    """Whether a comment lacks its text, its name or its date."""
     written = [comment for comment in comments if comment.type == "comment"]
-    if any(not (c.body and c.author) or is_no_name(c.author, language) for c in written):
-        return True
-    undated = [comment for comment in written if comment.date is None]
-    return 0 < len(undated) < len(written)
+    return any(
+        not (c.body and c.author and c.date) or is_no_name(c.author, language) for c in written
+    )
 
 
 def draft_comments(source: Source, thread: Thread) -> list[Draft]:
@@ -51,27 +62,36 @@ def draft_comments(source: Source, thread: Thread) -> list[Draft]:
     authors = _parts(
         source, thread, "comment_author", lambda e: read_byline(e, source.language, thread.ids)
     )
-    dates = _dates(source, thread)
+    reader = DateReader(source, short_years=True)
+    dates = _dates(source, thread, reader)
     bylines = _bylines(source, thread, authors)
-    walk = Walk(
-        source.rules,
-        _furniture(source, thread, texts, [*authors.items(), *dates.items()]),
-        is_comment=True,
-    )
+    omitted = _furniture(source, thread, texts, [*authors.items(), *dates.items()])
+    walk, language = Walk(source.rules, omitted), source.language
 
     drafts = []
     for element, parent in thread.with_parents():
         byline = bylines.get(element, Byline((), is_marked=False))
         lines = [part[element][0] for part in (authors, dates) if element in part]
         kind = kind_of(element)
+        date = dates[element][1] if element in dates else None
+        loose = "" if date and byline.names else loose_line(element)
+        if loose and not byline.names:
+            byline = byline_of_text(loose, source.language)
+        if loose and not date:
+            date = reader.read(loose)
         if element in texts:
             body = walk.body(texts[element][0])
         elif kind == "reaction":
             body = ()
         elif kind == "pingback" and not byline.names:  # core's short form: a label and a link
             body, byline = (), Byline(_title_of_ping(element), is_marked=True)
+        elif loose and element.tag != "dt":
+            blocks = element.iterchildren("p", "blockquote", "pre", "div")
+            body = _without_scraps(walk.body(*(b for b in blocks if b not in omitted)), language)
         else:  # with no box for the text alone, the text is whatever is no byline
             body = _without_scraps(walk.body(_text_box(element)), source.language)
+        if kind == "pingback" and is_only_label(body):
+            body = ()
         if not body and kind == "comment":
             body = walk.body(*_plain_paragraphs(element, thread, lines))
         # A like or ping that says nothing still counts among the comments that the blog states.
@@ -80,11 +100,12 @@ def draft_comments(source: Source, thread: Thread) -> list[Draft]:
                 id=thread.ids[element],
                 parent=parent,
                 type="pingback" if kind == "comment" and is_excerpt(body) else kind,
-                date=dates[element][1] if element in dates else None,
+                date=date,
                 body=body,
                 by_author="bypostauthor" in element.get("class", "").split(),
             )
-            drafts.append(Draft(comment, *byline))
+            date_lines = () if date else (loose, *map(line_of, bylines_of(element, thread)))
+            drafts.append(Draft(comment, *byline, date_lines))
     return drafts
 
 
@@ -108,14 +129,17 @@ def _bylines(source: Source, thread: Thread, authors: Parts[Byline]) -> dict[Ele
     return bylines
 
 
-def _dates(source: Source, thread: Thread) -> Parts[str]:
-    reader = DateReader(source)
-
+def _dates(source: Source, thread: Thread, reader: DateReader) -> Parts[str]:
     def read(element: Element) -> str | None:
         """A date that the comment's text mentions is not its date."""
         return None if len(element) and element.find("p") is not None else reader.read(element)
 
     dates = _parts(source, thread, "comment_date", read)
+    for comment in thread.ids.keys() - dates.keys():
+        lines = ((line, reader.read(line)) for line in bylines_of(comment, thread))
+        dated = [(line, date) for line, date in lines if date]
+        if dated:  # the innermost of the first
+            dates[comment] = [pair for pair in dated if pair[1] == dated[0][1]][-1]
     if len(dates) > 1 and len(stamps := {date for _, date in dates.values()}) == 1:
         is_exact = "T" in stamps.pop()
         if is_exact and len({line_of(line) for line, _ in dates.values()}) > 1:

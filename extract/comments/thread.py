@@ -16,6 +16,8 @@ _ID = re.compile(
 )
 _LINKED_ID = re.compile(r"replytocom=(\d{1,18})|#comment-(\d{1,18})$", re.A)
 _DEPTH = re.compile(r"(?<!\S)depth-(\d{1,4})(?!\S)", re.A)
+_PINGS = (".pingback", ".trackback")
+_PING_LISTS = (".pinglist", ".ping-list", ".pings", ".trackbacks", ".trackbacklist", ".pingbacks")
 _WIDGET = re.compile(r"(?:recent|latest|last)[-_]?comments")
 
 
@@ -35,6 +37,22 @@ class Thread:
                 break
             if matches := set(source.index.elements(rule)):
                 self._add([element for element in source.root.iter() if element in matches])
+        self._add_pings(source)
+
+    def _add_pings(self, source: Source) -> None:
+        """Themes that number their comments often list the pingbacks without ids."""
+        pings = [
+            element
+            for anchor in _PINGS
+            for element in source.index.find(anchor)
+            if element.tag == "li" and _links_elsewhere(element)
+        ]
+        for anchor in _PING_LISTS:
+            lists = (box for box in source.index.find(anchor) if box.tag in ("ol", "ul"))
+            pings += (item for box in lists for item in box if _links_elsewhere(item))
+        unnumbered = [ping for ping in pings if self.everything.isdisjoint(ping.iter())]
+        if unnumbered:
+            self._add(list(dict.fromkeys(unnumbered)))
 
     def _add(self, matches: list[Element]) -> None:
         """Comments that a rule found. Their links may still give their numbers."""
@@ -124,6 +142,12 @@ class Thread:
             else:
                 owner = self.owner(element)
                 yield element, None if owner is None else self.ids[owner]
+
+
+def _links_elsewhere(item: Element) -> bool:
+    """Whether a list item has a link to another page, and not just the post's trackback address."""
+    hrefs = (link.get("href", "") for link in item.iter("a"))
+    return any("//" in href and "trackback" not in href[-30:] for href in hrefs)
 
 
 def _container(element: Element) -> Element:

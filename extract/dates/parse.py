@@ -42,11 +42,33 @@ _WRITTEN = [
         r"(?<!\.)(?P<one>[0-3]\d)(?P<mark>[/.])(?P<two>[0-3]\d)(?P=mark)(?P<year>[0-3]\d)(?!\.\d)",
     )
 ]
+# Two digits are a year only where they cannot be an hour or a count, as in `3 Feb 09 at 1:10`.
+_SHORT_YEAR = (
+    r"['’]?(?P<year>[0-3]\d)(?![\d:%]|[.,/-]\d| ?(?:[hu]|[ap]\.?m|uhr|uur|ч)\b|h\d"
+    r"| (?!(?:at|um|à|om|alle|a|às|kl|klo|o|v|в|о|by|von|par|in)\b)[^\W\d])"
+)
+_WITH_SHORT_YEAR = [
+    re.compile(rf"(?<![\d:./-]){pattern}{_SHORT_YEAR}")
+    for pattern in (
+        rf"{_DAY}[ -]?(?:de |of )?{_NAME}\.?,?(?: de)?[ -]",
+        rf"{_NAME}\.? {_DAY},? ",
+        r"(?P<one>[0-3]?\d)(?P<mark>[-/.])(?P<two>[0-3]?\d)(?P=mark)",
+    )
+]
+_WITHOUT_YEAR = [
+    re.compile(rf"(?<![\d:./]){pattern}(?![\d:])")
+    for pattern in (
+        rf"{_DAY} ?(?:de |of |d['’])?{_NAME}",
+        rf"{_NAME}\.? ?{_DAY}[日일]?",
+        r"(?P<one>[0-3]?\d)(?P<mark>/|\.(?=\d\d?\.))(?P<two>[0-3]?\d)(?![./]\d)",
+    )
+]
 _TIME = re.compile(
     r"(?: г\.)?[\s,@|–·-]*(?:(?:at|um|à|om|alle|a las|às|kl\.?|klo|o|v|в|о) )?"
-    r"([01]?\d|2[0-3]):([0-5]\d)(:[0-5]\d)? ?(?:([ap])\.? ?m\b|uhr\b|h\b|(?! ?\w))"
+    r"([01]?\d|2[0-3])(?::| ?h ?)([0-5]\d)(:[0-5]\d)? ?(?:([ap])\.? ?m\b|(?:uhr|h|min)\b|(?! ?\w))"
 )
 _NUMERIC = re.compile(r"(?<![\d./-])([0-3]?\d)([-/.])([0-3]?\d)\2\d\d")
+_FOUR_DIGITS = re.compile(_YEAR)
 _HAS_YEAR = re.compile(rf"{_YEAR}|\d\d[./]\d\d[./]\d\d")
 _SHORT_BUDDHIST_YEAR = re.compile(rf"(\d ?{_THAI}{{1,3}}\.{_THAI}{{1,2}}\. ?)([4-9]\d)(?![\d:])")
 _SIGNS = str.maketrans("،、", ",,", "\u061c\u200b\u200c\u200e\u200f\u202a\u202b\u202c")
@@ -57,13 +79,18 @@ _BUDDHIST_LANGUAGES = ("th", "lo", "km")
 
 
 def read_date(
-    text: str, language: str | None = None, within: str = "", order: Order = ""
+    text: str,
+    language: str | None = None,
+    within: str = "",
+    order: Order = "",
+    *,
+    short_years: bool = False,
 ) -> str | None:
     """The first date in `text`, no more precise than it is there.
 
     `language` is the page's language tag. `within` is a year and month that the date is known to
     lie in, such as `2014-05`, which settles whether `03/05/2014` is in March or May, as does
-    `order`.
+    `order`. `short_years` also reads `3 Feb 09` and `3.2.09`, for a text that should be a date.
     """
     text, language = text.strip()[:400], _language(language)
     if not text.isascii():
@@ -75,10 +102,28 @@ def read_date(
         year, month, day = map(int, machine[1].split("-"))
         if stated := _day(year, month, day, language):
             return stated + _machine_time(machine)
-    if not _HAS_YEAR.search(text):
-        return None
-    found = sorted(_written(text.lower(), language, within, order))
+    found = []
+    if _HAS_YEAR.search(text):
+        found = sorted(_written(_WRITTEN, text.lower(), language, within, order))
+    if short_years and not found and not _FOUR_DIGITS.search(text):
+        found = sorted(_written(_WITH_SHORT_YEAR, text.lower(), language, within, order))
     return found[0][1] if found else None
+
+
+def read_day_without_year(
+    text: str, language: str | None, earliest: date, order: Order = ""
+) -> str | None:
+    """The first day from `earliest` on that a text such as `7 November` can mean."""
+    text, language = _plain(text[:400]).lower(), _language(language)
+    if _FOUR_DIGITS.search(text):
+        return None
+    for pattern in _WITHOUT_YEAR:
+        for match in pattern.finditer(text):
+            for year in range(earliest.year, earliest.year + 5):  # as far as the next 29 February
+                day = _resolve({**match.groupdict(), "year": str(year)}, language, "", order)
+                if day and day >= earliest.isoformat():
+                    return day + _time(text, match.end())
+    return None
 
 
 def order_of(texts: Iterable[str]) -> Order:
@@ -99,8 +144,10 @@ def _plain(text: str) -> str:
     return without_eras(_SHORT_BUDDHIST_YEAR.sub(r"\g<1>25\2", text)).strip()
 
 
-def _written(text: str, language: str, within: str, order: Order) -> Iterator[tuple[int, str]]:
-    for pattern in _WRITTEN:
+def _written(
+    patterns: list[re.Pattern[str]], text: str, language: str, within: str, order: Order
+) -> Iterator[tuple[int, str]]:
+    for pattern in patterns:
         for match in pattern.finditer(text):
             if day := _resolve(match.groupdict(), language, within, order):
                 yield match.start(), day + _time(text, match.end())
@@ -148,14 +195,14 @@ def _day(year: int, month: int | None, day: int, language: str) -> str | None:
 
 def _resolve(parts: dict[str, str], language: str, within: str, order: Order) -> str | None:
     year = int(parts["year"])
+    if year < 100:
+        year += 2000
     if "month" in parts:
         return _day(year, int(parts["month"]), int(parts["day"]), language)
     if "name" in parts and year in JALALI_YEARS:
         return _day(year, jalali_month_named(parts["name"]), int(parts["day"]), "fa")
     if "name" in parts:
         return _day(year, month_named(parts["name"], language), int(parts["day"]), language)
-    if year < 100:
-        year += 2000
     one, two = int(parts["one"]), int(parts["two"])
     day_first, month_first = _day(year, two, one, language), _day(year, one, two, language)
     readings = {reading for reading in (day_first, month_first) if reading}

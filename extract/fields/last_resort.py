@@ -9,6 +9,7 @@ from functools import cache
 from lxml import etree
 
 from extract.body.inline import lines
+from extract.fields.locate import is_sidebar
 from extract.fields.source import Source
 from extract.markup.tree import Element
 from extract.model import Body, Node
@@ -21,7 +22,7 @@ def last_resort(source: Source, comments: Set[Element]) -> Body:
     """The main text, as plain paragraphs."""
     root = deepcopy(source.root)
     for original, copy in list(zip(source.root.iter(), root.iter(), strict=True)):
-        if original in comments:
+        if original in comments or is_sidebar(original):
             copy.clear(keep_tail=True)
     etree.strip_elements(root, "script", "style", "head", with_tail=False)
     markup = etree.tostring(root, method="html", encoding=str)

@@ -1,6 +1,7 @@
 """Where on a page the post's body is."""
 
 import math
+import re
 from collections.abc import Container, Set
 from itertools import accumulate, islice, takewhile
 from typing import NamedTuple, cast
@@ -15,9 +16,13 @@ from extract.markup.scope import is_foreign, is_within, post_number
 from extract.markup.tree import Element
 
 GENERIC = "text-density"
+LEARNT_PLACE = "learnt-place"
 _LEAST = 100  # characters, to tell a body from a slogan by density alone
 _SHORTEST_SPILL = 80
 _SUBSTANTIAL = 1000  # characters of running text, with which a match is not doubted
+_BENEFIT = 3000  # characters by which the densest text must exceed a box that is marked as the post
+_HEADINGS = ("h1", "h2", "h3")
+_SIDEBAR = re.compile(r"(?:side-?bar|footer)(?:[-_]?(?:\d|left|right|wrap\w*))?|secondary|widget")
 _OTHER_POST = 10  # faults, for standing in the wrapper of another post
 _COUNT_PARAGRAPHS = etree.XPath("count(descendant::p)")
 
@@ -26,7 +31,15 @@ class Located(NamedTuple):
     rule: str
     parts: list[Element]  # in reading order; page builders spread a post over several
     centre: Element | None = None  # where the body would be, if it has no parts
-    is_guess: bool = False  # so it may hold more than the text
+
+    @property
+    def is_guess(self) -> bool:
+        return self.rule == GENERIC
+
+    @property
+    def is_wide(self) -> bool:
+        """Whether the box may hold more than the text, as no rule has named it."""
+        return self.rule in (GENERIC, LEARNT_PLACE)
 
 
 def locate_body(source: Source, comments: Set[Element]) -> Located | None:
@@ -96,13 +109,56 @@ def _by_density(
             continue
         if most < 3 * mass + _benefit(located.parts[0], densest, source):
             return located
+    for place in _learnt_place(source):
+        if most < 3 * density.mass[place] + _BENEFIT:
+            return Located(LEARNT_PLACE, [place, *_spilt(place)])
     if most < _SUBSTANTIAL and source.index.find(".wp-site-blocks"):
         # A block theme prints no box at all for a post without content.
         for title in source.index.find(".wp-block-post-title")[:1]:
             return Located("block-theme", [], centre=title)
+    if most < _BENEFIT and (box := _box_of_short_post(source, densest, keep)) is not None:
+        return Located(GENERIC, [density.body(box)])
     if most > (0 if densest in wrappers or is_within(densest, wrappers) else _LEAST):
-        return Located(GENERIC, [densest], is_guess=True)
+        return Located(GENERIC, [densest])
     return None
+
+
+def _learnt_place(source: Source) -> list[Element]:
+    """The box in which the blog's other pages have their text, if this page has just one such."""
+    matches = source.root.xpath(source.habits.place) if source.habits.place else []
+    return matches if len(matches) == 1 else []
+
+
+def _box_of_short_post(source: Source, densest: Element, keep: Set[Element]) -> Element | None:
+    """The box around the post's heading, if the densest text stands beside the post."""
+    around = (densest, *densest.iterancestors())
+    is_in_sidebar = any(box not in keep and is_sidebar(box) for box in around)
+    is_short = prose_length(densest) < _SUBSTANTIAL
+    for wrapper in source.wrappers if is_short or is_in_sidebar else ():
+        if any(_is_own_heading(h, source) for h in wrapper.iterdescendants(_HEADINGS)):
+            is_followed = wrapper.getparent() in around[:3] and not is_in_sidebar
+            return wrapper if _are_apart(wrapper, densest) and not is_followed else None
+    for heading in source.root.iter(*_HEADINGS) if is_in_sidebar else ():
+        box = heading.getparent()
+        if box is not None and _is_own_heading(heading, source) and _are_apart(box, densest):
+            return box
+    return None
+
+
+def is_sidebar(box: Element) -> bool:
+    """Whether the box is plainly a sidebar, a widget or a footer."""
+    if box.tag in ("html", "body"):  # whose classes name the layout
+        return False
+    names = f"{box.get('class', '')} {box.get('id', '')}".lower().split()
+    return box.tag in ("aside", "footer") or any(map(_SIDEBAR.fullmatch, names))
+
+
+def _is_own_heading(heading: Element, source: Source) -> bool:
+    """Whether a heading is the post's: the page's title has it, and it does not lead home."""
+    shown = key(line_of(heading))
+    home = ("", (source.blog or "").rstrip("/"))
+    is_logo = any(link.get("href", "#").rstrip("/") in home for link in heading.iter("a"))
+    return bool(shown) and shown in key(source.head.title) and not is_logo
 
 
 def _around_heading(source: Source, density: Density, densest: Element) -> list[Element]:
@@ -127,7 +183,7 @@ def _benefit(match: Element, rival: Element, source: Source) -> float:
     if "wp-block-post-content" in match.get("class", ""):
         return math.inf
     if _is_wrapped(match, source) and not _is_wrapped(rival, source):
-        return math.inf if _is_substantial([match]) else 3000
+        return math.inf if _is_substantial([match]) else _BENEFIT
     return 200
 
 

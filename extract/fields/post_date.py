@@ -189,10 +189,25 @@ def _period(permalink: str) -> str:
 
 
 def _is_of_a_change(element: Element) -> bool:
-    names = f"{element.get('class', '')} {element.get('itemprop', '')}"
+    stated = element.get("itemprop", "")
+    if _is_stated_change(element) and any(map(_is_stated_publication, element.itersiblings())):
+        return True  # whatever its classes say
+    if stated == "datePublished" and any(
+        map(_is_stated_change, element.itersiblings(preceding=True))
+    ):
+        return False  # the label `Updated on` before both is the other's
+    names = f"{element.get('class', '')} {stated}"
     if _CHANGED.search(names) and not _PUBLISHED.search(names):
         return True
     return bool(_CHANGED.search(_label(element)))
+
+
+def _is_stated_change(element: Element) -> bool:
+    return element.get("itemprop") == "dateModified"
+
+
+def _is_stated_publication(element: Element) -> bool:
+    return element.get("itemprop") == "datePublished"
 
 
 def _label(element: Element) -> str:

@@ -37,8 +37,9 @@ def dates_in_numbers(source: Source) -> Iterator[str]:
 
 
 class DateReader:
-    def __init__(self, source: Source, order: Order = "") -> None:
-        self._source = source
+    def __init__(self, source: Source, order: Order = "", *, short_years: bool = False) -> None:
+        """`short_years` is for elements that should be dates: see `read_date`."""
+        self._source, self._short_years = source, short_years
         self._order: Order | None = order or source.habits.order or None
         #: Dates that were read from a text, against its own attribute.
         self.contradicted: set[str] = set()
@@ -55,16 +56,19 @@ class DateReader:
     def _written(self, text: str, period: str) -> str | None:
         if self._order is None and _IN_NUMBERS.search(text):
             self._order = order_of(dates_in_numbers(self._source))
-        return read_date(text, self._source.language, period, self._order or "")
+        language, order = self._source.language, self._order or ""
+        return read_date(text, language, period, order, short_years=self._short_years)
 
     def _as_shown(self, stated: str, element: Element, period: str) -> str:
         """Themes state UTC beside the blog's own day, or one `datetime` for every comment."""
         text = text_of(element) if is_small(element, 8) else ""
         numbers = {number.lstrip("0") for number in _NUMBER.findall(text)}
-        if not numbers or {stated[:4], stated[8:10].lstrip("0")} <= numbers:
+        is_zoneless = "T" in stated and len(stated) <= len("YYYY-MM-DDThh:mm:ss")
+        may_be_utc = is_zoneless and ":" in text
+        if not numbers or ({stated[:4], stated[8:10].lstrip("0")} <= numbers and not may_be_utc):
             return stated
         shown = self._written(text, period)
-        if not shown or shown[:10] == stated[:10]:
+        if not shown or stated.startswith(shown[:16] if may_be_utc else shown[:10]):
             return stated
         if abs(days_between(stated, shown)) > 1:
             self.contradicted.add(shown)

@@ -7,12 +7,15 @@ from itertools import islice
 from typing import NamedTuple
 
 from extract.fields.evidence import Evidence, is_small, text_of
+from extract.fields.names import has_date
 from extract.fields.source import Source
 from extract.markup.text import one_line
 from extract.markup.tree import Element
 
 _SEPARATOR = re.compile(r"\s+(?:[|–—»«›‹·•~/⋆-]|::?|>>|<<|//)\s+|\s*[|｜]\s*")
 _KUBRICK = re.compile(r"^[^»]*» Blog.Archive? » ")
+_FIRST_LINKS = 20  # of a page, among which is its logo
+_PARTS_OF_HEADING = ("span", "small", "strong", "em", "div", "h1", "h2")
 _NOT_A_LETTER = re.compile(r"[\W_]+")
 # What themes print for a post without a title.
 _PLACEHOLDER = re.compile(
@@ -43,6 +46,20 @@ def find_blog_title(source: Source) -> tuple[str, str] | None:
         for value in values:
             if (isinstance(value, str) or is_small(value)) and (text := text_of(value)):
                 return text, rule.name
+    return _name_on_home_link(source)
+
+
+def _name_on_home_link(source: Source) -> tuple[str, str] | None:
+    """The text of a link to the home page, if the `title` tag has it beside something else."""
+    title, home = source.head.title, (source.blog or "").rstrip("/")
+    sides = _SEPARATOR.split(title)
+    if not home or len(sides) < 2:
+        return None
+    for link in islice(source.root.iter("a"), _FIRST_LINKS):
+        if link.get("href", "").rstrip("/") == home and is_small(link):
+            name = text_of(link)
+            if key(name) and key(name) in (key(sides[0]), key(sides[-1])):
+                return name, "home-link"
     return None
 
 
@@ -74,13 +91,22 @@ def find_title(evidence: Evidence, blog_title: str | None) -> Title | None:
         is_second = likeliest and not is_main and len(evidence.source.index.find("h1")) == 1
         if likeliest and is_second and _are_variants(likeliest.text, title.text):
             continue
-        if confirmed := _confirmed(title, claims, 0.3 if is_main else 0.9 if likeliest else 0.5):
+        share = 0.3 if is_main else 0.9 if likeliest else 0.5
+        if confirmed := _confirmed(title, claims, share, evidence.source.language):
             return confirmed
+        if _links_to_page(title.element, evidence) and any(key(title.text) in c for c in claims):
+            return title
         likeliest = likeliest or (title if is_main or _names_feed(title, feeds) else None)
     text = _without_blog(head.title, blog)
     if not text or key(text) == blog:
         return likeliest
     return _likelier(likeliest, Title(text, "title-tag", is_doubted=text == head.title), claims)
+
+
+def _links_to_page(heading: Element, evidence: Evidence) -> bool:
+    """Whether the heading is a link to the post's permalink, as in most early themes."""
+    links = heading.iter("a")
+    return any(evidence.source.is_own_address(link.get("href", "")) for link in links)
 
 
 def _names_feed(heading: Title, feeds: list[str]) -> bool:
@@ -152,15 +178,18 @@ def _are_variants(one: str, two: str) -> bool:
     return two not in one and len(set(one.lower().split()) & set(two.lower().split())) > 1
 
 
-def _confirmed(title: Title, claims: list[str], share: float) -> Title | None:
+def _confirmed(title: Title, claims: list[str], share: float, language: str | None) -> Title | None:
     """The heading if it makes up that share of a claim, or its part without a kicker or date."""
     assert title.element is not None
     name = key(title.text)
     if any(name in claim and len(name) >= share * len(claim) for claim in claims):
         return title
-    if any(child.tag in ("span", "small", "strong", "div", "h1", "h2") for child in title.element):
+    if any(child.tag in _PARTS_OF_HEADING for child in title.element):
         for piece in map(one_line, title.element.itertext()):
-            if key(piece) in claims and 2 * len(piece) > len(title.text):
+            is_most = 2 * len(piece) > len(title.text)
+            if key(piece) in claims and (
+                is_most or has_date(title.text.replace(piece, ""), language)
+            ):
                 return title._replace(text=piece)
     return None
 

@@ -8,6 +8,7 @@ from lxml import etree
 from extract.body.convert import Converted, convert
 from extract.body.furniture import after_comments, author_boxes, metadata_lines
 from extract.body.withheld import is_cut
+from extract.fields.edges import theme_lines
 from extract.fields.evidence import Evidence, is_small
 from extract.fields.locate import Located
 from extract.fields.source import Source
@@ -23,20 +24,27 @@ _SHORTEST_LEAD = 60  # letters; less is a subtitle or a label
 
 
 def read_body(
-    evidence: Evidence, located: Located, comments: Set[Element], title: str | None
+    evidence: Evidence,
+    located: Located,
+    comments: Set[Element],
+    title: str | None,
+    date: str | None,
 ) -> Converted:
     source = evidence.source
     omit = set(comments)
     headings = [h for h in source.index.find(TITLE) if is_within(h, located.parts[:1])]
-    if located.is_guess:
+    if located.is_wide:
         omit.update(_foreign(located.parts[0], source.post_id))
         for heading in headings:
             omit.update(_before(heading, located.parts[0]))
-    if located.is_guess or headings:  # so the theme's furniture is inside
+    is_wide = located.is_wide or bool(headings)  # so the theme's furniture is inside
+    if is_wide:
         omit.update(metadata_lines(located.parts[0], headings))
     for part in located.parts:
         omit.update(after_comments(part, source.index))
     omit.update(author_boxes(located.parts))
+    for part in located.parts[:1]:
+        omit.update(theme_lines(part, source, date, omit, is_wide=is_wide))
     converted = convert(located.parts, source.index, source.rules, source.base_url, omit)
     lead = _lead(evidence, converted.body) if located.parts else ()
     return converted._replace(

@@ -15,7 +15,8 @@ _FOREIGN_PARTS = re.compile(
     r"|carousel|tag[-_]?cloud|dropdown|mega-?menu|newsletter|cookie|popup|modal|off-?canvas|teaser"
     r"|next[-_]?(?:post|article|stor)|prev(?:ious)?[-_]?(?:post|article|stor)"
     r"|more[-_]?(?:post|article|stor)|other[-_]?(?:post|article|stor)|loop-item|__sidebar"
-    r"|posts?[-_](?:nav|next|prev|list|grid|loop|slider)|blog[-_](?:nav|list|grid|loop|slider)"
+    r"|posts?[-_](?:nav|next|prev|list|grid|slider)|(?<!single-)posts?[-_]loop"
+    r"|blog[-_](?:nav|list|grid|loop|slider)"
     r"|footer[-_]widget|^(?:page|site|main)?[-_]?(?:footer|sidebar)[-_]?\d?$|^widget_"
     r"|^swiper-wrapper|^slide-entry"
 )

@@ -11,6 +11,7 @@ from extract.habits import NO_HABITS, Habits
 from flux.posts.learn.body import learn_rules
 from flux.posts.learn.dates import learn_offsets, learn_order
 from flux.posts.learn.fields import learn_field_rules
+from flux.posts.learn.frame import learn_edges, learn_place
 from flux.posts.learn.sample import SamplePage, agrees
 
 _BODIES = 5  # from which the body's place is learnt
@@ -23,12 +24,13 @@ def learn_habits(sample: Sequence[SamplePage]) -> Habits:
     body_rules = learn_rules(islice(examples, _BODIES))
     habits = Habits(rules=(body_rules,)) if body_rules else NO_HABITS
     pages = _one_for_each_post(sample, habits)
+    habits = learn_place(pages, habits)
     order = learn_order(pages)
     if order:
         habits = replace(habits, order=order)
     for field in ("title", "author", "date"):
         habits = _without_fixed(field, pages, habits)
-    habits = learn_field_rules(pages, habits)
+    habits = learn_edges(pages, learn_field_rules(pages, habits))
     return replace(
         habits,
         offsets=learn_offsets(pages, habits),

@@ -37,6 +37,10 @@ class SamplePage:
     def source(self) -> Source:
         return Source(self.page, self.url, load_rules(self._rules))
 
+    def source_with(self, habits: Habits) -> Source:
+        """The page as the extractor sees it with these habits."""
+        return Source(self.page, self.url, load_rules([*self._rules, *habits.rules]), habits)
+
     def read(self, habits: Habits) -> Post:
         """What the real extractor gives with these habits."""
         if habits not in self._posts:
