@@ -50,7 +50,9 @@ def kind_of(element: Element) -> CommentKind:
 
 
 def _is_called_ping(entry: Element) -> bool:
-    """Whether an entry of a plain list has such a label, or its list such a heading."""
+    """Whether an entry of a plain list is only a link, or it or its list is labelled as pings."""
+    if len(entry) == 1 and "external" in entry[0].get("rel", ""):
+        return line_of(entry) == line_of(entry[0]) or bool(_PING_LABEL.match(line_of(entry)))
     lines = (entry, *islice(entry.iter("cite"), 1))
     if any(is_small(line) and _PING_LABEL.match(line_of(line)) for line in lines):
         return True

@@ -130,18 +130,15 @@ def _learnt_place(source: Source) -> list[Element]:
 
 
 def _box_of_short_post(source: Source, densest: Element, keep: Set[Element]) -> Element | None:
-    """The box around the post's heading, if the densest text stands beside the post."""
+    """The box around the post's heading, if the densest text is in a sidebar."""
     around = (densest, *densest.iterancestors())
     is_in_sidebar = any(box not in keep and is_sidebar(box) for box in around)
-    is_short = prose_length(densest) < _SUBSTANTIAL
-    for wrapper in source.wrappers if is_short or is_in_sidebar else ():
-        if any(_is_own_heading(h, source) for h in wrapper.iterdescendants(_HEADINGS)):
-            is_followed = wrapper.getparent() in around[:3] and not is_in_sidebar
-            return wrapper if _are_apart(wrapper, densest) and not is_followed else None
     for heading in source.root.iter(*_HEADINGS) if is_in_sidebar else ():
-        box = heading.getparent()
-        if box is not None and _is_own_heading(heading, source) and _are_apart(box, densest):
-            return box
+        if _is_own_heading(heading, source):
+            wrappers = (box for box in heading.iterancestors() if box in source.wrappers)
+            box = next(wrappers, heading.getparent())
+            if box is not None and _are_apart(box, densest):
+                return box
     return None
 
 

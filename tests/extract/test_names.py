@@ -131,8 +131,9 @@ def test_a_line_under_every_comment_is_the_themes_unless_one_person_signs_so():
 
 
 def test_a_comment_without_a_name_is_doubted():
-    assert thread("<cite>Bo</cite>").doubts == ()
-    assert thread("<cite>Bo</cite>", "").doubts == ("comments",)
+    day = "<time>May 4, 2014</time>"
+    assert thread(f"<cite>Bo</cite>{day}").doubts == ()
+    assert thread(f"<cite>Bo</cite>{day}", day).doubts == ("comments",)
 
 
 @pytest.mark.parametrize(
