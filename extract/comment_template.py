@@ -19,7 +19,7 @@ class Draft(NamedTuple):
     comment: Comment  # without its author
     names: tuple[str, ...]  # the pieces of its byline that could be the name, the likeliest first
     is_marked: bool  # the markup says that the first is the name, and nothing else
-    date_lines: tuple[str, ...] = ()  # if it has no date: the lines that may give a day and month
+    day: str = ""  # the line that gives its day and month, if it has no year
 
 
 class CommentTemplate(NamedTuple):

@@ -23,6 +23,7 @@ _SERIAL = re.compile(r"[#№(]?\d{1,3}[.)]?|[#№]\d+|[\s|·•–—:,.()/«»-
 _OF_A_THEME = re.compile(r"(?i)\b(?:reply|permalink|post author|says|said:)\W*$|[:：]$")
 _OF_THE_TEXT = ("blockquote", "ol", "ul", "form")
 _INLINE = ("a", "b", "i", "em", "strong", "span", "small", "cite", "abbr", "time")
+_DIGIT = re.compile(r"\d")
 _LABEL_END = (":", "：")
 
 
@@ -71,6 +72,8 @@ def loose_line(comment: Element) -> str:
     if not any(character.isalnum() for text in own for character in text or ""):
         return ""
     line = " ".join(pieces(comment, lambda child: child.tag not in _INLINE))
+    if comment.tag != "dt" and not _DIGIT.search(line):  # without a date it may be the text
+        return ""
     return line.lstrip("# ") if len(line) <= _LONGEST else ""
 
 

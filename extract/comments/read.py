@@ -16,8 +16,8 @@ from extract.comments.commenters import (
     named_by_reply_link,
     read_byline,
 )
-from extract.comments.dates import bylines_of, with_years
-from extract.comments.kinds import is_excerpt, is_only_label, kind_of
+from extract.comments.dates import has_day, unnamed_lines, with_years
+from extract.comments.kinds import CommentKind, is_excerpt, is_only_label, kind_of
 from extract.comments.thread import Thread
 from extract.fields.evidence import is_small
 from extract.fields.names import without_trailer
@@ -58,55 +58,89 @@ def draft_comments(source: Source, thread: Thread) -> list[Draft]:
     """The comments, with whatever their template may have left in them."""
     if not thread.ids:
         return []
-    texts = _parts(source, thread, "comment_body", lambda _: True)
-    authors = _parts(
-        source, thread, "comment_author", lambda e: read_byline(e, source.language, thread.ids)
-    )
-    reader = DateReader(source, short_years=True)
-    dates = _dates(source, thread, reader)
-    bylines = _bylines(source, thread, authors)
-    omitted = _furniture(source, thread, texts, [*authors.items(), *dates.items()])
-    walk, language = Walk(source.rules, omitted), source.language
+    reader = _CommentReader(source, thread)
+    drafts = (reader.draft(element, parent) for element, parent in thread.with_parents())
+    return [draft for draft in drafts if draft]
 
-    drafts = []
-    for element, parent in thread.with_parents():
-        byline = bylines.get(element, Byline((), is_marked=False))
-        lines = [part[element][0] for part in (authors, dates) if element in part]
-        kind = kind_of(element)
-        date = dates[element][1] if element in dates else None
-        loose = "" if date and byline.names else loose_line(element)
-        if loose and not byline.names:
-            byline = byline_of_text(loose, source.language)
-        if loose and not date:
-            date = reader.read(loose)
-        if element in texts:
-            body = walk.body(texts[element][0])
-        elif kind == "reaction":
-            body = ()
-        elif kind == "pingback" and not byline.names:  # core's short form: a label and a link
-            body, byline = (), Byline(_title_of_ping(element), is_marked=True)
-        elif loose and element.tag != "dt":
-            blocks = element.iterchildren("p", "blockquote", "pre", "div")
-            body = _without_scraps(walk.body(*(b for b in blocks if b not in omitted)), language)
-        else:  # with no box for the text alone, the text is whatever is no byline
-            body = _without_scraps(walk.body(_text_box(element)), source.language)
-        if kind == "pingback" and is_only_label(body):
-            body = ()
-        if not body and kind == "comment":
-            body = walk.body(*_plain_paragraphs(element, thread, lines))
+
+class _CommentReader:
+    """Finds the parts of all comments on a page, and then puts each comment together."""
+
+    def __init__(self, source: Source, thread: Thread) -> None:
+        self._source, self._thread = source, thread
+        self._date_reader = DateReader(source, short_years=True)
+        self._texts = _parts(source, thread, "comment_body", lambda _: True)
+        self._authors = _parts(
+            source, thread, "comment_author", lambda e: read_byline(e, source.language, thread.ids)
+        )
+        self._bylines = _bylines(source, thread, self._authors)
+        self._dates = _dates(source, thread, self._date_reader)
+        self._days: Parts[str] = {}  # the lines with a date that lacks its year
+        for comment in thread.ids:
+            if comment not in self._dates:
+                self._search_for_date(comment)
+        _forget_shared_stamp(self._dates)
+        lines = [*self._authors.items(), *self._dates.items(), *self._days.items()]
+        self._omitted = _furniture(source, thread, self._texts, lines)
+        self._walk = Walk(source.rules, self._omitted, is_comment=True)
+
+    def _search_for_date(self, comment: Element) -> None:
+        """Try all short lines of a comment in which no rule has found a date."""
+        text_box = self._texts[comment][0] if comment in self._texts else None
+        lines = unnamed_lines(comment, self._thread, text_box)
+        for line in lines:
+            date = self._date_reader.read(line)
+            if date:
+                self._dates[comment] = line, date
+                return
+        for line in lines:
+            if has_day(line_of(line), self._source):
+                self._days[comment] = line, line_of(line)
+                return
+
+    def draft(self, element: Element, parent: int | None) -> Draft | None:
+        """None for a comment that has neither a text nor a name."""
+        byline = self._bylines.get(element, Byline((), is_marked=False))
+        date = self._dates[element][1] if element in self._dates else None
+        day = self._days[element][1] if element in self._days else ""
+        loose = "" if byline.names and (date or day) else loose_line(element)
+        if loose:
+            byline = byline if byline.names else byline_of_text(loose, self._source.language)
+            date = date or self._date_reader.read(loose)
+        kind, number = kind_of(element), self._thread.ids[element]
+        if kind == "pingback" and not byline.names and element not in self._texts:
+            # Core's short form: a label and a link.
+            body, byline = Body(), Byline(_title_of_ping(element), is_marked=True)
+        else:
+            body = self._body(element, kind, has_loose_byline=bool(loose))
         # A like or ping that says nothing still counts among the comments that the blog states.
-        if body or byline.names or (kind != "comment" and thread.ids[element]):
-            comment = Comment(
-                id=thread.ids[element],
-                parent=parent,
-                type="pingback" if kind == "comment" and is_excerpt(body) else kind,
-                date=date,
-                body=body,
-                by_author="bypostauthor" in element.get("class", "").split(),
-            )
-            date_lines = () if date else (loose, *map(line_of, bylines_of(element, thread)))
-            drafts.append(Draft(comment, *byline, date_lines))
-    return drafts
+        if not (body or byline.names or (kind != "comment" and number)):
+            return None
+        comment = Comment(
+            id=number,
+            parent=parent,
+            type="pingback" if kind == "comment" and is_excerpt(body) else kind,
+            date=date,
+            body=body,
+            by_author="bypostauthor" in element.get("class", "").split(),
+        )
+        return Draft(comment, *byline, day="" if date else day or loose)
+
+    def _body(self, comment: Element, kind: CommentKind, *, has_loose_byline: bool) -> Body:
+        if comment in self._texts:
+            body = self._walk.body(self._texts[comment][0])
+        elif kind == "reaction":
+            return ()
+        else:  # with no box for the text alone, the text is whatever is no byline
+            boxes = [_text_box(comment)]
+            if has_loose_byline and comment.tag != "dt":
+                blocks = comment.iterchildren("p", "blockquote", "pre", "div", "ul", "ol")
+                boxes = [block for block in blocks if block not in self._omitted]
+            body = _without_scraps(self._walk.body(*boxes), self._source.language)
+        if not body and kind == "comment":
+            lines = [part[comment][0] for part in (self._authors, self._dates) if comment in part]
+            return self._walk.body(*_plain_paragraphs(comment, self._thread, lines))
+        return () if kind == "pingback" and is_only_label(body) else body
 
 
 def _title_of_ping(ping: Element) -> tuple[str, ...]:
@@ -134,24 +168,22 @@ def _dates(source: Source, thread: Thread, reader: DateReader) -> Parts[str]:
         """A date that the comment's text mentions is not its date."""
         return None if len(element) and element.find("p") is not None else reader.read(element)
 
-    dates = _parts(source, thread, "comment_date", read)
-    for comment in thread.ids.keys() - dates.keys():
-        lines = ((line, reader.read(line)) for line in bylines_of(comment, thread))
-        dated = [(line, date) for line, date in lines if date]
-        if dated:  # the innermost of the first
-            dates[comment] = [pair for pair in dated if pair[1] == dated[0][1]][-1]
-    if len(dates) > 1 and len(stamps := {date for _, date in dates.values()}) == 1:
-        is_exact = "T" in stamps.pop()
-        if is_exact and len({line_of(line) for line, _ in dates.values()}) > 1:
-            return {}  # one `datetime` for all, beside `2 days ago` and `3 years ago`
-    return dates
+    return _parts(source, thread, "comment_date", read)
+
+
+def _forget_shared_stamp(dates: Parts[str]) -> None:
+    """Some themes print one `datetime` for all comments, beside `2 days ago` and `3 years ago`."""
+    stamps = {date for _, date in dates.values()}
+    is_exact = len(stamps) == 1 and "T" in stamps.pop()
+    if is_exact and len({line_of(line) for line, _ in dates.values()}) > 1:
+        dates.clear()
 
 
 def _furniture(
     source: Source,
     thread: Thread,
     texts: Parts[bool],
-    bylines: list[tuple[Element, tuple[Element, object]]],
+    bylines: Sequence[tuple[Element, tuple[Element, object]]],
 ) -> set[Element]:
     """What is no comment's text. Themes put bylines and buttons even in the box for the text."""
     furniture = set(thread.everything)

@@ -19,6 +19,7 @@ from extract.rules import TITLE
 
 _LONGEST_LINE = 250  # characters outside links
 _LONGEST_DATE_LINE = 80
+_LONGEST_LABEL = 40
 _MOST_BLOCKS = 12  # at each end
 _POSTED = re.compile(rf"\W*{POSTED}\b", re.I)
 _NUMBER = re.compile(r"\d+")
@@ -93,6 +94,10 @@ def _is_theme_line(block: Element, source: Source, date: str | None) -> bool:
 
 def _is_line(block: Element) -> bool:
     if block.tag in _OF_THE_AUTHOR or not is_small(block, 60):
+        return False
+    # A tag that the author left open puts the rest of the text in one box with the theme's lines.
+    inner = (p for p in block.iterdescendants("p") if is_bare_text(p) and p.find("a") is None)
+    if any(text_length(paragraph) > _LONGEST_LABEL for paragraph in inner):
         return False
     return sum(map(text_length, block.iter("p", "div", "li"))) < _LONGEST_LINE
 

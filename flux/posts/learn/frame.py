@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from extract.body.density import prose_length
+from extract.body.density import prose_length, text_length
 from extract.comments.thread import Thread
 from extract.fields.edges import edge_shapes
 from extract.fields.locate import GENERIC, locate_body
@@ -16,10 +16,11 @@ from extract.fields.source import Source
 from extract.habits import Habits
 from extract.markup.tree import Element
 from extract.rules import TITLE
-from flux.posts.learn.element_paths import paths_to
+from flux.posts.learn.element_paths import name_tests, paths_to
 from flux.posts.learn.sample import SamplePage
 
 _FEWEST = 3  # pages, to show that what they share is no chance
+_MOST_OF_THE_TEXT = 0.6
 _SHARE = 0.8  # of the pages, which must have a place or a line
 
 
@@ -29,7 +30,7 @@ def learn_place(pages: Sequence[SamplePage], habits: Habits) -> Habits:
     texts = Counter(page.read(habits).body for page in guessed)
     # A text that two posts share is the sidebar's.
     own = (page for page in guessed if texts[page.read(habits).body] == 1)
-    boxes = {page: box for page in own for box in _body_boxes(page.source_with(habits))}
+    boxes = {page: _text_box(box) for page in own for box in _body_boxes(page.source_with(habits))}
     if len(boxes) < _FEWEST:
         return habits
     longest_first = sorted(boxes.values(), key=prose_length, reverse=True)
@@ -58,6 +59,18 @@ def learn_edges(pages: Sequence[SamplePage], habits: Habits) -> Habits:
                 shapes.update(edge_shapes(box, source, ()))
     least = max(_FEWEST, _SHARE * len(pages))
     return replace(habits, edges=frozenset(shape for shape, n in shapes.items() if n >= least))
+
+
+def _text_box(guess: Element) -> Element:
+    """The innermost named box around most of the paragraphs. A guess may take in a sidebar too."""
+    lengths: Counter[Element | None] = Counter()
+    for paragraph in guess.iter("p"):
+        lengths[paragraph.getparent()] += text_length(paragraph)
+    for parent, length in lengths.most_common(1):
+        if parent is not None and length > _MOST_OF_THE_TEXT * lengths.total():
+            boxes = (parent, *parent.iterancestors())
+            return next(box for box in boxes if box is guess or any(name_tests(box)))
+    return guess
 
 
 def _body_boxes(source: Source) -> list[Element]:
