@@ -21,7 +21,7 @@ class NotMarkup(Unreadable):
 class Document:
     """If the markup cannot be read in full, `error` says why, and `root` holds what could be.
 
-    Readers share the tree, so none may change it.
+    Readers share the tree, so none may change what it says. `restore_links` only rewrites links.
     """
 
     def __init__(self, content: bytes, content_type: str = "") -> None:

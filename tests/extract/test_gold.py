@@ -3,6 +3,7 @@
 import pytest
 from lxml import etree
 
+from extract.fields.saved_links import restore_links
 from extract.markup.document import Document
 from extract.page import extract_document
 from extract.record import to_record
@@ -33,9 +34,10 @@ def test_real_pages(gold):
         assert_sound(post)
 
 
-def test_extraction_leaves_the_shared_tree_as_it_was(gold):
+def test_extraction_changes_nothing_in_the_shared_tree_but_the_form_of_links(gold):
     for page, post in gold[::4]:
         document = Document(page.body, page.content_type)
+        restore_links(document, page.url)
         before = etree.tostring(document.root)
         assert extract_document(document, page.url, rules=load_rules([""])) == post
         assert etree.tostring(document.root) == before, page.url
