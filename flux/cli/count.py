@@ -15,7 +15,7 @@ from flux.errors import UsageError
 from flux.search.questions import Attribute, CountQuestion
 
 if TYPE_CHECKING:
-    from flux.search.sums import Rows
+    from flux.search.rows import Rows, RowStream
 
 
 @with_options(CountQuestion)
@@ -40,11 +40,11 @@ def command(
         print_table(corpus, question, raw_cells)
 
 
-def _count_and_plot(corpus: Path, question: CountQuestion, plot: Path) -> "Rows":
+def _count_and_plot(corpus: Path, question: CountQuestion, plot: Path) -> "Rows | RowStream":
     from flux.files import atomic_text
     from flux.report.plot import check_plottable, plot_counts
     from flux.search.frequencies import counts_by_query
-    from flux.search.sums import stacked
+    from flux.search.rows import stacked
 
     lists_words = question.by in get_args(Attribute)
     if plot.suffix.lower() != ".svg":

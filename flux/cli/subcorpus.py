@@ -30,7 +30,7 @@ def command(
     """Give a name to some filters, or list the subcorpora."""
     from flux.cli.tables import print_rows
     from flux.corpus.texts.subcorpora import define_subcorpus, delete_subcorpus, list_subcorpora
-    from flux.search.sums import Row, Rows
+    from flux.search.rows import Row, Rows
 
     filters = selection.as_values()
     if not name and (filters or delete):

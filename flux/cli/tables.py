@@ -1,33 +1,39 @@
 """Printing rows: aligned in a terminal, and as TSV for a file or another program."""
 
 import logging
+from itertools import islice
 
 from rich.cells import cell_len
 
 from flux.export.destination import standard_output
 from flux.lines import printable
-from flux.search.sums import Rows
+from flux.search.rows import Row, Rows, RowStream
 from flux.tables import in_columns, write_table
 
 log = logging.getLogger(__name__)
 
+_ALIGNED_ROWS = 50_000  # a longer table comes in blocks, each with the header
 
-def print_rows(rows: Rows, raw_cells: bool = False) -> None:
+
+def print_rows(rows: Rows | RowStream, raw_cells: bool = False) -> None:
     stream = standard_output()
     if stream.isatty():
-        stream.writelines(_aligned(rows))
+        remaining, shown = iter(rows), 0
+        while block := list(islice(remaining, _ALIGNED_ROWS)):
+            stream.writelines(_aligned(rows.header, block))
+            shown += len(block)
     else:
-        write_table(stream, rows.header, in_columns(rows.header, rows), "tsv", raw_cells)
+        shown = write_table(stream, rows.header, in_columns(rows.header, rows), "tsv", raw_cells)
     stream.flush()
-    if not rows:
+    if not shown:
         log.info("Nothing matches.")
-    elif len(rows) < rows.total:
-        log.warning("These are %d of %s rows. --limit 0 prints all.", len(rows), f"{rows.total:,}")
+    elif shown < rows.total:
+        log.warning("These are %d of %s rows. --limit 0 prints all.", shown, f"{rows.total:,}")
 
 
-def _aligned(rows: Rows) -> list[str]:
+def _aligned(header: tuple[str, ...], rows: list[Row]) -> list[str]:
     columns = []
-    for name in rows.header:
+    for name in header:
         cells = [name, *(_readable(name, row[name]) for row in rows)]
         width = max(map(cell_len, cells))
         is_text = any(isinstance(row[name], str) for row in rows)

@@ -11,8 +11,10 @@ from flux.errors import UsageError
 from flux.pipeline.workspace import hold
 from flux.progress import Progress, silent
 from flux.report.report_files import write_report
+from flux.search.index import update_index
+from flux.search.index_files import delete_unused_segments
 from flux.search.part_tags import annotate_parts
-from flux.search.query_scope import warn_of_untagged
+from flux.search.scope import open_scope
 from flux.store.folder import CorpusFolder
 from flux.text.language import check_language
 from flux.text.taggers import installed_models
@@ -40,8 +42,11 @@ def annotate_corpus(
         open_snapshot(folder) as snapshot,
     ):
         tagged = annotate_parts(snapshot, annotation, engine, progress)
+        update_index(snapshot, engine, progress)
         write_report(snapshot, engine, progress)
-        warn_of_untagged(snapshot, annotation.attributes)
+        with open_scope(snapshot, progress=progress) as scope:
+            scope.note_untagged(annotation.attributes)
+        delete_unused_segments(snapshot)
     return tagged
 
 

@@ -86,6 +86,7 @@ def publish(
     # These load Arrow, which would only delay the crawl and take memory from it.
     from flux.report.report_files import write_report
     from flux.search.index import update_index
+    from flux.search.index_files import delete_unused_segments
     from flux.search.part_tags import keep_annotated
 
     try:
@@ -93,8 +94,8 @@ def publish(
     except GarbledPost as error:
         _extract_garbled(corpus, error, engine, progress)
         snapshot = prepare_snapshot(corpus, engine, progress)
-    update_index(snapshot, engine, progress)
     keep_annotated(snapshot, engine, progress)
+    update_index(snapshot, engine, progress)
     commit(snapshot)
     shards = [shard for shard in snapshot.shards if thorough or not is_written(snapshot, shard)]
     task = partial(write_shard, snapshot, thorough=thorough)
@@ -103,6 +104,7 @@ def publish(
     write_report(snapshot, engine, progress)
     if collect_garbage(corpus):
         log.info("An older state of the corpus is still being read. The next run deletes it.")
+    delete_unused_segments(snapshot)
     corpus.mark_finished()
     if invalid := validation_results(snapshot).invalid:
         raise FluxError(f"{invalid} TEI files are invalid. `flux validate {corpus.path}` says why.")

@@ -5,9 +5,9 @@ from typing import Any
 
 from flux.progress import Progress, silent
 from flux.search.association import collocation_rows, keyword_rows
+from flux.search.corpus_index import Queried
 from flux.search.first_uses import new_word_rows
 from flux.search.frequencies import count_rows
-from flux.search.functions import Queried
 from flux.search.questions import (
     CollocationsQuestion,
     CountQuestion,
@@ -15,9 +15,9 @@ from flux.search.questions import (
     NewWordsQuestion,
     Question,
 )
-from flux.search.sums import Rows
+from flux.search.rows import RowStream
 
-_TABLES: dict[type[Question], Callable[[Queried, Any, Progress], Rows]] = {
+_TABLES: dict[type[Question], Callable[[Queried, Any, Progress], RowStream]] = {
     CountQuestion: count_rows,
     CollocationsQuestion: collocation_rows,
     KeywordsQuestion: keyword_rows,
@@ -25,6 +25,6 @@ _TABLES: dict[type[Question], Callable[[Queried, Any, Progress], Rows]] = {
 }
 
 
-def table_for(corpus: Queried, question: Question, progress: Progress = silent) -> Rows:
+def table_for(corpus: Queried, question: Question, progress: Progress = silent) -> RowStream:
     """For every question but a search, whose hits come from `concordance.py`."""
     return _TABLES[type(question)](corpus, question, progress)

@@ -1,16 +1,21 @@
-"""Arrow arrays made from their buffers.
+"""Helpers for NumPy and Arrow arrays.
 
-`pyarrow.array` imports pandas where that is installed, which would add 50 MB to every build.
+Arrow's arrays are made from their buffers: `pyarrow.array` imports pandas where that is installed,
+which would add 50 MB to every build.
 """
 
 from array import array
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 from itertools import count
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from numpy.typing import ArrayLike, DTypeLike
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+Numbers = NDArray[Any]  # of any type of integer
+Mask = NDArray[np.bool_]
 
 
 class Encoder:
@@ -28,22 +33,12 @@ class Encoder:
         """The distinct ones, in the order in which they came."""
         return self._rows.keys()
 
-    def append(self, value: str) -> None:
-        self._numbers.append(self._rows[value])
-
     def extend(self, values: Iterable[str]) -> None:
         self._numbers.extend(map(self._rows.__getitem__, values))
 
     def rows(self) -> pa.Array:
         """The place of each string among `values`."""
         return numeric(self._numbers, np.min_scalar_type(len(self._rows)))
-
-    def column(self, null: str) -> pa.Array:
-        """In Arrow's dictionary encoding, with a null in the place of each `null`."""
-        rows = np.asarray(self._numbers, np.int32)
-        valid = booleans(rows != self._rows.get(null, -1)).buffers()[1]
-        kind, buffers = pa.dictionary(pa.int32(), pa.string()), [valid, pa.py_buffer(rows)]
-        return pa.DictionaryArray.from_buffers(kind, len(rows), buffers, strings(self.values))
 
 
 def numeric(values: ArrayLike, kind: DTypeLike = np.int32) -> pa.Array:
@@ -52,9 +47,10 @@ def numeric(values: ArrayLike, kind: DTypeLike = np.int32) -> pa.Array:
     return pa.Array.from_buffers(pa.from_numpy_dtype(data.dtype), len(data), buffers)
 
 
-def booleans(values: Sequence[int]) -> pa.Array:
-    bits = np.packbits(np.asarray(values, bool), bitorder="little")
-    return pa.Array.from_buffers(pa.bool_(), len(values), [None, pa.py_buffer(bits)])
+def booleans(values: ArrayLike) -> pa.Array:
+    mask = np.asarray(values, bool)
+    bits = np.packbits(mask, bitorder="little")
+    return pa.Array.from_buffers(pa.bool_(), len(mask), [None, pa.py_buffer(bits)])
 
 
 def strings(values: Iterable[str]) -> pa.Array:
@@ -63,3 +59,77 @@ def strings(values: Iterable[str]) -> pa.Array:
         data += value.encode()
         ends.append(len(data))
     return pa.StringArray.from_buffers(len(ends) - 1, pa.py_buffer(ends), pa.py_buffer(data))
+
+
+def numbers(column: pa.Array | pa.ChunkedArray) -> Numbers:
+    """A column of numbers without nulls."""
+    if isinstance(column, pa.ChunkedArray):
+        column = column.combine_chunks()
+    return np.from_dlpack(column)
+
+
+def flags(column: pa.Array) -> Mask:
+    return numbers(column.cast(pa.uint8())).view(bool)
+
+
+def taken(values: pa.Array, rows: ArrayLike) -> pa.Array:
+    return values.take(numeric(rows))
+
+
+def encoded(values: pa.Array) -> tuple[pa.Array, Numbers]:
+    """The distinct values, and the row of each given value among them."""
+    dictionary = values.dictionary_encode()
+    return dictionary.dictionary, numbers(dictionary.indices)
+
+
+def string_bytes(values: pa.Array) -> tuple[Numbers, Numbers]:
+    """Where each string begins and the last one ends, and the bytes that these offsets count."""
+    _, offsets, data = values.buffers()
+    bounds = np.frombuffer(offsets, np.int32, len(values) + 1, 4 * values.offset)
+    return bounds, np.frombuffer(data or b"", np.uint8)
+
+
+def bounds_of(lengths: ArrayLike) -> Numbers:
+    """Where each of some adjoining stretches begins, and where the last one ends."""
+    return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
+
+
+def positions_in(starts: Numbers, ends: Numbers) -> Numbers:
+    """The positions of each stretch, one stretch after the other."""
+    lengths = ends - starts
+    positions = np.repeat(ends - np.cumsum(lengths), lengths)
+    positions += np.arange(len(positions))
+    return np.asarray(positions)
+
+
+def between(positions: Numbers, start: int, stop: int) -> slice:
+    """The rows of sorted `positions` that are at least `start`, and less than `stop`."""
+    # With bounds of another type, NumPy would first convert all the positions.
+    first, last = positions.searchsorted(np.array([start, stop], positions.dtype)).tolist()
+    return slice(first, last)
+
+
+def group_starts(*columns: Numbers) -> Numbers:
+    """The rows of sorted columns that differ from the row before."""
+    differs = np.zeros(len(columns[0]), bool)
+    differs[:1] = True
+    for column in columns:
+        differs[1:] |= column[1:] != column[:-1]
+    return np.flatnonzero(differs)
+
+
+def distinct_pairs(first: Numbers, second: Numbers) -> tuple[Numbers, Numbers, Numbers]:
+    """The two halves of each distinct pair, in order, and how often the pair is given."""
+    pairs = first.astype(np.int64) << 32
+    pairs |= second
+    pairs.sort()
+    starts = group_starts(pairs)
+    distinct = pairs[starts]
+    return distinct >> 32, distinct & 0xFFFFFFFF, np.diff(starts, append=len(pairs))
+
+
+def scrambled(hashes: Numbers) -> Numbers:
+    """A one-to-one mix of the bits. It turns 0 into 0."""
+    for multiplier in (0xBF58476D1CE4E5B9, 0x94D049BB133111EB):
+        hashes = (hashes ^ hashes >> np.uint64(31)) * np.uint64(multiplier)
+    return np.asarray(hashes ^ hashes >> np.uint64(31))

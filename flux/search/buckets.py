@@ -1,68 +1,67 @@
-"""Bringing together the rows of each value, when all rows do not fit into memory."""
+"""Bringing together the rows of each key, when all rows do not fit into memory."""
 
 from collections.abc import Iterable, Iterator
 from itertools import chain, pairwise
 from tempfile import TemporaryFile
 
 import numpy as np
-import pyarrow as pa
-from numpy.typing import NDArray
 
-BYTES_IN_MEMORY = 32 << 20
-BYTES_SORTED_AT_ONCE = 1 << 20  # stays in the processor's cache
+from flux.progress import Progress, silent
+from flux.search.arrays import Numbers, bounds_of
+
+BYTES_IN_MEMORY = 96 << 20
 _BUCKETS = 256
+_DEEPEST = 3  # by then a bucket is large only because one key has many rows
+
+Columns = dict[str, Numbers]  # of the same length
 
 
-def in_buckets(tables: Iterable[pa.Table]) -> Iterator[pa.Table]:
-    """The same rows in other tables, of which no two have the same string as a `value`.
+def in_buckets(
+    tables: Iterable[Columns], progress: Progress = silent, depth: int = 0
+) -> Iterator[Columns]:
+    """The same rows in other tables, of which no two have the same hash as a `key`.
 
     All are read before the first is given. Those that are many wait in a temporary file.
     """
-    batches = chain.from_iterable(table.to_batches() for table in tables)
-    loads = _gathered(batches, BYTES_IN_MEMORY)
-    if (first := next(loads, None)) is None:
-        return
-    if first.nbytes < BYTES_IN_MEMORY:  # so it is the last as well
-        yield first
-        return
+    tables = (table for table in tables if len(table["key"]))
+    held, size = [], 0
+    for table in tables:
+        held.append(table)
+        size += sum(column.nbytes for column in table.values())
+        if size > BYTES_IN_MEMORY and depth < _DEEPEST:
+            yield from _through_a_file(chain(_emptied(held), tables), progress, depth)
+            return
+    if held:
+        yield {name: np.concatenate([each.pop(name) for each in held]) for name in list(held[0])}
+
+
+def _emptied(tables: list[Columns]) -> Iterator[Columns]:
+    while tables:
+        yield tables.pop()
+
+
+def _through_a_file(tables: Iterable[Columns], progress: Progress, depth: int) -> Iterator[Columns]:
+    """Each table is written in the order of its buckets, which one byte of the key decides."""
+    written: list[tuple[np.dtype[np.void], Numbers]] = []  # the offsets of each table's buckets
     with TemporaryFile(prefix="flux-") as file:
-        options = pa.ipc.IpcWriteOptions(compression="lz4", use_threads=False)
-        with pa.ipc.new_file(file, first.schema, options=options) as writer:
-            for load in chain([first], loads):
-                pieces = _gathered(load.to_batches(), BYTES_SORTED_AT_ONCE)
-                for shares in zip(*map(_divided, pieces), strict=True):
-                    writer.write_batch(pa.concat_batches(shares))
-        reader = pa.ipc.open_file(file, options=pa.ipc.IpcReadOptions(use_threads=False))
-        for bucket in range(_BUCKETS):
-            numbers = range(bucket, reader.num_record_batches, _BUCKETS)
-            yield pa.Table.from_batches(map(reader.get_batch, numbers))
+        for table in tables:
+            buckets = (table["key"] >> np.uint64(8 * depth)).astype(np.uint8)
+            order = np.argsort(buckets, kind="stable")
+            rows = np.empty(len(order), [(name, column.dtype) for name, column in table.items()])
+            for name, column in table.items():
+                rows[name] = column.take(order)
+            sizes = np.bincount(buckets, minlength=_BUCKETS) * rows.itemsize
+            written.append((rows.dtype, file.tell() + bounds_of(sizes)))
+            file.write(rows.view(np.uint8).data)
 
+        def pieces(first: int, end: int) -> Iterator[Columns]:
+            for kind, offsets in written:
+                file.seek(offsets[first])
+                rows = np.frombuffer(file.read(offsets[end] - offsets[first]), kind)
+                yield {name: rows[name] for name in kind.names or ()}
 
-def _gathered(batches: Iterable[pa.RecordBatch], least_bytes: int) -> Iterator[pa.Table]:
-    """Only the last table can be smaller."""
-    waiting, size = [], 0
-    for batch in filter(len, batches):
-        waiting.append(batch)
-        if (size := size + batch.nbytes) >= least_bytes:
-            yield pa.Table.from_batches(waiting)
-            waiting, size = [], 0
-    if waiting:
-        yield pa.Table.from_batches(waiting)
-
-
-def _divided(table: pa.Table) -> Iterator[pa.RecordBatch]:
-    """A batch for each bucket."""
-    (rows,) = table.combine_chunks().to_batches()
-    buckets = _byte_sums(rows["value"].fill_null(""))
-    rows = rows.take(np.argsort(buckets, kind="stable"))
-    ends = np.cumsum(np.bincount(buckets, minlength=_BUCKETS)).tolist()
-    return (rows[start:end] for start, end in pairwise([0, *ends]))
-
-
-def _byte_sums(values: pa.Array) -> NDArray[np.uint8]:
-    """Modulo 256. Arrow offers no hash of strings, and this one spreads words well enough."""
-    _, offsets, data = values.buffers()
-    bounds = np.frombuffer(offsets, np.int32, len(values) + 1, 4 * values.offset)
-    running = np.zeros(data.size + 1, np.uint8)
-    np.cumsum(np.frombuffer(data, np.uint8), dtype=np.uint8, out=running[1:])
-    return np.diff(running[bounds])
+        # Buckets are read together as long as that leaves room to work on them.
+        together = max(1, _BUCKETS * BYTES_IN_MEMORY // (8 * file.tell()))
+        for first, end in pairwise([*range(0, _BUCKETS, together), _BUCKETS]):
+            progress("Adding up", first, _BUCKETS)
+            yield from in_buckets(pieces(first, end), silent, depth + 1)

@@ -1,31 +1,38 @@
-"""Reading the core of CQP's query language. docs/search.md has the grammar by example."""
+"""Reading CQP's query language. docs/search.md has the grammar by example."""
 
 import re
 from collections.abc import Callable
 from itertools import compress
-from typing import NoReturn, TypeVar, cast, get_args
-
-import pyarrow as pa
+from typing import NoReturn, TypeVar
 
 from flux.errors import UsageError
 from flux.options import hint
+from flux.search.arrays import strings
+from flux.search.attributes import ATTRIBUTES, MARKS, TRUTH_VALUES
 from flux.search.cql_tree import (
+    ANY_TOKEN,
     Alternatives,
+    Border,
     Comparison,
     Expression,
     Junction,
     Negation,
+    Region,
     Repetition,
+    Restriction,
     Series,
+    Target,
     TokenTest,
+    whole_unit,
 )
-from flux.search.part_index import ATTRIBUTES, QUOTED, Unit
+from flux.search.segment import Unit
 from flux.search.word_patterns import WordPattern
 
 T = TypeVar("T")
 
 _STRING = r""""(?:[^"\\]|\\.|"")*+"|'(?:[^'\\]|\\.|'')*+'"""
 _SIGNS = {"?": (0, 1), "*": (0, None), "+": (1, None)}
+_UNITS: dict[str, Unit] = {"s": "s", "p": "p", "text": "text", "doc": "text"}
 _TOKEN = 'a token is expected, as in "word" or [lemma="go"]'
 
 
@@ -42,32 +49,62 @@ class QuerySyntaxError(UsageError):
         return f"At character {self.position + 1} of the query, {self.problem}\n  {line}\n  {mark}"
 
 
-def parse_cql(query: str) -> tuple[Expression, Unit]:
-    """The expression, and the unit that a match must lie within."""
-    try:
-        return _CqlParser(query).query()
-    except RecursionError:
-        raise UsageError("The query has too many brackets inside each other.") from None
+def parse_cql(query: str) -> Expression:
+    return _CqlParser(query).query()
 
 
 class _CqlParser:
     def __init__(self, query: str) -> None:
         self._text = query
         self._at = self._before = 0  # the end and the start of what was last taken
+        self._has_target = False
 
-    def query(self) -> tuple[Expression, Unit]:
-        expression, unit = self._alternatives(), "text"
-        if self._take(r"within\b"):
-            unit = self._expect(rf"(?:{'|'.join(get_args(Unit))})\b", "s, p or text is expected")
+    def query(self) -> Expression:
+        expression = self._restricted()
         self._take(";")
+        if self._take("::"):
+            self._fail("constraints are not supported. Choose texts with filters, such as --since.")
         self._expect(r"\Z", f"{_TOKEN}, or the end")
-        return expression, cast(Unit, unit)
+        return expression
+
+    def _restricted(self, item: Expression | None = None) -> Expression:
+        """As in Sketch Engine, `a within b containing c` is `a within (b containing c)`."""
+        item = item or self._alternatives()
+        if not (word := self._take(r"(?:!\s*|not\s+)?(?:within|containing)\b")):
+            return item
+        is_within, is_negated = word.endswith("within"), word[0] in "!n"
+        is_bare_unit = is_within and self._take(r"(?=\w)") is not None
+        other = self._restricted(whole_unit(self._unit()) if is_bare_unit else None)
+        return Restriction(item, "within" if is_within else "containing", other, is_negated)
 
     def _alternatives(self) -> Expression:
-        return Alternatives(self._separated(self._series, r"\|"))
+        items = self._separated(self._series, r"\|")
+        return items[0] if len(items) == 1 else Alternatives(items)
 
     def _series(self) -> Expression:
-        return Series(self._separated(self._repetition, r"""(?=["'\[(])"""))
+        items: list[Expression] = []
+        opened: dict[Unit, int] = {}  # where in `items` an opening tag stands
+        while not items or self._take(r"""(?=["'\[(<@])""") is not None:
+            if not (tag := self._take("</?")):
+                items.append(self._repetition())
+                continue
+            unit = self._unit()
+            if self._take(r"\w"):
+                self._fail("a tag takes no attributes. Choose texts with filters, such as --where.")
+            if self._expect(">" if tag == "</" else "/?>", "> is expected") == "/>":
+                items.append(whole_unit(unit))
+            elif tag == "</" and unit in opened:
+                start = opened[unit]
+                items[start:] = [Region(Series(tuple(items[start + 1 :])), unit)]
+                opened = {each: place for each, place in opened.items() if place < start}
+            else:
+                if tag == "<":
+                    opened[unit] = len(items)
+                items.append(Border(unit))
+        return items[0] if len(items) == 1 else Series(tuple(items))
+
+    def _unit(self) -> Unit:
+        return _UNITS[self._expect(rf"(?:{'|'.join(_UNITS)})\b", "s, p or text is expected")]
 
     def _repetition(self) -> Expression:
         item = self._item()
@@ -86,11 +123,19 @@ class _CqlParser:
 
     def _item(self) -> Expression:
         if self._take(r"\("):
-            group = self._alternatives()
+            group = self._restricted()
             self._expect(r"\)", ") is expected")
             return group
+        if not self._take("@"):
+            return self._token()
+        if self._has_target:
+            self._fail("there is a second @, but a query has only one target.")
+        self._has_target = True
+        return Target(self._token())
+
+    def _token(self) -> TokenTest:
         if self._take(r"\[\s*\]"):
-            return Junction("&", ())
+            return ANY_TOKEN
         if self._take(r"\["):
             test = self._disjunction()
             self._expect(r"\]", "], & or | is expected")
@@ -115,11 +160,13 @@ class _CqlParser:
             self._fail(f"there is no attribute {name!r}.{hint(name, ATTRIBUTES)}")
         operator = self._expect("!?=", "= or != is expected")
         pattern = self._pattern("a value in quotes is expected")
-        if name == "quoted":
-            meant = pattern.matching(pa.array(QUOTED)) | pattern.matching(pa.array(["no", "yes"]))
+        if name in MARKS:
+            meant = pattern.matching(strings(TRUTH_VALUES)) | pattern.matching(
+                strings(["no", "yes"])
+            )
             if not meant.any():
-                self._fail(f"quoted can only be {' or '.join(QUOTED)}.")
-            pattern = WordPattern("|".join(compress(QUOTED, meant)))
+                self._fail(f"{name} can only be {' or '.join(TRUTH_VALUES)}.")
+            pattern = WordPattern("|".join(compress(TRUTH_VALUES, meant)))
         return Comparison(name, pattern) if operator == "=" else Negation(Comparison(name, pattern))
 
     def _pattern(self, expected: str) -> WordPattern:

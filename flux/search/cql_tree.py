@@ -2,21 +2,27 @@
 
 from __future__ import annotations
 
-from typing import Literal, NamedTuple
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
 
+from flux.search.segment import Unit
 from flux.search.word_patterns import WordPattern
 
 
-class Comparison(NamedTuple):
+@dataclass(frozen=True)
+class Comparison:
     attribute: str
     pattern: WordPattern
 
 
-class Negation(NamedTuple):
+@dataclass(frozen=True)
+class Negation:
     test: TokenTest
 
 
-class Junction(NamedTuple):
+@dataclass(frozen=True)
+class Junction:
     """With no tests, `&` is true of any token."""
 
     operator: Literal["&", "|"]
@@ -24,20 +30,76 @@ class Junction(NamedTuple):
 
 
 TokenTest = Comparison | Negation | Junction
+ANY_TOKEN = Junction("&", ())
 
 
-class Series(NamedTuple):
+@dataclass(frozen=True)
+class Series:
     items: tuple[Expression, ...]
 
 
-class Alternatives(NamedTuple):
+@dataclass(frozen=True)
+class Alternatives:
     items: tuple[Expression, ...]
 
 
-class Repetition(NamedTuple):
+@dataclass(frozen=True)
+class Repetition:
     item: Expression
     least: int
     most: int | None
 
 
-Expression = TokenTest | Series | Alternatives | Repetition
+@dataclass(frozen=True)
+class Target:
+    """`@`: the token that lists and collocations go by."""
+
+    test: TokenTest
+
+
+@dataclass(frozen=True)
+class Border:
+    """`<s>` or `</s>` by itself: a place where one unit ends and the next begins."""
+
+    unit: Unit
+
+
+@dataclass(frozen=True)
+class Region:
+    """`<s> … </s>`: the item fills one unit."""
+
+    item: Expression
+    unit: Unit
+
+
+@dataclass(frozen=True)
+class Restriction:
+    """The matches of `item` that do, or do not, lie within or contain a match of `other`."""
+
+    item: Expression
+    relation: Literal["within", "containing"]
+    other: Expression
+    is_negated: bool
+
+
+Expression = TokenTest | Target | Border | Region | Series | Alternatives | Repetition | Restriction
+
+
+def whole_unit(unit: Unit) -> Region:
+    """`<s/>`"""
+    return Region(Repetition(ANY_TOKEN, 1, None), unit)
+
+
+def nodes_of(expression: Expression) -> Iterator[Expression]:
+    """The expression and everything in it."""
+    yield expression
+    inner: tuple[Expression, ...] = ()
+    match expression:
+        case Series(items) | Alternatives(items) | Junction(_, items):
+            inner = items
+        case Repetition(item) | Region(item) | Target(item) | Negation(item):
+            inner = (item,)
+        case Restriction(item, _, other):
+            inner = item, other
+    for each in inner:
+        yield from nodes_of(each)

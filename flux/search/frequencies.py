@@ -1,152 +1,152 @@
 """How often a query matches: by a column of the texts, or by what it matches."""
 
+from dataclasses import replace
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from flux.corpus.reading import snapshot_of
-from flux.corpus.snapshot import Snapshot
 from flux.corpus.texts.facets import TIMES
 from flux.corpus.texts.selecting import require_column
 from flux.measures import wilson_interval
 from flux.progress import Progress, silent
-from flux.search.covered import Covered, Query, explain_no_hits, parse_query
-from flux.search.functions import Queried, public_function
-from flux.search.part_index import ATTRIBUTES, Matches, Numbers, PartIndex, numbers, positions_in
-from flux.search.query_scope import open_scope
+from flux.search.arrays import Numbers, booleans, numbers, numeric, taken
+from flux.search.attributes import LISTED_ATTRIBUTES
+from flux.search.corpus_index import Queried
+from flux.search.functions import listed, public_function
+from flux.search.queries import Query, parse_query
 from flux.search.questions import CountQuestion
-from flux.search.sums import BlogNumbers, Rows, first_rows, pairs, stacked, summed_over_blogs
+from flux.search.rows import Rows, RowStream, first_rows, stacked
+from flux.search.scope import QueryScope, scope_of
+from flux.search.word_counts import Words, as_table, blog_spread
 
-_MATCH_SUMS = {"hits": "sum", "texts": "sum"}
-_SUMS = _MATCH_SUMS | {"tokens": "sum"}
+_OWN_COLUMNS = ("hits", "tokens", "texts", "blogs")
 
 
-def count_rows(corpus: Queried, question: CountQuestion, progress: Progress = silent) -> Rows:
+def count_rows(corpus: Queried, question: CountQuestion, progress: Progress = silent) -> RowStream:
     """A row for each value of `by`, in the order of time or else with the most hits first.
 
     Without a query every token is a hit. `by` is a column of the texts, or word, lemma or pos:
-    then the values are what the query matched, in lower case if `ignore_case` is set.
-    With further queries in `also`, each row begins with its `query`.
+    then the values are what the query matched, or its target. With further queries in `also`,
+    each row begins with its `query`.
     """
-    counts = counts_by_query(corpus, question, progress)
+    counts = _streams_by_query(corpus, question, progress)
     return stacked(counts) if question.also else counts.popitem()[1]
 
 
-count_corpus = public_function("count_corpus", CountQuestion, count_rows)
+count_corpus = public_function("count_corpus", CountQuestion, listed(count_rows))
 
 
 def counts_by_query(
     corpus: Queried, question: CountQuestion, progress: Progress = silent
 ) -> dict[str, Rows]:
     """The rows of each of the question's queries, as `plot_counts` takes them."""
+    streams = _streams_by_query(corpus, question, progress)
+    return {label: Rows.of(stream) for label, stream in streams.items()}
+
+
+def hits_per_text(scope: QueryScope, query: Query | None) -> Numbers:
+    """For each text of the corpus. Without a query, every token is a hit."""
+    if query is None:
+        return scope.sizes
+    hits = np.zeros(scope.index.text_count, np.int32)
+    for batch in scope.hits(query):
+        np.add.at(hits, batch.texts(), np.int32(1))
+    return hits
+
+
+def _streams_by_query(
+    corpus: Queried, question: CountQuestion, progress: Progress
+) -> dict[str, RowStream]:
     parsed: dict[str, Query | None] = {
         query: parse_query(query, cql=question.cql, match_case=question.match_case)
         for query in question.queries
     }
-    with snapshot_of(corpus) as snapshot:
-        return {
-            label: _counted(snapshot, query, question, progress)
-            for label, query in (parsed or {"All tokens": None}).items()
-        }
+    count = _by_attribute if question.by in LISTED_ATTRIBUTES else _by_column
+    with scope_of(corpus, question, question.selection, progress) as scope:
+        if not parsed:
+            scope.note_tokens_in_code()
+        queries = parsed or {"All tokens": None}
+        return {label: count(scope, query, question) for label, query in queries.items()}
 
 
-def _counted(
-    snapshot: Snapshot, parsed: Query | None, question: CountQuestion, progress: Progress
-) -> Rows:
-    by = question.by
-    blogs, sizes = BlogNumbers(), {}
-    name = f"{by}_value" if by in (*_SUMS, "blogs") else by  # a user's column can be called so
-    any_hits = False
-
-    def count(covered: Covered) -> pa.Table:
-        if by not in ATTRIBUTES:
-            return _by_facet(covered, parsed, by, blogs)
-        sizes[covered.index.part] = int(covered.text_sizes().sum())
-        return _by_attribute(covered, parsed, by, question.ignore_case, blogs)
-
-    def rated(sums: pa.Table) -> pa.Table:
-        nonlocal any_hits
-        any_hits |= bool(numbers(sums["hits"]).any())
-        return _rates(sums, name, sum(sizes.values()))
-
-    with open_scope(snapshot, question.selection, question.quoted, progress) as scope:
-        if by not in ATTRIBUTES:
-            require_column(by, scope.snapshot, ATTRIBUTES)
-        sums = summed_over_blogs(scope.each(count), _MATCH_SUMS if by in ATTRIBUTES else _SUMS)
-        order = {} if by in (*TIMES, "date") else {"hits": "descending"}
-        rows = first_rows(map(rated, sums), order | {name: "ascending"}, question.limit)
-    if parsed and not any_hits:
-        explain_no_hits(parsed)
-    return rows
-
-
-def _rates(sums: pa.Table, name: str, size: int) -> pa.Table:
-    """Values that have no tokens of their own are counted among `size` tokens."""
-    hits = numbers(sums["hits"])
-    tokens = numbers(sums["tokens"]) if "tokens" in sums.column_names else np.full(len(hits), size)
-    low, high = wilson_interval(hits, tokens)
-    return pa.table(
-        {
-            name: sums["value"].cast(pa.int64()) if name == "year" else sums["value"],
-            "hits": hits,
-            "tokens": tokens,
-            "per_million": 1e6 * hits / tokens,
-            "texts": sums["texts"],
-            "blogs": sums["blogs"],
-            "per_million_low": 1e6 * low,
-            "per_million_high": 1e6 * high,
-            "top_blog_share": pa.array(numbers(sums["top"]) / np.maximum(hits, 1), mask=hits == 0),
-        }
-    )
-
-
-def _by_facet(covered: Covered, query: Query | None, name: str, blogs: BlogNumbers) -> pa.Table:
+def _by_column(scope: QueryScope, query: Query | None, question: CountQuestion) -> RowStream:
     """A text counts under each of its values, and under null if it has none."""
-    index, sizes = covered.index, covered.text_sizes()
-    hits = sizes
+    index, by = scope.index, question.by
+    require_column(by, index.snapshot, LISTED_ATTRIBUTES)
+    hits, column = hits_per_text(scope, query), index.column(by)
+    size = len(column.values)
+    tokens = np.zeros(size, np.int64)
+    np.add.at(tokens, column.codes, column.spread(scope.sizes).astype(np.int64))
+    rows = np.flatnonzero(hits := column.spread(hits))
+    codes, hits, blogs = column.codes[rows], hits[rows], column.spread(index.column("blog").codes)
+    sums = {
+        "code": np.arange(size),
+        "hits": np.bincount(codes, hits, size).astype(np.int64),
+        "tokens": tokens,
+        "texts": np.bincount(codes, minlength=size),
+        **blog_spread(codes, blogs[rows], hits, size),
+    }
+    name = f"{by}_value" if by in _OWN_COLUMNS else by  # a user's column can be called so
+
+    def finished(table: pa.Table) -> pa.Table:
+        values = taken(column.values, numbers(table["code"]))
+        return _with_rates(name, values.cast(pa.int64()) if by == "year" else values, table)
+
+    order = {} if by in (*TIMES, "date") else {"hits": "descending"}
+    table = as_table(sums).filter(booleans(tokens > 0))
+    return first_rows([table], order | {name: "ascending"}, question.limit, finished)
+
+
+def _by_attribute(scope: QueryScope, query: Query | None, question: CountQuestion) -> RowStream:
+    words, total = Words(scope, question.by, ignore_case=question.ignore_case), None
     if query:
-        hits = np.bincount(index.texts_at(covered.matches(query).starts), minlength=len(sizes))
-    texts, values = np.empty(0, np.int64), pa.array([], pa.string())
-    if (facet := index.facet(name)) is not None:
-        texts, values = numbers(facet.value_parent_indices()), facet.values
-    without = np.setdiff1d(np.arange(len(sizes)), texts)
-    texts = np.concatenate([texts, without])
-    values = pa.concat_arrays([values, pa.nulls(len(without), pa.string())])
-    values = values.filter(sizes[texts] > 0).dictionary_encode(null_encoding="encode")
-    texts = texts[sizes[texts] > 0]
-    blog = blogs.of_texts(index)[texts]
-    rows = numbers(values.indices)
-    return _per_blog(values.dictionary, rows, blog, hits=hits[texts], tokens=sizes[texts])
+        tables = words.spread(scope.hits(query, scope.runs_by_segment()))
+    elif question.limit:
+        keys, total = _commonest_keys(scope, words, question.limit)
+        tables = words.spread(scope.tokens_of(words.among([keys])))
+    else:
+        tables = words.spread(scope.tokens_of(scope.covered_types))
+    size = scope.sizes.sum()
+
+    def finished(table: pa.Table) -> pa.Table:
+        table = table.append_column("tokens", numeric(np.full(len(table), size), np.int64))
+        return _with_rates(question.by, words.labels(numbers(table["example"])), table)
+
+    order = {"hits": "descending", question.by: "ascending"}
+    rows = first_rows(map(as_table, tables), order, question.limit, finished)
+    scope.note_untagged({question.by}.difference(query.attributes if query else ()))
+    return rows if total is None else replace(rows, total=total)
 
 
-def _by_attribute(
-    covered: Covered, query: Query | None, name: str, ignore_case: bool, blogs: BlogNumbers
-) -> pa.Table:
-    index, found = covered.index, covered.matches(query)
-    values, rows = _matched(index, found, name, ignore_case)
-    rows, texts, pair = pairs(rows, index.texts_at(found.starts))
-    hits = np.bincount(pair, minlength=len(rows))
-    return _per_blog(values, rows, blogs.of_texts(index)[texts], hits=hits)
+def _commonest_keys(scope: QueryScope, words: Words, limit: int) -> tuple[Numbers, int]:
+    """The words that can be in the first rows of a word list, and the number of all words.
+
+    Frequencies are stored, but texts and blogs must be counted, so that is done only for these.
+    """
+    counts = ((segment, {"hits": scope.frequencies(segment)}) for segment in scope.index.segments)
+    keys, hits, total = np.zeros(0, np.uint64), np.zeros(0, np.int64), 0
+    for sums in words.summed(counts, ["hits"]):
+        total += len(sums["key"])
+        keys, hits = np.append(keys, sums["key"]), np.append(hits, sums["hits"])
+        if len(hits) > limit:
+            is_common = hits >= np.partition(hits, -limit)[-limit]
+            keys, hits = keys[is_common], hits[is_common]
+    return keys, total
 
 
-def _matched(
-    index: PartIndex, found: Matches, attribute: str, ignore_case: bool
-) -> tuple[pa.Array, Numbers]:
-    """The distinct sequences that were matched, and each match's row among them."""
-    lexicon, ids = index.values(attribute, ignore_case=ignore_case)
-    lengths = found.ends - found.starts
-    if (lengths == 1).all():
-        return lexicon, ids[found.starts]
-    offsets = np.concatenate([[0], np.cumsum(lengths)])
-    positions = positions_in(found.starts, found.ends)
-    words = pa.LargeListArray.from_arrays(offsets, lexicon.take(ids[positions]))
-    sequences = pc.binary_join(words, " ").dictionary_encode()
-    return sequences.dictionary, numbers(sequences.indices)
-
-
-def _per_blog(values: pa.Array, rows: Numbers, blogs: Numbers, **counts: Numbers) -> pa.Table:
-    """The arrays have an entry for each text and value of it, which is a row of `values`."""
-    rows, blogs, pair = pairs(rows, blogs)
-    columns = counts | {"texts": np.minimum(counts["hits"], 1)}
-    sums = {name: np.bincount(pair, each).astype(np.int32) for name, each in columns.items()}
-    return pa.table({"value": values.take(rows), "blog": blogs.astype(np.int32), **sums})
+def _with_rates(name: str, values: pa.Array, sums: pa.Table) -> pa.Table:
+    hits, tokens, texts, blogs, top = (numbers(sums[each]) for each in (*_OWN_COLUMNS, "top"))
+    low, high = wilson_interval(hits, tokens)
+    columns = {
+        "hits": hits,
+        "tokens": tokens,
+        "per_million": 1e6 * hits / tokens,
+        "texts": texts,
+        "blogs": blogs,
+        "per_million_low": 1e6 * low,
+        "per_million_high": 1e6 * high,
+    }
+    share = numeric(top / np.maximum(hits, 1), np.float64)
+    share = pc.if_else(booleans(hits > 0), share, pa.nulls(len(hits), pa.float64()))
+    return as_table(columns).add_column(0, name, values).append_column("top_blog_share", share)

@@ -2,19 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import fields
+from functools import wraps
 from inspect import Parameter, signature
 from typing import Any, ParamSpec, Protocol, TypeVar, cast, overload
 
-from flux.corpus.reading import CorpusLike
-from flux.corpus.snapshot import Snapshot
 from flux.progress import Progress, silent
+from flux.search.corpus_index import Queried
 from flux.search.questions import Question
+from flux.search.rows import Rows, RowStream
 
 Fields = ParamSpec("Fields")
 Asked = TypeVar("Asked", bound=Question)
 Answer = TypeVar("Answer", covariant=True)
-
-Queried = CorpusLike | Snapshot
 
 
 class PublicFunction(Protocol[Fields, Answer]):
@@ -29,6 +28,19 @@ class PublicFunction(Protocol[Fields, Answer]):
     def __call__(
         self, corpus: Queried, *args: Any, progress: Progress, **kwargs: Any
     ) -> Answer: ...
+
+
+def listed(
+    answer: Callable[[Queried, Asked, Progress], RowStream],
+) -> Callable[[Queried, Asked, Progress], Rows]:
+    """The same answer, with all of its rows in a list."""
+
+    @wraps(answer)
+    def as_list(corpus: Queried, question: Asked, progress: Progress = silent) -> Rows:
+        return Rows.of(answer(corpus, question, progress))
+
+    as_list.__signature__ = signature(answer).replace(return_annotation=Rows)  # type: ignore[attr-defined]
+    return as_list
 
 
 def public_function(

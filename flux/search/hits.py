@@ -10,13 +10,17 @@ from typing import Any
 
 import pyarrow as pa
 
-from flux.corpus.snapshot import Snapshot
 from flux.corpus.texts.facets import has_doubtful_date, modified_later
 from flux.corpus.texts.text import Text, TextKind, separate, text_of
+from flux.progress import Progress, silent
+from flux.search.arrays import numbers
+from flux.search.corpus_index import CorpusIndex
+from flux.text.keys import spelling
 from flux.text.search_terms import placed_terms
 from flux.text.tokens import sentences
 
 BETWEEN_PARAGRAPHS = "\n\n"
+_HITS_AT_ONCE = 500
 _BLANKS = re.compile(r"[\s\x00-\x1f\x7f-\x9f]+")  # with the codes that steer a terminal
 
 
@@ -67,7 +71,12 @@ class _Tokenised:
                     yield word, start, quoted
 
 
-def hits_at(snapshot: Snapshot, places: pa.Table, context: int) -> Iterator[Hit]:
+def hits_at(
+    index: CorpusIndex, places: pa.Table, context: int, progress: Progress = silent
+) -> Iterator[Hit]:
+    """The hits for a table of `places.places_of`. This reads their texts."""
+    snapshot = index.snapshot
+
     @lru_cache(maxsize=64)
     def texts(shard: int, identifier: str) -> list[Text]:
         post = snapshot.get(identifier, shard)
@@ -78,9 +87,12 @@ def hits_at(snapshot: Snapshot, places: pa.Table, context: int) -> Iterator[Hit]
     def tokenised(shard: int, identifier: str, place: int) -> _Tokenised:
         return _Tokenised(texts(shard, identifier)[place])
 
-    for batch in places.to_batches(max_chunksize=1000):
-        for row in batch.to_pylist():
-            yield _hit(tokenised(row["shard"], row["post"], row["place"]), row, context)
+    for start in range(0, len(places), _HITS_AT_ONCE):
+        progress("Reading", start, len(places))
+        some = places[start : start + _HITS_AT_ONCE]
+        posts = index.values_at("post", numbers(some["text"])).to_pylist()
+        for post, row in zip(posts, some.to_pylist(), strict=True):
+            yield _hit(tokenised(row["shard"], post, row["place"]), row, context)
 
 
 def _hit(source: _Tokenised, row: dict[str, Any], context: int) -> Hit:
@@ -112,10 +124,10 @@ def _span(word: str, term: int) -> tuple[int, int]:
     """Where in a token one of its terms is; for -1, all of it."""
     if term < 0:
         return 0, len(word)
-    _, start, end = placed_terms(composed := _composed(word))[term]
+    _, start, end = placed_terms(composed := spelling(word))[term]
     if composed == word:
         return start, end
-    lengths = [len(_composed(word[:cut])) for cut in range(1, len(word) + 1)]
+    lengths = [len(spelling(word[:cut])) for cut in range(1, len(word) + 1)]
     return bisect_right(lengths, start), bisect_right(lengths, end)
 
 

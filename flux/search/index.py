@@ -1,106 +1,196 @@
-"""Writing the index: for each part of a snapshot, one file of tables under search/.
+"""Bringing the index up to a snapshot, at a cost that follows the change.
 
-word.lexicon, word.ids   each distinct token, and for each token of the part its row there
-terms                    for each row of the lexicon, the units that plain queries match;
-                         null if that is only the word itself, with ASCII letters in lower case
-sentences                the number of tokens, whether it opens a paragraph, and is quoted
-texts                    the number of tokens, the post, and the place in it: 0, then the comments
-facets                   a column for each facet, and a row for each text
-
-Several terms or values are one string, with `SEPARATOR` between them: lists compress badly.
+New parts go into a new segment, and the parts that they replace stay where they are, unread. A
+segment is written again when it is merged with others, when too much of it is unread, or when it
+may hold a text that was removed.
 """
 
-import unicodedata
-from array import array
+import logging
 from collections import defaultdict
+from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
-from pathlib import Path
+from itertools import groupby
+from typing import NamedTuple
 
-import pyarrow as pa
+import numpy as np
 
+from detect.urls import blog_key
 from flux.corpus.snapshot import Part, Snapshot
-from flux.corpus.texts.facets import facets
+from flux.corpus.texts.annotation import Annotation
 from flux.engine import Engine
 from flux.progress import Progress, silent
-from flux.search.arrays import Encoder, booleans, numeric, strings
-from flux.search.part_tokens import texts_in, tokens_edition, value_tables
-from flux.search.table_files import has_tables, write_tables
-from flux.text.search_terms import terms
-from flux.text.tokens import sentences
+from flux.search.array_files import UnreadableFile
+from flux.search.arrays import taken
+from flux.search.attributes import lemma_file
+from flux.search.index_files import (
+    ManifestLine,
+    segment_path,
+    segment_paths,
+    spacy_annotation,
+    write_manifest,
+)
+from flux.search.part_contents import Contents, read_part
+from flux.search.part_tags import tags_path
+from flux.search.segment import Segment
+from flux.search.segment_writer import contents_of, write_segment
+from flux.search.table_files import has_tables
+from flux.store.folder import CorpusFolder
+from flux.store.removals import read_removals
 
-SEPARATOR = "\x1f"
-_NULL = "\0"
+log = logging.getLogger(__name__)
+
+SEGMENT_TOKENS = 50_000_000  # a segment ends with the part that reaches this
+MOST_UNREAD = 0.2  # of a segment's tokens
+GROWTH = 2  # a segment that is not half full is this many times as large as all smaller ones
+LEMMAS_AHEAD_TOKENS = 1_000_000  # a smaller segment gets its lemmas in seconds, when first asked
+_PARTS_AT_ONCE = 16
+
+
+class _Place(NamedTuple):
+    segment: Segment
+    number: int  # among its parts
 
 
 def update_index(
-    snapshot: Snapshot, engine: Engine | None = None, progress: Progress = silent
+    snapshot: Snapshot,
+    engine: Engine | None = None,
+    progress: Progress = silent,
+    *,
+    lemmas_from: int | None = LEMMAS_AHEAD_TOKENS,
 ) -> int:
-    """Index the parts that have no index, and return how many posts had to be read for that."""
-    missing = [
-        part
-        for part in snapshot.parts()
-        if part.kept and not has_tables(index_path(snapshot, part))
+    """Write what the snapshot's index lacks, and return how many posts had to be read for that.
+
+    Segments of at least `lemmas_from` tokens get their lemmas now; with None, no segment does.
+    """
+    parts = [part for part in snapshot.parts() if part.kept]
+    annotation = spacy_annotation(snapshot)
+    places = _indexed_parts(snapshot, parts, annotation)
+    new = [part for part in parts if part.name not in places]
+    rewritten = _segments_to_rewrite(snapshot, places, _estimated_tokens(new, parts, places))
+    for segment in rewritten:
+        if not segment.file.is_whole():  # a merge must not give the damage a sound checksum
+            log.warning("%s is damaged. Making it anew.", segment.file.path)
+            places = {name: each for name, each in places.items() if each.segment is not segment}
+            new = [part for part in parts if part.name not in places]
+
+    fresh = (engine or Engine()).map(partial(read_part, snapshot, annotation), new)
+    moving = [p for p in parts if p.name not in places or places[p.name].segment in rewritten]
+    pieces = _contents([places.get(part.name) for part in moving], fresh)
+    for segment in _packed(snapshot, pieces, len(moving), progress):
+        places |= {part.name: _Place(segment, n) for n, part in enumerate(segment.parts)}
+    runs = list(_runs([places[part.name] for part in parts]))
+    for segment in dict.fromkeys(segment for segment, _, _ in runs):
+        if lemmas_from is not None and segment.size >= lemmas_from:
+            lemma_file(segment, progress, [each for each in rewritten if each.file.is_whole()])
+    write_manifest(
+        snapshot, [ManifestLine(each.file.path.name, first, end) for each, first, end in runs]
+    )
+    return sum(part.kept for part in new)
+
+
+def _indexed_parts(
+    snapshot: Snapshot, parts: list[Part], annotation: Annotation | None
+) -> dict[str, _Place]:
+    """Where each part is that needs no indexing. Of two segments, the more useful one counts."""
+    by_name = {part.name: part for part in parts}
+
+    def is_current(name: str, tagged_by: str) -> bool:
+        if name not in by_name or not annotation:
+            return name in by_name and not tagged_by
+        if tagged_by:
+            return tagged_by == annotation.key
+        return not has_tables(tags_path(snapshot, annotation, by_name[name]))
+
+    offers = []
+    for path in segment_paths(snapshot):
+        with suppress(UnreadableFile):
+            segment = Segment(path)
+            current = {
+                part.name: _Place(segment, number)
+                for number, part in enumerate(segment.parts)
+                if is_current(part.name, part.tagged_by)
+            }
+            offers.append((len(current), -len(segment.parts), current))
+    places: dict[str, _Place] = {}
+    for _, _, current in sorted(offers, key=lambda offer: offer[:2]):
+        places |= current
+    return places
+
+
+def _estimated_tokens(new: list[Part], parts: list[Part], places: dict[str, _Place]) -> float:
+    """The size of the new parts, if their posts are as long as the others."""
+    tokens = sum(segment.parts[number].tokens for segment, number in places.values())
+    posts = sum(part.kept for part in parts if part.name in places)
+    return sum(part.kept for part in new) * tokens / max(posts, 1)
+
+
+def _segments_to_rewrite(
+    snapshot: Snapshot, places: dict[str, _Place], new_tokens: float
+) -> list[Segment]:
+    in_use: dict[Segment, set[int]] = defaultdict(set)
+    for segment, number in places.values():
+        in_use[segment].add(number)
+    sizes = {each: sum(each.parts[n].tokens for n in used) for each, used in in_use.items()}
+    removals = read_removals(CorpusFolder(snapshot.path))
+    blogs = {blog_key(removal.blog) for removal in removals}
+    rewritten = [
+        segment
+        for segment, used in in_use.items()
+        if sizes[segment] < (1 - MOST_UNREAD) * segment.size
+        or (blogs and not blogs.isdisjoint(_unread_blogs(segment, used)))
     ]
-    for done, _ in enumerate((engine or Engine()).map(partial(write_index, snapshot), missing), 1):
-        progress("Indexing", done, len(missing))
-    return sum(part.kept for part in missing)
+    # From the smallest up, a segment joins the new one unless it is far larger. So their number
+    # grows with the logarithm of their size, and so does the number of times that a part moves.
+    merged = new_tokens + sum(sizes[segment] for segment in rewritten)
+    for segment in sorted(sizes, key=sizes.__getitem__):
+        is_small = sizes[segment] < min(GROWTH * (merged % SEGMENT_TOKENS), SEGMENT_TOKENS / 2)
+        if is_small and segment not in rewritten:
+            rewritten.append(segment)
+            merged += sizes[segment]
+    return rewritten
 
 
-def index_path(snapshot: Snapshot, part: Part) -> Path:
-    edition = tokens_edition(__name__, facets.__module__)
-    return snapshot.derived("search", part, f"{edition}.index")
+def _unread_blogs(segment: Segment, used: set[int]) -> Iterator[str]:
+    """The keys of the blogs in a segment's replaced parts, which may hold a removed text."""
+    is_unread = [number not in used for number in range(len(segment.parts))]
+    blogs, rows = segment.facet("blog")
+    rows = rows[np.repeat(is_unread, np.diff(segment.part_bounds))]
+    return map(blog_key, filter(None, taken(blogs, np.unique(rows)).to_pylist()))
 
 
-def write_index(snapshot: Snapshot, part: Part) -> None:
-    path = index_path(snapshot, part)
-    write_tables(path, _tables(snapshot, part))
-    for outdated in set(path.parent.glob(f"{part.name}.*")) - {path}:
-        with suppress(OSError):  # the corpus may be read-only
-            outdated.unlink()
+def _contents(places: list[_Place | None], fresh: Iterator[Contents]) -> Iterator[Contents]:
+    """The parts at these places, and the next fresh one for each that has no place."""
+    for is_new, group in groupby(places, lambda place: place is None):
+        if is_new:
+            yield from (next(fresh) for _ in group)
+        else:
+            for segment, first, end in _runs([each for each in group if each]):
+                for start in range(first, end, _PARTS_AT_ONCE):
+                    yield contents_of(segment, start, min(start + _PARTS_AT_ONCE, end))
 
 
-def _tables(snapshot: Snapshot, part: Part) -> dict[str, pa.Table]:
-    words, posts = Encoder(), []
-    columns: dict[str, Encoder] = defaultdict(Encoder)
-    lengths, opens, quotes, sizes, places = (array("i") for _ in range(5))
-    for text in texts_in(snapshot, part):
-        before = len(words)
-        for paragraph, quoted, _ in text.marked_paragraphs():
-            for number, sentence in enumerate(sentences(paragraph, text.source.language)):
-                words.extend([word for word, _ in sentence])
-                lengths.append(len(sentence))
-                opens.append(number == 0)
-                quotes.append(quoted)
-        for name, values in facets(text).items():
-            _padded(columns[name], len(sizes)).append(SEPARATOR.join(values) if values else _NULL)
-        sizes.append(len(words) - before)
-        places.append(0 if text.kind == "post" else places[-1] + 1)
-        posts.append(str(text.post.id))
-    found = Encoder()
-    found.extend(map(_terms, words.values))
-    tables = {
-        "terms": {"terms": found.column(_NULL)},
-        "sentences": {
-            "tokens": numeric(lengths),
-            "opens": booleans(opens),
-            "quoted": booleans(quotes),
-        },
-        "texts": {"tokens": numeric(sizes), "post": strings(posts), "place": numeric(places)},
-        "facets": {name: _padded(each, len(sizes)).column(_NULL) for name, each in columns.items()},
-    }
-    return value_tables("word", words) | {name: pa.table(each) for name, each in tables.items()}
+def _runs(places: list[_Place]) -> Iterator[tuple[Segment, int, int]]:
+    """The places that adjoin, each time as their segment, the first part and the end."""
+    numbered = enumerate(places)
+    for _, group in groupby(numbered, lambda item: (item[1].segment, item[1].number - item[0])):
+        run = [place for _, place in group]
+        yield run[0].segment, run[0].number, run[-1].number + 1
 
 
-def _padded(column: Encoder, length: int) -> Encoder:
-    """Not every text has the user's own columns."""
-    if len(column) < length:
-        column.extend([_NULL] * (length - len(column)))
-    return column
-
-
-def _terms(word: str) -> str:
-    if word.isascii() and word.isalnum():  # most are
-        return _NULL
-    found = terms(unicodedata.normalize("NFC", word))
-    return _NULL if found == [word.encode().lower().decode()] else SEPARATOR.join(found)
+def _packed(
+    snapshot: Snapshot, pieces: Iterator[Contents], part_count: int, progress: Progress
+) -> Iterator[Segment]:
+    waiting: list[Contents] = []
+    done = tokens = 0
+    if part_count:
+        progress("Indexing", 0, part_count)
+    for piece in pieces:
+        waiting.append(piece)
+        done, tokens = done + len(piece.parts), tokens + len(piece.tokens)
+        progress("Indexing", done, part_count)
+        if tokens >= SEGMENT_TOKENS or done == part_count:
+            path = segment_path(snapshot, (part for each in waiting for part in each.parts))
+            write_segment(path, waiting)
+            tokens = 0
+            yield Segment(path)

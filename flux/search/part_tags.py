@@ -1,6 +1,6 @@
 """The annotation of each part of a snapshot: one file of tables under cache/.
 
-lemma.lexicon, lemma.ids, and the same of pos: a value for each token, as in the index
+lemma.lexicon, lemma.ids, and the same of pos: the distinct values, and each token's row there
 texts: for each text the digest of its sentences, its number of tokens, and which tags it has
 """
 
@@ -18,10 +18,10 @@ from flux.corpus.snapshot import Part, Snapshot
 from flux.corpus.texts.annotation import Annotation
 from flux.corpus.texts.text import Text
 from flux.engine import Engine
-from flux.errors import UsageError
+from flux.errors import CorpusError, UsageError
 from flux.files import delete_file
 from flux.progress import Progress
-from flux.search.arrays import Encoder
+from flux.search.arrays import Encoder, Numbers, numbers
 from flux.search.part_tokens import texts_in, tokens_edition, value_tables
 from flux.search.table_files import UnreadableTables, has_tables, read_table, write_tables
 from flux.text.taggers import Tags, tag
@@ -89,6 +89,34 @@ def write_tags(snapshot: Snapshot, annotation: Annotation, part: Part) -> int:
         about[attribute] = [each[column] is not None for each in tags]
     write_tables(tags_path(snapshot, annotation, part), tables | {"texts": pa.table(about)})
     return sum(digest in new for digest in digests)
+
+
+def stored_tags(
+    snapshot: Snapshot, annotation: Annotation, part: Part
+) -> list[tuple[pa.Array, Numbers]] | None:
+    """The lexicon and the ids of a part's lemmas, and of its parts of speech.
+
+    Tags that are missing or damaged are made anew; without the taggers for that, it returns None.
+    """
+
+    def read() -> list[tuple[pa.Array, Numbers]]:
+        path = tags_path(snapshot, annotation, part)
+        return [
+            (
+                read_table(path, f"{name}.lexicon")["value"].combine_chunks(),
+                numbers(read_table(path, f"{name}.ids")["id"]),
+            )
+            for name in Tags._fields
+        ]
+
+    with suppress(UnreadableTables):
+        return read()
+    try:
+        annotation.require_taggers()
+    except (UsageError, CorpusError):
+        return None
+    write_tags(snapshot, annotation, part)
+    return read()
 
 
 class ExportTags:

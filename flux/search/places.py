@@ -1,77 +1,120 @@
 """Where a query matches, sampled and sorted before any text is read."""
 
-import zlib
 from collections.abc import Iterable
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from flux.search.covered import Covered, Query
-from flux.search.part_index import Matches, PartIndex
-from flux.search.questions import Sort
-from flux.search.word_patterns import without_diacritics
+from flux.search.arrays import Mask, Numbers, numeric, scrambled, strings, taken
+from flux.search.lexicon import hashes_of, sort_key
+from flux.search.questions import SearchQuestion
+from flux.search.scope import HitBatch
+from flux.search.type_sets import has_level, levels_inside
 
 _SORTED_WORDS = 5
 _BETWEEN = "\x01"  # sorts before any word, so a context that ends comes first
+_NO_DATE = np.iinfo(np.int64).max
 
 
-def places_in(covered: Covered, query: Query, sort: Sort | None, seed: int) -> pa.Table:
-    """A row for each match, with `lot` to draw it by and `key` to sort it by."""
-    index, found = covered.index, covered.matches(query)
-    texts = index.texts_at(found.starts)
-    draw = np.random.default_rng([abs(seed), zlib.crc32(index.part.name.encode())])
+def places_of(batch: HitBatch) -> pa.Table:
+    """A row for each hit, with what `hits.hits_at` needs to find it in its text."""
+    found, texts, first = batch.matches, batch.texts(), batch.offsets()
+    whole = np.full(len(texts), -1)
     columns = {
-        "shard": np.full(len(texts), index.part.shard, np.int16),
-        "post": index.texts["post"].take(texts),
-        "place": index.texts["place"].take(texts),
-        "first": found.starts - index.text_starts[texts],
-        "last": found.ends - index.text_starts[texts] - 1,
-        "first_term": found.first_terms,
-        "last_term": found.last_terms,
-        "lot": draw.random(len(texts)),
+        "text": texts,
+        "shard": batch.segment.text_numbers("shard")[texts - batch.run.shift],
+        "place": batch.segment.text_numbers("place")[texts - batch.run.shift],
+        "first": first,
+        "last": first + (found.ends - found.starts - 1),
+        "first_term": whole if found.first_terms is None else found.first_terms,
+        "last_term": whole if found.last_terms is None else found.last_terms,
     }
-    if sort == "date":
-        columns["key"] = index.single("date").take(texts)
-    elif sort == "random":
-        columns["key"] = columns["lot"]
-    elif sort:
-        columns["key"] = _context(index, found, sort)
-    return pa.table(columns)
+    return pa.table({name: numeric(column) for name, column in columns.items()})
 
 
 def first_places(
-    tables: Iterable[pa.Table], *, sort: Sort | None, sample: int | None, most: int | None
-) -> tuple[pa.Table | None, int]:
-    """The first `most` rows of the sample or of all, in order; and how many rows there were."""
-    column, keep = ("key" if sort else "number", most) if sample is None else ("lot", sample)
+    batches: Iterable[HitBatch], question: SearchQuestion, most: int | None
+) -> tuple[pa.Table, int]:
+    """The first `most` places of the sample or of all, in order; and how many hits there were."""
+    sort, sample = question.sort, question.sample
+    chosen_by, keep = (sort, most) if sample is None else ("random", sample)
     kept: list[pa.Table] = []
-    total = 0
-    for table in filter(len, tables):
-        kept.append(table.append_column("number", pa.array(total + np.arange(len(table)))))
-        total += len(table)
-        if keep is not None and sum(map(len, kept)) > 2 * keep:
-            kept = [_first(kept, column, keep)]
+    total, worst = 0, None  # the key of the last place that can still be among the first
+    for batch in batches:
+        if keep == 0 or (keep and not chosen_by):
+            some = batch.only(slice(max(0, keep - total)))
+        else:
+            some = batch if worst is None else batch.only(_can_beat(batch, worst, question))
+        total += len(batch.matches.starts)
+        if len(some.matches.starts):
+            table = places_of(some)
+            for order in dict.fromkeys(filter(None, (chosen_by, sort))):
+                table = table.append_column(order, _keys(some, order, question.seed))
+            kept.append(table)
+        if keep and chosen_by and sum(map(len, kept)) >= 2 * keep:
+            kept = [_first(kept, chosen_by, keep)]
+            worst = kept[0][chosen_by][-1].as_py()
     if not kept:
-        return None, 0
-    return _first([_first(kept, column, keep)], "key" if sort else "number", most), total
+        return pa.table({}), total
+    return _first([_first(kept, chosen_by, keep)] if sample else kept, sort, most), total
 
 
-def _first(tables: list[pa.Table], column: str, count: int | None) -> pa.Table:
-    table = pa.concat_tables(tables)
-    keys = [(name, "ascending") for name in dict.fromkeys([column, "number"])]
-    return table.take(pc.sort_indices(table, keys)[:count])
+def _first(tables: list[pa.Table], order: str | None, count: int | None) -> pa.Table:
+    table = pa.concat_tables(tables).combine_chunks()
+    names = filter(None, [order, "text", "first", "first_term"])
+    return table.take(pc.sort_indices(table, [(name, "ascending") for name in names])[:count])
 
 
-def _context(index: PartIndex, found: Matches, side: str) -> pa.Array:
-    """The nearest words on one side, from the match outwards, without case and accents."""
-    if not len(found.starts):
-        return pa.array([], pa.string())
-    texts, ids = index.texts_at(found.starts), index.ids("word")
-    words = []
-    for distance in range(_SORTED_WORDS):
+def _keys(batch: HitBatch, order: str, seed: int) -> pa.Array:
+    if order in ("left", "right"):
+        return _contexts(batch, order)
+    keys = _lots(batch, seed) if order == "random" else _dates(batch)
+    return numeric(keys, keys.dtype)
+
+
+def _can_beat(batch: HitBatch, worst: int | str, question: SearchQuestion) -> Mask:
+    """A quick look, which spares making the keys of most hits."""
+    if isinstance(worst, int):
+        is_drawn = question.sample or question.sort == "random"
+        return (_lots(batch, question.seed) if is_drawn else _dates(batch)) <= worst
+    # The types are in the order of their words.
+    beyond = batch.segment.words.rows_like(worst.partition(_BETWEEN)[0]).stop
+    return np.asarray(_neighbours(batch, str(question.sort), 1)[0] < beyond)
+
+
+def _lots(batch: HitBatch, seed: int) -> Numbers:
+    """A hit's lot follows from the seed, its text's id and its place there, and nothing else."""
+    lots = batch.segment.text_numbers("hash")[batch.texts() - batch.run.shift]
+    lots = scrambled(lots ^ hashes_of([str(seed)])) + batch.offsets().astype(np.uint64)
+    if batch.matches.first_terms is not None:
+        lots += batch.matches.first_terms.astype(np.uint64) << np.uint64(32)
+    return scrambled(lots)
+
+
+def _dates(batch: HitBatch) -> Numbers:
+    dates = batch.segment.text_numbers("published")[batch.texts() - batch.run.shift]
+    return np.where(dates == 0, _NO_DATE, dates)
+
+
+def _neighbours(batch: HitBatch, side: str, count: int) -> Numbers:
+    """The types on one side of each hit, from the hit outwards; -1 beyond its text."""
+    segment, found = batch.segment, batch.matches
+    types = np.empty((count, len(found.starts)), np.int32)
+    is_inside = np.ones(len(found.starts), bool)
+    for distance in range(count):
         at = found.ends + distance if side == "right" else found.starts - 1 - distance
-        outside = (at < index.text_starts[texts]) | (at >= index.text_starts[texts + 1])
-        rows = pa.array(ids.take(at, mode="clip"), mask=outside)
-        words.append(index.lexicon("word").take(rows).fill_null(""))
-    return without_diacritics(pc.utf8_lower(pc.binary_join_element_wise(*words, _BETWEEN)))
+        border = segment.tokens.take(at if side == "right" else at + 1, mode="clip")
+        is_inside &= has_level(border, levels_inside("text"))
+        types[distance] = np.where(is_inside, segment.tokens.take(at, mode="clip") >> 2, -1)
+    return types
+
+
+def _contexts(batch: HitBatch, side: str) -> pa.Array:
+    """The nearest words on one side, without case and accents."""
+    types = _neighbours(batch, side, _SORTED_WORDS)
+    distinct, rows = np.unique(np.append(-1, types), return_inverse=True)
+    keys = taken(batch.segment.words.keys, distinct[1:]).to_pylist()
+    words = strings(["", *map(sort_key, keys)])
+    columns = (taken(words, each) for each in rows[1:].reshape(types.shape))
+    return pc.binary_join_element_wise(*columns, strings([_BETWEEN])[0])

@@ -40,6 +40,9 @@ class Question(Options):
     quoted: bool = option(
         True, "Leave out the words of block quotations.", label="Leave out quotations"
     )
+    with_code: bool = option(
+        False, "Also count the tokens in listings of program code.", label="With program code"
+    )
     limit: int | None = _limit("100")
 
     def command_line(self, corpus: object, *further: str) -> str:

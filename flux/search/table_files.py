@@ -1,25 +1,16 @@
-"""Files of tables that are computed from a part: a ZIP archive of compressed Arrow streams.
+"""Files of tables, which hold the annotation: a ZIP archive of compressed Arrow streams.
 
-Each table is read by itself, and its checksum with it. What cannot be written to a read-only
-corpus goes to a temporary folder that lasts as long as the process.
+Each table is read by itself, and its checksum with it.
 """
 
-import errno
-import logging
 import zipfile
-from collections.abc import Mapping, Sequence
-from functools import cache
+from collections.abc import Mapping
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import pyarrow as pa
 
-from flux.files import despite_sweeps, draft_of
-
-log = logging.getLogger(__name__)
-
-_READ_ONLY = (errno.EACCES, errno.EPERM, errno.EROFS)
-_stand_ins: dict[Path, Path] = {}
+from flux.files import draft_of
+from flux.search.stand_ins import located, write_somewhere
 
 
 class UnreadableTables(Exception):
@@ -31,33 +22,22 @@ class UnreadableTables(Exception):
 
 
 def write_tables(path: Path, tables: Mapping[str, pa.Table]) -> None:
-    try:
-        despite_sweeps(lambda: _write(path, tables))
-        _stand_ins.pop(path, None)
-    except OSError as error:
-        if error.errno not in _READ_ONLY:
-            raise
-        _write(stand_in := Path(_scratch().name) / path.name, tables)
-        _stand_ins[path] = stand_in
+    write_somewhere(path, lambda target: _write(target, tables))
 
 
 def has_tables(path: Path) -> bool:
     """A quick look, which notices a file that is missing or cut."""
-    return zipfile.is_zipfile(_stand_ins.get(path, path))
+    return zipfile.is_zipfile(located(path))
 
 
-def read_table(path: Path, name: str, columns: Sequence[str] | None = None) -> pa.Table:
-    """The table, or those of `columns` that it has. Raises `UnreadableTables`."""
+def read_table(path: Path, name: str) -> pa.Table:
+    """Raises `UnreadableTables`."""
     try:
-        with zipfile.ZipFile(_stand_ins.get(path, path)) as archive:
+        with zipfile.ZipFile(located(path)) as archive:
             content = archive.read(name)
     except Exception as error:  # zipfile has a different one for each field that can be garbled
         raise UnreadableTables(path) from error
-    options = pa.ipc.IpcReadOptions(use_threads=False)
-    if columns is not None:
-        names = pa.ipc.open_stream(content).schema.names
-        options.included_fields = [n for n, column in enumerate(names) if column in columns] or [0]
-    return pa.ipc.open_stream(content, options=options).read_all()
+    return pa.ipc.open_stream(content, options=pa.ipc.IpcReadOptions(use_threads=False)).read_all()
 
 
 def _write(path: Path, tables: Mapping[str, pa.Table]) -> None:
@@ -69,9 +49,3 @@ def _write(path: Path, tables: Mapping[str, pa.Table]) -> None:
                 pa.ipc.new_stream(sink, table.schema, options=options) as stream,
             ):
                 stream.write_table(table)
-
-
-@cache
-def _scratch() -> TemporaryDirectory[str]:
-    log.warning("The corpus is read-only, so the index that it lacks is made for this run alone.")
-    return TemporaryDirectory(prefix="flux-")

@@ -11,7 +11,10 @@ import pyarrow.compute as pc
 import regex
 
 from flux.errors import UsageError
-from flux.search.part_index import Mask, flags
+from flux.search.arrays import Mask, Numbers, booleans, flags, strings, taken
+from flux.search.lexicon import Lexicon
+from flux.search.literals import required_literals, rows_containing, rows_ending
+from flux.text.keys import spelling, without_case, without_diacritics, word_key
 
 _SPECIAL = re.compile(r"[\\.^$*+?{}\[\]|()]")
 # RE2 takes linear time, but in these it knows only ASCII, or differs otherwise.
@@ -22,49 +25,87 @@ _AFFIX = re.compile(r"(\.\*)?(\w+)(\.\*)?")  # the commonest expressions, and te
 _COUNT = re.compile(r"\{(\d+)")
 _MOST_REPEATS = 100_000  # compiling writes out the counts, and nested ones multiply
 _SECONDS, _SECONDS_A_WORD = 2, 0.00005
-_DIACRITICS = r"[\x{300}-\x{36f}\x{591}-\x{5c7}\x{64b}-\x{65f}]"
+_ESCAPE_OR_BEYOND_ASCII = re.compile(r"\\[\0-\x7f]|\\?([^\0-\x7f]+)")
+_ESCAPED_SIGN = re.compile(r"\\(\W)")
+_LITERALS = re.compile(r"(?:[^\\.^$*+?{}\[\]()]|\\[^\w|])*+")  # with | between them
+_MOST_LOOKED_UP = 200  # literals; for more, one pass over the lexicon is quicker
 
 
 class WordPattern:
-    """It must match a whole value. Flags: c ignores case, d diacritics, l takes it literally.
+    """It must match a whole value. As in CQP, the flag c ignores case and d diacritics, while l
+    takes the string literally and cancels both.
 
     Raises `ValueError` if the expression is not valid.
     """
 
     def __init__(self, source: str, options: str = "") -> None:
         self._source = source
-        self._ignore_case, self._ignore_diacritics = "c" in options, "d" in options
-        text = unicodedata.normalize("NFC", source)
-        if self._ignore_diacritics:
-            text = without_diacritics(pa.array([text]))[0].as_py()
-        self._literal = text if "l" in options or not _SPECIAL.search(text) else None
-        self._pattern = text if self._literal is None else _SPECIAL.sub(r"\\\g<0>", text)
+        is_literal = "l" in options
+        self._ignore_case = "c" in options and not is_literal
+        self._ignore_diacritics = "d" in options and not is_literal
+        self.literals: list[str] = []  # all that it matches, if it is no more than a list of words
+        if is_literal:
+            self.literals = [source]
+        elif _LITERALS.fullmatch(source):
+            self.literals = _ESCAPED_SIGN.sub(r"\1", source).split("|")
+        composed = unicodedata.normalize("NFC", source)
+        self._pattern = _ESCAPE_OR_BEYOND_ASCII.sub(self._comparable_piece, composed)
+        self._required = required_literals(self._pattern)
         self._backtracking = None
+        if self.literals:
+            return
         spelt_out = _SET_OR_ESCAPE.sub(_with_unicode_classes, self._pattern)
         if not _NOT_FOR_RE2.search(spelt_out) and _suits_re2(spelt_out):
             self._pattern = spelt_out
         else:
             self._backtracking = _compiled(self._pattern, self._ignore_case)
 
-    def matching(self, lexicon: pa.Array) -> Mask:
+    def rows_in(self, lexicon: Lexicon) -> Numbers:
+        """The rows that match, in order."""
+        column = lexicon.keys if self._ignore_case else lexicon.values
+        prefix, infix, suffix = map(str.lower if self._ignore_case else str, self._required)
+        if 0 < len(self.literals) <= _MOST_LOOKED_UP:
+            alike = {row for each in self.literals for row in lexicon.rows_like(word_key(each))}
+            rows = np.array(sorted(alike), np.int64)
+        elif prefix:
+            span = lexicon.rows_like(word_key(prefix), is_prefix=True)
+            fits = self.matching(column[span.start : span.stop])
+            return np.flatnonzero(fits) + span.start
+        elif self._ignore_diacritics or not infix:
+            return np.flatnonzero(self.matching(column))
+        else:
+            rows = rows_ending(column, suffix) if suffix else rows_containing(column, infix)
+            if self._pattern in (f".*{suffix}", f".*{infix}.*"):
+                return rows
+        return rows[self.matching(taken(column, rows))]
+
+    def matching(self, values: pa.Array) -> Mask:
+        """Which of some spellings match; with the flag c, which of some keys."""
         if self._ignore_diacritics:
-            lexicon = without_diacritics(lexicon)
-        if self._literal is not None and not self._ignore_case:
-            return flags(pc.equal(lexicon, self._literal))
+            values = _without_diacritics(values)
+        if self.literals:
+            return flags(pc.is_in(values, strings(map(self._comparable, self.literals))))
         if not self._ignore_case and (affix := _AFFIX.fullmatch(self._pattern)):
             before, letters, after = affix.groups()
             at_one_end = pc.ends_with if before else pc.starts_with
-            return flags((pc.match_substring if before and after else at_one_end)(lexicon, letters))
+            return flags((pc.match_substring if before and after else at_one_end)(values, letters))
         if self._backtracking:
-            return self._within_time(self._backtracking, lexicon.to_pylist())
+            return self._within_time(self._backtracking, values)
         whole = f"^(?:{self._pattern})$"
-        return flags(pc.match_substring_regex(lexicon, whole, ignore_case=self._ignore_case))
+        return flags(pc.match_substring_regex(values, whole, ignore_case=self._ignore_case))
 
-    def _within_time(self, pattern: "regex.Pattern[str]", words: list[str]) -> Mask:
+    def _comparable(self, text: str) -> str:
+        text = without_case(spelling(text)) if self._ignore_case else spelling(text)
+        return without_diacritics(text) if self._ignore_diacritics else text
+
+    def _comparable_piece(self, piece: re.Match[str]) -> str:
+        return self._comparable(piece[1]).replace("-", r"\-") if piece[1] else piece[0]
+
+    def _within_time(self, pattern: "regex.Pattern[str]", words: pa.Array) -> Mask:
         deadline = time.thread_time() + _SECONDS + _SECONDS_A_WORD * len(words)
         found = np.zeros(len(words), bool)
         try:
-            for row, word in enumerate(words):
+            for row, word in enumerate(words.to_pylist()):
                 found[row] = pattern.fullmatch(word, timeout=_SECONDS) is not None
                 if time.thread_time() > deadline:
                     raise TimeoutError
@@ -83,7 +124,7 @@ def _with_unicode_classes(piece: re.Match[str]) -> str:
 def _suits_re2(pattern: str) -> bool:
     try:
         for form in (pattern, f"^(?:{pattern})$"):
-            pc.match_substring_regex(pa.array([""]), form)
+            pc.match_substring_regex(strings([""]), form)
     except pa.ArrowInvalid:
         return False
     return True
@@ -98,7 +139,8 @@ def _compiled(pattern: str, ignore_case: bool) -> "regex.Pattern[str]":
         raise ValueError(str(error).partition(" at position")[0]) from None
 
 
-def without_diacritics(words: pa.Array) -> pa.Array:
-    accented = pc.invert(pc.string_is_ascii(words))
-    apart = pc.utf8_normalize(words.filter(accented), "NFD")
-    return pc.replace_with_mask(words, accented, pc.replace_substring_regex(apart, _DIACRITICS, ""))
+def _without_diacritics(values: pa.Array) -> pa.Array:
+    is_accented = ~flags(pc.string_is_ascii(values))
+    accented = taken(values, np.flatnonzero(is_accented)).to_pylist()
+    bare = strings(map(without_diacritics, accented))
+    return pc.replace_with_mask(values, booleans(is_accented), bare)

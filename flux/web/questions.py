@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from threading import Semaphore
 from typing import Any, TypeVar
 
@@ -15,10 +16,10 @@ from flux.corpus.reading import open_snapshot
 from flux.corpus.snapshot import Snapshot
 from flux.report.plot import check_plottable, plot_counts
 from flux.search.answers import table_for
+from flux.search.attributes import LISTED_ATTRIBUTES
 from flux.search.concordance import all_hits, page_of_hits
 from flux.search.frequencies import counts_by_query
 from flux.search.kwic import write_hits
-from flux.search.part_index import ATTRIBUTES
 from flux.search.questions import (
     CollocationsQuestion,
     CountQuestion,
@@ -27,12 +28,13 @@ from flux.search.questions import (
     Question,
     SearchQuestion,
 )
-from flux.search.sums import Row, stacked
+from flux.search.rows import Row, stacked
 from flux.web.attachments import chart_attachment, csv_attachment, table_attachment
 from flux.web.filter_form import FILTERS, filter_choices
 from flux.web.page_request import PAGE, PageRequest
 
-_QUERY = ("q", "cql", "match_case", "no_quoted", *FILTERS)  # stay from one page to the next
+# These stay from one page to the next.
+_QUERY = ("q", "cql", "match_case", "no_quoted", "with_code", *FILTERS)
 _CONTEXT = 60
 _turns = Semaphore(2)  # each query needs the memory of its command
 
@@ -84,7 +86,7 @@ def counts(request: PageRequest) -> Response:
         query = next(cells) if question.also else question.query
         if (value := next(cells)) is None:
             return None
-        if question.by in ATTRIBUTES:
+        if question.by in LISTED_ATTRIBUTES:
             return _lines_of_words(request, str(value), question.by, question.ignore_case)
         return _lines_with(request, question.by, value, "/search" if query else "/posts", q=query)
 
@@ -129,7 +131,7 @@ def _table(
                 rows = table_for(snapshot, question)
                 return table_attachment(kind.command, rows.header, rows)
             rows = table_for(snapshot, replace(question, limit=request.offset + PAGE))
-            shown = rows[request.offset : request.offset + PAGE]
+            shown = list(islice(rows, request.offset, request.offset + PAGE))
             found |= {"rows": shown, "header": rows.header, "total": rows.total}
             found["lines_of"] = partial(lines_of, question)
             found["command"] = question.command_line(request.folder)

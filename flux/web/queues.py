@@ -6,8 +6,6 @@ from itertools import islice
 from sqlite3 import Row
 from typing import Any
 
-import pyarrow as pa
-import pyarrow.compute as pc
 from starlette.responses import Response
 
 from flux.corpus.curation import obstacle_to_keeping
@@ -17,9 +15,7 @@ from flux.corpus.snapshot import Snapshot
 from flux.corpus.texts.selection import Selection
 from flux.curate.row_stamps import ROW_STAMP, row_stamp
 from flux.errors import UsageError
-from flux.progress import silent
-from flux.search.covered import Covered
-from flux.search.query_scope import QueryScope
+from flux.search.scope import selected_posts
 from flux.web.attachments import table_attachment
 from flux.web.filter_form import filter_choices, selection_of
 from flux.web.overview import stored_report
@@ -85,12 +81,7 @@ class SelectedPosts:
     """The kept posts that meet some filters, or have a comment that does. This takes a query."""
 
     def __init__(self, snapshot: Snapshot, selection: Selection) -> None:
-        def ids(covered: Covered) -> tuple[int, pa.Array]:
-            index = covered.index
-            return index.part.shard, pc.unique(index.texts["post"].filter(covered.texts))
-
-        self._snapshot = snapshot
-        self._ids = list(QueryScope(snapshot, selection, True, silent).each(ids))
+        self._snapshot, self._ids = snapshot, selected_posts(snapshot, selection)
         self.total = sum(len(each) for _, each in self._ids)
 
     def entries(self, offset: int, limit: int) -> Iterator[Entry]:

@@ -17,6 +17,7 @@ from flux.pipeline.check.findings import REPAIR, Finding
 from flux.pipeline.check.verify_outputs import (
     stray_folders,
     verify_derived,
+    verify_index,
     verify_published,
     verify_report,
     verify_tei,
@@ -70,6 +71,8 @@ def verify(corpus: CorpusFolder, engine: Engine, progress: Progress) -> CorpusHe
         folders |= seen or set()
         knows_all_folders &= seen is not None
         progress("Checking", len(health.shards), corpus.shards)
+    if snapshot:
+        health.general += verify_index(snapshot)
     if snapshot and not corpus.is_unfinished():
         health.general += verify_report(snapshot)
         if knows_all_folders:

@@ -14,6 +14,7 @@ from flux.corpus.tei_names import tei_path
 from flux.errors import DamagedCorpus
 from flux.pipeline.check.findings import Finding
 from flux.report.totals import totals_path
+from flux.search.index_files import index_faults
 from flux.store.database import database_fault
 from flux.version import FLUX_VERSION
 from tei.validate import validate
@@ -36,14 +37,17 @@ def verify_published(snapshot: Snapshot, shard: int) -> list[Finding]:
 
 
 def verify_derived(snapshot: Snapshot, shard: int) -> Iterator[Finding]:
-    """The index and the caches. Only the index must be there, and not before a run has made it."""
+    """The caches of a shard's parts. None of them has to be there."""
     for part in snapshot.parts_of(shard):
         paths = [p for name in DERIVED for p in (snapshot.root / name).glob(f"{part.name}.*")]
         for path in (path for path in paths if not _is_readable(path)):
             yield Finding(f"{path.parent.name}/{path.name}", "is corrupt")
-        is_indexed = any(path.parent.name == "search" for path in paths)
-        if part.kept and not is_indexed and snapshot.flux == FLUX_VERSION:
-            yield Finding(f"search/{part.name}.*", "is missing")
+
+
+def verify_index(snapshot: Snapshot) -> Iterator[Finding]:
+    """It must be there, though not before a run of this version has made it."""
+    faults = index_faults(snapshot, must_exist=snapshot.flux == FLUX_VERSION)
+    return (Finding(file, fault) for file, fault in faults)
 
 
 def verify_tei(snapshot: Snapshot, shard: int) -> tuple[list[Finding], set[str]]:

@@ -1,3 +1,4 @@
+import shutil
 from dataclasses import replace
 
 import conllu
@@ -52,11 +53,17 @@ def test_lemmas_in_the_language_of_each_text(corpus):
     assert "| simplemma | 2" in (corpus.path / "datasheet.md").read_text("utf-8")
 
 
-def test_a_missing_attribute_says_how_to_get_it(corpus, tmp_path):
+def test_a_missing_attribute_says_how_to_get_it(corpus):
     with pytest.raises(UsageError, match=r"no pos yet.*flux annotate .* --tagger spacy"):
         found(corpus, '"nowhere" [pos="NOUN"]')
-    with pytest.raises(UsageError, match=r"no lemma yet.*flux annotate"):
-        flux.count_corpus(corpus_of(tmp_path / "plain", POSTS), by="lemma")
+
+
+def test_lemmas_need_no_annotation_and_follow_the_language(tmp_path):
+    posts = [post(1, "Er war da, sie Ging."), post(2, "The war has gone on.", language="en")]
+    corpus = corpus_of(tmp_path, posts)
+    assert found(corpus, '[lemma="sein"]') == found(corpus, '[lemma="war"]') == ["war"]
+    rows = flux.count_corpus(corpus, "war", by="lemma")
+    assert [(row["lemma"], row["hits"]) for row in rows] == [("sein", 1), ("war", 1)]
 
 
 def test_a_query_warns_of_the_texts_that_have_no_tags(corpus, caplog):
@@ -82,20 +89,24 @@ def test_a_run_keeps_the_annotation_up_and_leaves_nothing_of_a_removed_post(corp
     assert {v for table in tables for v in table["value"].to_pylist()} == {"Zebra", "laufen", "zzz"}
 
 
-def test_lost_tags_are_made_again_but_never_by_another_version(corpus, monkeypatch):
+def test_lost_tags_are_made_again_but_never_by_another_version(model, corpus, monkeypatch):
     def lose():
+        shutil.rmtree(corpus.path / "search")
         for path in corpus.path.glob("cache/*.tags"):
             path.write_bytes(path.read_bytes().replace(b"\0", b"\1"))
 
+    flux.annotate_corpus(corpus, "spacy")
     lose()
-    assert found(corpus, '[lemma="gehen"]') == GOING
+    assert found(corpus, '[pos="DET"]') == ["Die"]
     monkeypatch.setattr(annotation, "tagger_versions", lambda models: {"simplemma": "99"})
-    assert found(corpus, '[lemma="gehen"]') == GOING
-    assert "gingen\tgehen\n" in exported(corpus, "vrt")
+    assert found(corpus, '[pos="DET"]') == ["Die"]
+    assert "gingen\tgehen\tVERB\n" in exported(corpus, "vrt")
     lose()
+    assert found(corpus, '"gingen"') == ["gingen"]
     with pytest.raises(flux.CorpusError, match="other versions are installed"):
         found(corpus, '[lemma="gehen"]')
     assert flux.annotate_corpus(corpus) == 5
+    assert found(corpus, '[pos="DET"]') == ["Die"]
     assert len(list(corpus.path.glob("cache/*.tags"))) == 2
 
 

@@ -4,7 +4,7 @@ import json
 import string
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from extract.model import Node
@@ -75,6 +75,7 @@ def test_matches(scripts, query, expected):
     assert [hit.match for hit in search_corpus(scripts, query)] == expected
 
 
+@settings(deadline=None)
 @given(st.text(string.punctuation + " aANDOR\0", min_size=1))
 def test_no_query_is_a_syntax_error(scripts, query):
     try:

@@ -9,9 +9,11 @@ from association_measures.measures import score
 from scipy.stats import binomtest
 
 import flux
+from extract.model import Node
 from flux import Selection, UsageError
 from flux.cli import tables
-from flux.search import buckets, sums
+from flux.search import buckets
+from flux.search.rows import Rows
 from tests.flux.export.corpora import comment, corpus_of, post
 
 GROUPS = {
@@ -29,7 +31,7 @@ GROUPS = {
 def test_counts_by_a_column(letters, texts, by, quoted):
     groups = defaultdict(list)
     for text, tokens in texts:
-        words = [token.word for token in tokens if quoted or token.quoted == "no"]
+        words = [t.word for t in tokens if not t.is_code and (quoted or t.quoted == "no")]
         for value in GROUPS[by](text) if words else ():
             groups[value].append((text.post.blog, words.count("c"), len(words)))
     rows = flux.count_corpus(letters, "c", by=by, quoted=quoted)
@@ -61,17 +63,28 @@ def test_years_come_in_order_and_count_what_a_search_lists(letters):
 @pytest.mark.parametrize(("query", "length"), [(None, 1), ("[] []", 2)])
 @pytest.mark.parametrize("fold", [str, str.lower])
 def test_word_lists_and_n_grams(letters, texts, query, length, fold):
-    uses = defaultdict(list)
+    uses, forms = defaultdict(list), defaultdict(Counter)
     for text, tokens in texts:
         for start in range(len(tokens) - length + 1):
-            uses[" ".join(fold(t.word) for t in tokens[start : start + length])].append(text)
-    rows = flux.count_corpus(letters, query, cql=True, by="word", ignore_case=fold is not str)
+            if not any(t.is_code for t in tokens[start : start + length]):
+                form = " ".join(t.word for t in tokens[start : start + length])
+                uses[fold(form)].append(text)
+                forms[fold(form)][form] += 1
+    options = {"cql": True, "by": "word", "ignore_case": fold is not str}
+    rows = flux.count_corpus(letters, query, **options)
+    assert rows == sorted(rows, key=lambda row: (-row["hits"], row["word"]))
+    assert flux.count_corpus(letters, query, limit=3, **options) == rows[:3]
+    for row in rows:
+        of_word = forms[fold(row["word"])]
+        assert of_word[row["word"]] == max(of_word.values())
     expected = [
         (word, len(found), len({t.id for t in found}), len({t.post.blog for t in found}))
-        for word, found in sorted(uses.items(), key=lambda item: (-len(item[1]), item[0]))
+        for word, found in sorted(uses.items())
     ]
-    assert [(r["word"], r["hits"], r["texts"], r["blogs"]) for r in rows] == expected
-    assert {row["tokens"] for row in rows} == {sum(len(tokens) for _, tokens in texts)}
+    assert sorted((fold(r["word"]), r["hits"], r["texts"], r["blogs"]) for r in rows) == expected
+    assert {row["tokens"] for row in rows} == {
+        sum(not t.is_code for _, each in texts for t in each)
+    }
 
 
 def measured(measure, **cells):
@@ -91,8 +104,10 @@ def test_collocations(letters, texts, side, within):
     for _, tokens in texts:
         for at, token in enumerate(tokens):
             around = [tokens[at + n] for n in reach if 0 <= at + n < len(tokens)]
-            same = [t.word for t in around if getattr(t, within) == getattr(token, within)]
-            (near if "c" in same and token.word != "c" else far)[token.word] += 1
+            same = [t for t in around if getattr(t, within) == getattr(token, within)]
+            is_near = any(t.word == "c" and not t.is_code for t in same) and token.word != "c"
+            if not token.is_code:
+                (near if is_near else far)[token.word] += 1
     hits = far.pop("c")
     together, frequency = pd.Series(near), pd.Series(near + far)[list(near)]
     rows = flux.find_collocations(letters, "c", window=2, side=side, within=within)
@@ -130,7 +145,8 @@ def test_keywords(tmp_path, against):
 def test_sums_that_go_through_a_file_are_the_same(letters, monkeypatch, table):
     expected = table(letters)
     monkeypatch.setattr(buckets, "BYTES_IN_MEMORY", 200)
-    monkeypatch.setattr(buckets, "BYTES_SORTED_AT_ONCE", 1)
+    monkeypatch.setattr("flux.search.rows.SORTED_BYTES", 1)
+    monkeypatch.setattr("flux.search.rows._BATCH_ROWS", 2)
     first = table(letters, limit=2)
     assert (table(letters), first) == (expected, expected[:2])
     assert first.total == len(expected) > 2
@@ -144,7 +160,7 @@ def test_keywords_need_two_sides(letters):
 @pytest.fixture(scope="module")
 def diary(tmp_path_factory):
     other = "https://other.example/"
-    late = comment(1, "chatgpt 2023 @anna Zoom", date="2024-01-01")
+    late = comment(1, "chatgpt ChatGPT 2023 @anna Zoom", date="2024-01-01")
     posts = [
         post(1, "der Fluss", date="2015-01-01", comments=(late,)),
         post(2, "ChatGPT", date="2016-01-01", modified="2023-03-01"),
@@ -158,7 +174,7 @@ def diary(tmp_path_factory):
 
 def test_new_words_rest_on_reliable_dates(diary):
     assert [tuple(row.values()) for row in flux.find_new_words(diary, 2020)] == [
-        ("ChatGPT", "2023-02-01", "https://other.example/p4/", 2, 2),
+        ("ChatGPT", "2023-02-01", "https://other.example/p4/", 3, 2),
         ("Zoom", "2024-01-01", "https://fluss.example/p1/#comment-1", 1, 1),
     ]
     assert len(flux.find_new_words(diary, 2020, min_blogs=2)) == 1
@@ -207,11 +223,43 @@ def test_a_mistyped_column_is_refused(diary):
 
 
 def test_words_from_blogs_stay_text_in_tables(capsys, monkeypatch):
-    rows = sums.Rows(
-        [{"tag": "=A1\x1b", "hits": 1200}, {"tag": "-", "hits": 3}], ["tag", "hits"], 2
-    )
+    rows = Rows([{"tag": "=A1\x1b", "hits": 1200}, {"tag": "-", "hits": 3}], ["tag", "hits"], 2)
     tables.print_rows(rows)
     assert capsys.readouterr().out == "tag\thits\n'=A1�\t1200\n-\t3\n"
     monkeypatch.setattr("sys.stdout.isatty", lambda: True)
     tables.print_rows(rows)
     assert capsys.readouterr().out == "tag    hits\n=A1�  1,200\n-         3\n"
+
+
+def test_lists_and_collocations_go_by_the_target(tmp_path):
+    corpus = corpus_of(tmp_path, [post(1, "am breiten Fluss", "am Fluss", "am breiten Weg")])
+    rows = flux.count_corpus(corpus, '"am" @[]? "Fluss|Weg"', cql=True, by="word")
+    assert [(row["word"], row["hits"]) for row in rows] == [("breiten", 2)]
+    rows = flux.find_collocations(corpus, '@"am" [] "Weg"', cql=True, window=1, side="right")
+    assert [(row["word"], row["together"]) for row in rows] == [("breiten", 1)]
+
+
+def test_spellings_are_one_word_which_is_shown_in_its_commonest_form(tmp_path):
+    text = "O’Brien O'Brien O’Brien ΔΡΌΜΟΣ δρόμος δρόμος cafe\u0301 café café"
+    rows = flux.count_corpus(corpus_of(tmp_path, [post(1, text)]), by="word", ignore_case=True)
+    assert {row["word"]: row["hits"] for row in rows} == {"O’Brien": 3, "δρόμος": 3, "café": 3}
+
+
+def test_names_are_one_value_which_is_shown_in_its_commonest_form(tmp_path):
+    tags = [("Food", "food"), ("food",), ("FOOD", "tea"), ()]
+    corpus = corpus_of(tmp_path, [post(n, "x", tags=each) for n, each in enumerate(tags)])
+    rows = flux.count_corpus(corpus, "x", by="tag")
+    assert [(row["tag"], row["hits"]) for row in rows] == [("food", 3), ("tea", 1), (None, 1)]
+
+
+def test_code_is_left_out_and_the_answer_says_what_that_cost(tmp_path, caplog):
+    blocks = (Node("p", ("x y",)), Node("pre", ("x = x",)))
+    corpus = corpus_of(tmp_path, [post(1, body=blocks)])
+    (without,), (with_code,) = (flux.count_corpus(corpus, "x", with_code=b) for b in (False, True))
+    assert [(row["hits"], row["tokens"]) for row in (without, with_code)] == [(1, 2), (3, 5)]
+    assert len(flux.count_corpus(corpus, by="word")) == 2
+    assert [message.partition(". ")[0] for message in caplog.messages] == [
+        "Hits in listings of code, which are left out: 2",
+        "Tokens in listings of code, which are left out: 3",
+    ]
+    assert flux.concordance_page(corpus, '[code="true"]', cql=True, with_code=True).total == 3
