@@ -10,6 +10,7 @@ import webbrowser
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from threading import Thread
 
 import uvicorn
@@ -37,10 +38,11 @@ def serve_corpus(
 
     `ready` gets the address, which holds the token. `port=0` takes any free port.
     """
-    with serving(Path(corpus), port) as address:
+    with serving(Path(corpus), port) as address, TemporaryDirectory(prefix="flux-") as private:
         ready(address)
         if browser:  # one that runs in the terminal would block
-            Thread(target=webbrowser.open, args=[address], daemon=True).start()
+            page = _page_leading_to(address, Path(private))
+            Thread(target=webbrowser.open, args=[page.as_uri()], daemon=True).start()
         while True:
             time.sleep(3600)  # on Windows, Ctrl-C ends a sleep, but no wait on a lock
 
@@ -65,6 +67,17 @@ def serving(folder: Path, port: int | None) -> Iterator[str]:
         finally:
             server.should_exit = True
             thread.join(5)
+
+
+def _page_leading_to(address: str, private_folder: Path) -> Path:
+    """The browser gets this file, since every user can see the arguments of a process."""
+    page = private_folder / "open.html"
+    page.write_text(
+        f'<!doctype html><title>flux</title><meta http-equiv="refresh" content="0; url={address}">'
+        f'<a href="{address}">Open flux</a>',
+        encoding="utf-8",
+    )
+    return page
 
 
 def _make_readable(folder: Path) -> None:

@@ -1,10 +1,12 @@
 import shutil
 
 import pytest
+from playwright.sync_api import expect, sync_playwright
 
 from flux.demo import ARCHIVE, SETTINGS
 from flux.pipeline.build import build_corpus
 from tests.flux.web.served import odd_corpus, visiting
+from tests.support import program
 
 
 @pytest.fixture(scope="session")
@@ -35,3 +37,11 @@ def own_folder(demo_folder, tmp_path):
 def own(own_folder):
     with visiting(own_folder) as visitor:
         yield visitor
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        expect.set_options(timeout=120_000)
+        path = program("chromium", "chromium")
+        yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])

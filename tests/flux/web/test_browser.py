@@ -2,10 +2,10 @@
 
 import json
 from importlib.resources import files
-from urllib.parse import quote
+from urllib.parse import quote, urlsplit
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from flux import Corpus
 from flux.pipeline.audit_steps import audit_corpus
@@ -13,7 +13,6 @@ from flux.pipeline.curating import curation_log
 from tests.flux.web.served import visiting
 from tests.lab.content import Comment, Post
 from tests.servers import serve
-from tests.support import program
 
 AXE = files("axe_playwright_python").joinpath("axe.min.js").read_text("utf-8")
 FAULTS = """async rules => (await axe.run({iframes: false, ...(rules && {runOnly: rules})}))
@@ -28,14 +27,6 @@ TEXT = """Der Nebel lag am Fluss flach über dem Wasser, und niemand war unterwe
 zur alten Fähre, tranken dort einen Kaffee und kamen erst am späten Nachmittag wieder nach Hause."""
 
 
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        expect.set_options(timeout=120_000)
-        path = program("chromium", "chromium")
-        yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])
-
-
 @pytest.fixture
 def tab(browser):
     """It fails its test if a script of the page does, or if anything is asked of another host."""
@@ -43,7 +34,10 @@ def tab(browser):
         context.set_default_timeout(120_000)
         page, faults = context.new_page(), []
         page.on("pageerror", faults.append)
-        page.on("response", lambda got: "//127.0.0.1:" in got.url or faults.append(got.url))
+        page.on(
+            "response",
+            lambda got: urlsplit(got.url).hostname == "127.0.0.1" or faults.append(got.url),
+        )
         yield page
     assert faults == []
 
