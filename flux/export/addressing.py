@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 import regex
 
+from flux.text.names import TITLES
+
 _GREETINGS = (
     "hi|hey|hello|dear|thanks|thank you|thx|"
     "hallo|hallöchen|huhu|moin|servus|liebe[rs]?|danke|dank|salut|"
@@ -13,10 +15,9 @@ _GREETINGS = (
 )
 _FAREWELLS = (
     r"cheers|greets|regards|best|wishes|love|hugs|yours|sincerely|x[ox]*|[gv]?lg|vg|mfg|\w*gr(?:uß|uss|"
-    r"üße|üsse)(?: von)?|bises|bisous|cordialement|saludos|besos|abraços|saluti|groet(?:en|jes)|"
-    "pozdrawiam|sevgiler|уважением"
+    r"üße|üsse)(?: von)?|bises|bisous|cordialement|saludos|besos|abra[çz]os|saluti|"
+    "groet(?:en|jes)|amicalement|atte|atentamente|pozdrawiam|sevgiler|уважением"
 )
-_TITLES = "dr|prof|mrs?|ms|miss|sir|herrn?|frau|mme|sra?|jr"
 _DETERMINERS = (
     "the|an?|my|our|your|their|its|every|les?|une?|el|los|las|una|"
     "d(?:e[mnrs]|ie|as)|(?:[dkms]?ein|unser|dies|jed)(?:e[mnrs]?)?|[aiv]o?m|zu[mr]|beim"
@@ -26,14 +27,13 @@ _NAME = r"\p{Lu}[\p{Ll}\p{M}]++(?:-\p{Lu}\p{Ll}++)?(?![\w'’\-])"
 _NAMES = rf"(?P<name>{_NAME})(?: (?P<name>{_NAME}))?"
 _REACH = 30  # characters around a name that are looked at
 
-TITLE = regex.compile(rf"\b(?:{_TITLES})\b", regex.I)
-FORMULA = regex.compile(f"{_GREETINGS}|{_FAREWELLS}|{_TITLES}|{_EVERYBODY}", regex.I)
+FORMULA = regex.compile(f"{_GREETINGS}|{_FAREWELLS}|{TITLES}|{_EVERYBODY}", regex.I)
 DETERMINER = regex.compile(_DETERMINERS, regex.I)
 
 _CLAUSE = r"(?:^|[^\w\s'’\"“„«]|\n) *"  # but no quotation
 _GREETED = regex.compile(
     rf"{_CLAUSE}(?i:(?:(?:and|und|vielen|lieben|many|{_GREETINGS}),? )?(?:{_GREETINGS})"
-    rf"(?: (?:so much|very much|a lot|again|dir))?(?:,? (?:{_TITLES})\.?)?),? {_NAMES}"
+    rf"(?: (?:so much|very much|a lot|again|dir))?(?:,? (?:{TITLES})\.?)?),? {_NAMES}"
 )
 _CALLED = regex.compile(
     rf"\b\p{{Ll}}++, (?P<name>{_NAME})(?= ?(?:[.!?]|$))|^(?P<name>{_NAME}) ?[,:]"
@@ -48,14 +48,15 @@ _SIGNED = regex.compile(
 
 _TAGGED = regex.compile(r"(?:@ ?|[/~=])$")  # a handle, or a part of a URL
 _AFTER_FORMULA = regex.compile(rf"\b(?:{_GREETINGS}|{_FAREWELLS})[,!]?\s+$", regex.I)
-_AFTER_TITLE = regex.compile(rf"\b(?:{_TITLES})\.? $", regex.I)
+_AFTER_TITLE = regex.compile(rf"\b(?:{TITLES})\.? $", regex.I)
 _AFTER_DETERMINER = regex.compile(rf"\b(?:{_DETERMINERS}) $", regex.I)
 _CLAUSE_START = regex.compile(r"(?:^|[\n,.!?:)\-–—،，。！])\s*$")
-_CLAUSE_END = regex.compile(r"\s*(?:$|[\n,.!?:;،，。！])")
+_CLAUSE_END = regex.compile(r"\s*(?:$|[\n,!?:;،，。！]|\.(?!\p{Ll}))")
 _SENTENCE_START = regex.compile(r"(?:^|[\n.!?:…\"“„«»(\-–—])\s*$")
 _IN_A_TITLE = regex.compile(r" ?\p{Lu}(?! )|-\w")
-_NAME_BEFORE = regex.compile(rf"\b({_NAME}) $")
-_NAME_AFTER = regex.compile(rf" ({_NAME}|\p{{Lu}}\p{{Ll}}+(?=['’]s))")
+_LINK = r"(?:\p{Lu}\. |(?:d[aeiu]|del|van|von) )?"  # an initial or a particle, between two names
+_NAME_BEFORE = regex.compile(rf"\b({_NAME}) {_LINK}$")
+_NAME_AFTER = regex.compile(rf" {_LINK}({_NAME}|\p{{Lu}}\p{{Ll}}+(?=['’]s))")
 
 
 def greeted(comment: str) -> Iterator[list[str]]:
@@ -94,12 +95,18 @@ class Surroundings:
     def is_set_off(self) -> bool:
         return self.ends_clause() and _CLAUSE_START.search(self._before) is not None
 
+    def is_addressed(self) -> bool:
+        return self.follows_formula() or self.is_set_off()
+
     def begins_sentence(self) -> bool:
         return _SENTENCE_START.search(self._before) is not None
 
     def name_before(self) -> str | None:
         match = _NAME_BEFORE.search(self._before)
         return match[1] if match and not FORMULA.fullmatch(match[1]) else None
+
+    def name_before_begins_sentence(self) -> bool:
+        return _SENTENCE_START.search(_NAME_BEFORE.sub("", self._before)) is not None
 
     def name_after(self) -> str | None:
         match = _NAME_AFTER.match(self._after)

@@ -1,5 +1,6 @@
 """Where a text gives an e-mail address or a phone number."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -17,12 +18,14 @@ _EMAIL = regex.compile(
     rf"| at {_LABEL}(?:{_SPELLED_DOT}{_LABEL})+)",
     regex.V1 | regex.IGNORECASE,
 )
-_EMAIL_SIGN = regex.compile(r"[@＠]|%40|[(\[{] ?[aä]t| at .{1,70}(?:dot|punkt)", regex.IGNORECASE)
+_BRACKETED_AT = re.compile(r"[(\[{] ?[aäAÄ][tT] ?[)\]}]")
+_SPELLED_AT = re.compile(r" [aA][tT] .{1,70}(?i:dot|punkt)")
 
+_SIX_DIGITS = re.compile(r"\d(?:\D{0,4}\d){5}")
 _WIDE_SIGNS = str.maketrans("＋－−（）", "+--()")
 _GROUPS = r"(?:(?:[ \xa0]?[\-‑–/][ \xa0]?|[ \xa0.])?(?:\d++|\(\d{1,5}\)))"
 _NUMBER = regex.compile(
-    rf"(?<![{LETTER}+]|\d[.,:/\-])(?:\+ ?)?(?:\d++|\(\+?\d{{1,5}}\)){_GROUPS}{{0,7}}", regex.V1
+    rf"(?<![{LETTER}+@]|\d[.,:/\-])(?:\+ ?)?(?:\d++|\(\+?\d{{1,5}}\)){_GROUPS}{{0,7}}", regex.V1
 )
 _PHONE_SHAPE = regex.compile(
     r"(?!\+\d{1,3}(?:\.\d{3})+$)\(?\+.*"  # international, but no sum of money
@@ -52,13 +55,23 @@ class Edit(NamedTuple):
 
 
 def contact_masks(text: str) -> Iterator[Edit]:
-    if _EMAIL_SIGN.search(text):  # far quicker than the search itself
+    # The first tests are far quicker than the searches themselves.
+    has_at = "@" in text or "＠" in text or "%40" in text
+    if has_at or _BRACKETED_AT.search(text) or _SPELLED_AT.search(text):
         yield from (Edit(*match.span(), "[email]", "e-mail") for match in _EMAIL.finditer(text))
+    if not _SIX_DIGITS.search(text):
+        return
     if not text.isascii():
         text = ascii_digits(text).translate(_WIDE_SIGNS)
     for match in _NUMBER.finditer(text):
         if _is_phone(match[0], before=text[max(0, match.start() - 30) : match.start()]):
             yield Edit(*match.span(), "[phone]", "phone")
+
+
+def is_surely_phone(text: str, number: Edit) -> bool:
+    """Whether a masked number is international, or follows a word such as `Tel.`"""
+    before = text[max(0, number.start - 30) : number.start]
+    return text[number.start] == "+" or _ANNOUNCED.search(before) is not None
 
 
 def _is_phone(number: str, before: str) -> bool:

@@ -1,119 +1,192 @@
-"""Where a text names one of the people of its thread.
+"""Where a text names one of the people of its blog.
 
 Many names are also words (Rose, Will), and replacing those would falsify the text. So a name
-counts where its spelling or its place shows that a person is meant.
+counts where its spelling or its place shows that a person is meant. The further a writer is from
+the text, the more must show it: being answered, writing in the thread, writing on the blog.
 """
 
-from collections.abc import Callable, Iterator
-from functools import lru_cache
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterator
+from typing import NamedTuple
 
 import regex
 
 from flux.export.addressing import Surroundings
 from flux.export.contacts import Edit
-from flux.export.people import Form, Key, People, Wordiness, key
-from flux.text.search_terms import Term, placed_terms, terms
+from flux.export.lookups import DECLINING, lookups_for, possible_stems, without_affixes
+from flux.export.people import LONG, People, Wordiness
+from flux.export.roster import NICKNAME, Form, Key, key
+from flux.text.names import unaccented
+from flux.text.search_terms import Term, placed_terms
 
 _HANDLE = regex.compile(r"(?<![\w@])@(\w++(?:[.\-]\w++)*+)(?:@[\w.\-]+\w)?")
-_INNER_CAPITAL = regex.compile(r"\p{Ll}\p{Lu}")
-_HANGUL = regex.compile(r"\p{Hangul}{3,}")  # a name with an honorific or a particle
-_PROCLITICS = "ולבשמولب"  # Hebrew and Arabic: and, to, by, that, from
-_DECLINING = frozenset(
-    ["be", "bs", "cs", "el", "et", "fi", "hr", "hu", "is", "lt", "lv", "pl", "ru", "sk", "sl",
-     "sr", "uk"]
-)  # fmt: skip
-_NOMINATIVE = regex.compile(r"(?<=...)(?:[aeoаяйьαηά]|[οηαόή]σ|[aiu]s)$")
-_CASE_ENDING = regex.compile(
-    r"[аяуюеєыиіо]|[оеє][йюм]|ові|[aeiouyąęě]|[eo][mu]|o[vw]i|ie|[aäeiou]?(?:n|ll[aeä]|[ls]t[aä])"
-    r"|n[ae]k|[αεηοάή]|ο[υύ]|[αη]σ"
+# Keywords of CSS, JSON-LD, Java and documentation comments, which blogs show without marking them.
+_AT_KEYWORD = regex.compile(
+    "media|import|font-face|keyframes|charset|supports|include|mixin|extend|type|context|id|graph"
+    "|override|test|param|returns?|throws|author|see|since|deprecated|var|property|interface|end",
+    regex.I,
 )
+_GOES_ON_AS_CODE = regex.compile(r"""[({\[=/]|(?<=\.(?:com|org|net))|["']\s?[:=]""")
+_INNER_CAPITAL = regex.compile(r"\p{Ll}\p{Lu}")
+
+
+class Passage(NamedTuple):
+    """A paragraph, a title or a tag."""
+
+    text: str
+    code: Collection[tuple[int, int]] = ()  # the spans that are program code
+    partners: Collection[str] = ()  # of a comment: its writer, and those whom it answers
+
+    def is_code_at(self, offset: int) -> bool:
+        return any(start <= offset < end for start, end in self.code)
 
 
 class Mentions:
     def __init__(self, people: People, pseudonym: Callable[[str], str]) -> None:
         self._people = people
         self._pseudonym = pseudonym
-        self._lengths: dict[str, set[int]] = {}
-        for form in people.forms:
-            self._lengths.setdefault(form[0], set()).add(len(form))
-        declines = not people.languages.isdisjoint(_DECLINING)
-        single = [form for form in people.forms if len(form) == 1 and declines]
-        self._stems = {_NOMINATIVE.sub("", form[0]): form for form in single if len(form[0]) > 2}
+        self._lookups = lookups_for(people.languages)
+        self._declines = not DECLINING.isdisjoint(people.languages)
 
-    def edits(self, text: str) -> Iterator[Edit]:
+    def edits(self, passage: Passage) -> Iterator[Edit]:
         """A pseudonym for each name, and for each @handle whether its owner is known or not."""
-        openers = {term for term in set(terms(text)) if self._could_open(term)}
-        found = placed_terms(text) if openers else []
-        for position, term in enumerate(found):
-            if term.text in openers:
-                for name, start, end in self._names_at(text, found, position):
-                    form = self._people.forms[name]
-                    if self._means_person(
-                        name, form, text[start:end], Surroundings(text, start, end)
-                    ):
-                        yield Edit(start, end, self._pseudonym(form.name), form.rule)
-        for match in _HANDLE.finditer(text) if "@" in text else ():
-            if not match[1][0].isdigit():
-                known = self._people.forms.get(key(match[1]))
-                owner = known.name if known else match[1]
+        for name, start, end in self._candidates(passage.text):
+            form = self._people.form(name)
+            if form and self._means_person(name, form, passage, start, end):
+                yield Edit(start, end, self._pseudonym(form.name), form.rule)
+        if "@" in passage.text:
+            yield from self._handles(passage)
+
+    def _handles(self, passage: Passage) -> Iterator[Edit]:
+        for match in _HANDLE.finditer(passage.text):
+            handle, known = match[1], self._people.form(key(match[1]))
+            is_code = (
+                passage.is_code_at(match.start())
+                or _GOES_ON_AS_CODE.match(passage.text, match.end())
+                or _AT_KEYWORD.fullmatch(handle)
+            )
+            if not handle[0].isdigit() and (
+                key(handle) in self._people.thread.forms or not is_code
+            ):
+                owner = known.name if known else handle
                 yield Edit(match.start(1), match.end(), self._pseudonym(owner), "handle")
 
-    def _could_open(self, term: str) -> bool:
-        if term in self._lengths or (self._stems and self._declined(term)):
-            return True
-        return any(bare in self._lengths for bare, _, _ in _without_affixes(term))
-
-    def _names_at(self, text: str, found: list[Term], at: int) -> Iterator[tuple[Key, int, int]]:
-        forms, (first, start, end) = self._people.forms, found[at]
-        for length in sorted(self._lengths.get(first, ())):
-            if (name := tuple(term.text for term in found[at : at + length])) in forms:
-                yield name, start, found[at + len(name) - 1].end
-        if (first,) in forms or text[start].islower():
+    def _candidates(self, text: str) -> Iterator[tuple[Key, int, int]]:
+        """The places that spell a name. Only the words that may begin one are cut into terms."""
+        words = text.split()
+        present = self._lookups.of_all(words)
+        names: dict[str, set[Key]] = defaultdict(set)  # by their first terms
+        for roster in (self._people.thread, self._people.blog):
+            for name in roster.possible_in(present):
+                names[name[0]].add(name)
+            for stem in roster.stems.keys() & present if self._declines else ():
+                names[stem].add(roster.stems[stem])
+        if not names:
             return
-        if self._people.wordiness(first) is Wordiness.NAME:
-            for bare, prefix, suffix in _without_affixes(first):
-                if (bare,) in forms and self._people.wordiness(bare) is not Wordiness.WORD:
-                    yield (bare,), start + prefix, end - suffix
-            if declined := self._declined(first):
+        # Enough for the longest name, with spaces between its terms and an accent on each letter.
+        reach = 3 * max(len(" ".join(name[1:])) for each in names.values() for name in each)
+        for word in dict.fromkeys(words):
+            if names.keys().isdisjoint(self._lookups[word]):
+                continue
+            for start, end in _places(word, text):
+                found = [
+                    Term(unaccented(term), start + first, start + last)
+                    for term, first, last in placed_terms(text[start : end + reach])
+                ]
+                for at in (at for at, term in enumerate(found) if term.start < end):
+                    yield from self._names_at(text, found, at, names)
+
+    def _names_at(
+        self, text: str, found: list[Term], at: int, names: dict[str, set[Key]]
+    ) -> Iterator[tuple[Key, int, int]]:
+        people, (first, start, end) = self._people, found[at]
+        for name in sorted(names.get(first, ())):
+            if name == tuple(term.text for term in found[at : at + len(name)]):
+                yield name, start, found[at + len(name) - 1].end
+        if text[start].islower() or people.form((first,)):
+            return
+        for bare, prefix, suffix in without_affixes(first):
+            is_name = people.form((bare,)) and people.wordiness(bare) is not Wordiness.WORD
+            if is_name and people.wordiness(first) is Wordiness.NAME:
+                yield (bare,), start + prefix, end - suffix
+        for stem in possible_stems(first) if self._declines else ():
+            declined = people.thread.stems.get(stem) or people.blog.stems.get(stem)
+            if declined and people.wordiness(first) is Wordiness.NAME:
                 yield declined, start, end
+                return
 
-    def _declined(self, term: str) -> Key | None:
-        cuts = (cut for cut in range(-1, -5, -1) if term[:cut] in self._stems)
-        return next((self._stems[term[:n]] for n in cuts if _CASE_ENDING.fullmatch(term[n:])), None)
-
-    def _means_person(self, name: Key, form: Form, written: str, place: Surroundings) -> bool:
-        wordiness = min(map(self._people.wordiness, filter(str.isalnum, name)), default=0)
-        addressed = place.follows_formula() or place.is_set_off()
-        if len(name) > 1 and not written.isalpha():  # several words
-            stands_out = written.istitle() or (written == form.name and not written.islower())
-            return wordiness < Wordiness.WORD or addressed or stands_out or " " not in written
+    def _means_person(self, name: Key, form: Form, passage: Passage, start: int, end: int) -> bool:
+        people, written = self._people, passage.text[start:end]
+        wordiness = min(map(people.wordiness, filter(str.isalnum, name)), default=Wordiness.NAME)
+        is_here = name in people.thread.forms
+        is_several_words = len(name) > 1 and not written.isalpha()
+        if wordiness is Wordiness.WORD and written.islower() and not is_here:
+            return False
+        place = Surroundings(passage.text, start, end)
+        if passage.is_code_at(start):  # such as an author's line, or a home folder
+            is_whole = form.rule == "name" and (is_here or is_several_words)
+            return is_whole and wordiness is Wordiness.NAME
+        if is_several_words:
+            as_signed = written == form.name and not (written[1:].islower() or written.islower())
+            stands_out = written.istitle() or as_signed or (is_here and " " not in written)
+            return wordiness is Wordiness.NAME or stands_out or (is_here and place.is_addressed())
         if written in form.name and _INNER_CAPITAL.search(written):
             return True
-        is_other = wordiness < Wordiness.WORD and self._people.is_somebody_else(name, place)
-        if form.is_doubtful or is_other:
-            return addressed or place.is_tagged()
+        is_other = wordiness < Wordiness.WORD and people.is_somebody_else(name, form, place)
+        if not is_here:
+            return not is_other and self._means_absent_writer(name, form, written, place)
+        if is_other or (people.is_topic(name, form) and form.name not in passage.partners):
+            return place.is_addressed() or place.is_tagged()
+        if form.name in passage.partners and written.istitle() and not place.begins_sentence():
+            is_title = place.begins_title() and not people.has_capital_nouns
+            return wordiness < Wordiness.WORD or not (is_title or place.follows_determiner())
+        return self._means_present_writer(wordiness, written, place)
+
+    def _means_present_writer(
+        self, wordiness: Wordiness, written: str, place: Surroundings
+    ) -> bool:
         if wordiness == Wordiness.NAME and not written.islower():
             return True
         if place.follows_determiner():
             return False
         if wordiness == Wordiness.NAME:
-            return form.any_case or addressed or place.is_tagged()
+            return True
         if written.islower():
             return place.follows_formula() and place.ends_clause()
         if wordiness == Wordiness.BOTH:
             return True
-        if addressed and (place.ends_clause() or not place.begins_title()):
+        if place.is_addressed() and (place.ends_clause() or not place.begins_title()):
             return True
         # "with Will", but neither "Will you" nor "in The Times"
         has_telling_capital = written.istitle() and not self._people.has_capital_nouns
         return has_telling_capital and not (place.begins_sentence() or place.begins_title())
 
+    def _means_absent_writer(
+        self, name: Key, form: Form, written: str, place: Surroundings
+    ) -> bool:
+        """For one word of the name of somebody who wrote only in other threads."""
+        wordiness = self._people.wordiness(name[0])
+        if wordiness is Wordiness.WORD:
+            return written.istitle() and place.follows_formula() and place.ends_clause()
+        if place.follows_formula() or (place.is_tagged() and form.rule == "name"):
+            return True
+        if form.rule == NICKNAME or self._people.is_topic(name, form):
+            return False
+        if self._people.names_stranger(name, form, written):
+            return False
+        if wordiness is Wordiness.BOTH:
+            return written.istitle() and not (place.begins_sentence() or place.follows_determiner())
+        if written.islower():
+            is_unlike_words = len(written) >= LONG or not written.isalpha()
+            is_telling = is_unlike_words or (form.any_case and place.is_set_off())
+            return form.rule == "name" and is_telling
+        return True
 
-@lru_cache(1 << 16)
-def _without_affixes(term: str) -> list[tuple[str, int, int]]:
-    """What may be a name in `term`, with the numbers of letters before and after it."""
-    if _HANGUL.fullmatch(term):
-        return [(term[:n], 0, len(term) - n) for n in range(max(2, len(term) - 4), len(term))]
-    if term[0] in _PROCLITICS and len(term) > 3:
-        return [(term[1:], 1, 0)]
-    return [(term[:-1], 0, 1)] if term.endswith("s") else []  # the Germanic genitive
+
+def _places(word: str, text: str) -> Iterator[tuple[int, int]]:
+    """Where `word` stands between spaces."""
+    start = -1
+    while (start := text.find(word, start + 1)) >= 0:
+        end = start + len(word)
+        if not (text[start - 1 : start].strip() or text[end : end + 1].strip()):
+            yield start, end

@@ -1,27 +1,29 @@
-"""The people of a thread, and the ways in which their names can be written."""
+"""The people whom the texts of a thread may name: its own, and the other writers of its blog."""
 
-import unicodedata
+import re
 from collections import Counter
 from enum import IntEnum
-from typing import NamedTuple
+from functools import cached_property
 
 import regex
 
 from extract.model import Comment, Post
-from flux.export.addressing import FORMULA, TITLE, Surroundings, called, greeted, signature
-from flux.export.vocabulary import CAPITALISED_NOUNS, Usage
-from flux.text.search_terms import fold, terms
-from flux.text.sentence_ends import function_words
+from flux.export.addressing import FORMULA, Surroundings, called, greeted, signature
+from flux.export.roster import Form, Key, Roster, key, without_doubles
+from flux.export.vocabulary import CAPITALISED_NOUNS, Usage, function_terms
+from flux.text.names import name_words, pieces_of
 
-Key = tuple[str, ...]
-
-_WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{M}\p{N}]*+(?:['’\-]\p{L}[\p{L}\p{M}]*+)*+")
-_ADDRESS = regex.compile(r"(?:https?://|www\.)\S*", regex.I)
-_AFTERWORD = regex.compile(r"(?<=\w) ?(?:[|(,@]| [\-–—] | \d).*")  # Anna Roth | My Blog
-_PIECE = regex.compile(r"\p{Lu}?\p{Ll}{3,}")  # of MoritzMeyer and kat99
-_HAN_NAME = regex.compile(r"(\p{Han}{1,2})(\p{Han}{2})")  # the surname, and the given name
+LONG = 8  # letters, from which an account's name is hardly a rare word by chance
 _TOPIC = 4  # uses for each greeting, from which a thread is rather about it, as about a firm
 _ALSO_A_WORD, _MOSTLY_A_WORD = 0.3, 0.85  # shares of its uses
+_PLACES = 50  # of a word in a thread, at which a stranger's name is looked for
+# People do write under these names, but a text that has one hardly ever means such a writer.
+_REVERED = frozenset(map(key, [
+    "God", "Gott", "Dieu", "Dios", "Deus", "Dio", "Бог", "Allah", "Jesus", "Gesù", "Иисус",
+    "Christ", "Cristo", "Buddha",
+]))  # fmt: skip
+_LONG_WORD = re.compile(r"[^\W\d_]{5,30}")
+_LAST_WORDS = regex.compile(r"(?:^|\W)(\p{Lu}\p{Ll}++) (\p{Lu}\p{Ll}++)\W*$")
 
 
 class Wordiness(IntEnum):
@@ -30,136 +32,169 @@ class Wordiness(IntEnum):
     WORD = 2  # as Kitchen, or Will
 
 
-class Form(NamedTuple):
-    """One way to write a name."""
-
-    name: str  # whose pseudonym it takes
-    rule: str
-    any_case: bool = False  # it has signs or several words, or is signed in lower case
-    is_doubtful: bool = False  # so it counts only where somebody is addressed
-
-
 class People:
-    def __init__(self, post: Post, usage: Usage) -> None:
+    def __init__(self, post: Post, blog: Roster, usage: Usage) -> None:
+        self._post, self._usage = post, usage
         # The author of a pingback is the title of a page.
-        comments = [comment for comment in post.comments if comment.type != "pingback"]
-        self.languages = {post.language or "en", *(c.language for c in comments if c.language)}
-        self.has_capital_nouns = not self.languages.isdisjoint(CAPITALISED_NOUNS)
-        self.forms: dict[Key, Form] = {}
-        self._usage = usage
-        self._text = "\n".join([post.text, *(comment.text for comment in comments)])
-        self._greetings = Counter(w for c in comments for words in greeted(c.text) for w in words)
+        self._comments = [comment for comment in post.comments if comment.type != "pingback"]
         self._bloggers = post.authors or (post.author,)
-        signed = {*self._bloggers, *(comment.author for comment in comments)}
-        self._names = list({key(name): name for name in sorted(filter(None, signed))}.values())
-        for name in self._names:
-            self._add_parts(name)
-        for name in self._names:
-            self._add_variants(name)
-        for name in self._names:
-            self._add(name, name, "name")
-        authors = {comment.id: comment.author for comment in comments if comment.id}
-        for comment in comments:
-            self._add_aliases(comment, authors.get(comment.parent or 0))
+        self._authors = {comment.id: comment.author for comment in self._comments if comment.id}
+        self._wordiness: dict[str, Wordiness] = {}
+        self._strangers: dict[tuple[Key, str], bool] = {}
+        self.languages = {post.language or "en", *filter(None, (c.language for c in post.comments))}
+        self.has_capital_nouns = not self.languages.isdisjoint(CAPITALISED_NOUNS)
+        self.blog = blog
+        self.thread = Roster(filter(None, {*self._bloggers, *(c.author for c in self._comments)}))
+        texts = [comment.text for comment in self._comments]
+        greetings = [list(greeted(text)) for text in texts]
+        self._greetings = Counter(word for each in greetings for words in each for word in words)
+        for comment, text, greeted_words in zip(self._comments, texts, greetings, strict=True):
+            self._add_aliases(comment, text, greeted_words)
+        self._add_misspellings(texts)
+
+    def form(self, name: Key) -> Form | None:
+        """Whose name this is. Somebody in the thread comes before the other writers."""
+        return self.thread.forms.get(name) or self.blog.forms.get(name)
+
+    def partners(self, comment: Comment) -> set[str]:
+        """The writer of a comment, and those whom it answers."""
+        answered = {
+            self._authors.get(number or 0) for number in (comment.parent, comment.addressee)
+        }
+        return set(filter(None, {comment.author, *answered}))
 
     def wordiness(self, term: str) -> Wordiness:
-        if any(term in function_words(language) for language in self.languages):
+        if term not in self._wordiness:
+            self._wordiness[term] = self._judge(term)
+        return self._wordiness[term]
+
+    def is_topic(self, found: Key, form: Form) -> bool:
+        """Whether the word is rather what the blog is about, so that it needs a telling place."""
+        if found in _REVERED:
+            return True
+        if form.may_be_topic and form.name not in self._bloggers:
+            return self._usage.is_frequent(found[0])
+        return form.is_doubtful
+
+    def is_somebody_else(self, found: Key, form: Form, place: Surroundings) -> bool:
+        """Whether a writer's name is a part of another's, as Paul is of Paul Klee."""
+        if form.name in self._bloggers:
+            return False
+        is_absent = found not in self.thread.forms
+        before, after = place.name_before(), place.name_after()
+        # A capital tells nothing at the start of a sentence, or in German.
+        neighbours = (
+            (before, not (self.has_capital_nouns or place.name_before_begins_sentence())),
+            (after, not self.has_capital_nouns),
+        )
+        # The rest of their own name may be declined or misspelt.
+        beginnings = {part[:3] for part in key(form.name) if part not in found}
+        return any(
+            key(word) not in self.thread.forms
+            and (term := key(word)[0])[:3] not in beginnings
+            and (
+                not self._is_function_word(term) or (is_absent and capital_tells and len(term) > 2)
+            )
+            and (capital_tells or self._usage.is_known_name(term))
+            for word, capital_tells in neighbours
+            if word
+        )
+
+    def names_stranger(self, found: Key, form: Form, written: str) -> bool:
+        """Whether the thread has this word in a stranger's full name, as Klee in Paul Klee."""
+        if (found, written) not in self._strangers:
+            text, start = self._text, -1
+            places: list[Surroundings] = []
+            while len(places) < _PLACES and (start := text.find(written, start + 1)) >= 0:
+                places.append(Surroundings(text, start, start + len(written)))
+            is_other = any(self.is_somebody_else(found, form, place) for place in places)
+            self._strangers[found, written] = is_other
+        return self._strangers[found, written]
+
+    @cached_property
+    def _text(self) -> str:
+        return "\n".join([self._post.text, *(comment.text for comment in self._comments)])
+
+    def _is_function_word(self, term: str) -> bool:
+        # Names are often English in any thread.
+        return any(term in function_terms(language) for language in self.languages) or (
+            term in function_terms("en") and not self._usage.is_known_name(term)
+        )
+
+    def _judge(self, term: str) -> Wordiness:
+        if self._is_function_word(term):
             return Wordiness.WORD
-        if term in function_words("en") and not self._usage.is_known_name(term):
-            return Wordiness.WORD  # names are often English in any thread
+        if len(term) >= LONG and (form := self.form((term,))) and form.rule == "name":
+            # An account's name stands in lower case too, which must not make it a word.
+            is_compound = len(name_words(form.name)) > 1 or len(pieces_of(form.name)) > 1
+            if is_compound or (form.any_case and not self._usage.is_frequent(term)):
+                return Wordiness.NAME
         share = self._usage.as_word(term)
         if share < _ALSO_A_WORD:
             return Wordiness.NAME
         is_word = share >= _MOSTLY_A_WORD or self.has_capital_nouns
         return Wordiness.WORD if is_word else Wordiness.BOTH
 
-    def is_somebody_else(self, found: Key, place: Surroundings) -> bool:
-        """Whether a commenter's name is a part of another's, as Paul is of Paul Klee."""
-        name = self.forms[found].name
-        if name in self._bloggers:
-            return False
-        before, after = place.name_before(), place.name_after()
-        # A capital tells nothing at the start of a sentence, or in German.
-        neighbours = ((before, False), (after, not self.has_capital_nouns))
-        # The rest of their own name may be declined or misspelt.
-        initials = {part[0] for part in key(name) if part not in found}
-        return any(
-            key(word) not in self.forms
-            and fold(word)[0] not in initials
-            and fold(word) not in function_words("en")
-            and (capital_tells or self._usage.is_known_name(fold(word)))
-            for word, capital_tells in neighbours
-            if word
-        )
+    def _is_name(self, word: str) -> bool:
+        return all(self.wordiness(term) is Wordiness.NAME for term in key(word) if term.isalnum())
 
-    def _add(self, written: str, name: str, rule: str) -> None:
-        if len(written) > 1 and any(map(str.isalpha, written)):
-            distinct = len(key(written)) > 1 or not written.isalpha() or written.islower()
-            self.forms[key(written)] = Form(name, rule, distinct and rule == "name")
-
-    def _add_parts(self, name: str) -> None:
-        """The words of a short name; of a long one (Anna from My Blog) only the first."""
-        words = _words(_AFTERWORD.sub("", name))
-        if len(words) == 1:
-            words += _pieces(words[0])
-        for part in words if len(words) <= 3 else words[:1]:
-            if part != name and (not part.islower() or name.islower()):
-                shared = key(part) in self.forms and self.forms[key(part)].name != name
-                self._add(part, part if shared else name, "part of a name")
-
-    def _add_variants(self, name: str) -> None:
-        """The name without the symbols around it, and as handles and URLs spell it."""
-        if len(words := _words(name)) == 1:
-            self._add(words[0], name, "name")
-        elif words:
-            for joint in (" ", "", "-", "_", "."):
-                self._add(joint.join(words).lower(), name, "name")
-
-    def _add_aliases(self, comment: Comment, answered: str | None) -> None:
+    def _add_aliases(self, comment: Comment, text: str, greetings: list[list[str]]) -> None:
         """The names that people sign with and are greeted by, where their accounts have others."""
-        text = comment.text
-        for words in greeted(text):
+        forms, answered = self.thread.forms, self._authors.get(comment.parent or 0)
+        for words in greetings:
             self._add_alias(words, answered, "greeting")
-        has_signed = any(key(line) in self.forms for line in text.splitlines()[-3:-1])
+        has_signed = any(len(line) < 80 and key(line) in forms for line in text.split("\n")[-3:-1])
         words = [] if has_signed else signature(text)  # what follows a name is a town or a blog
-        if all(key(w) in self.forms or self.wordiness(fold(w)) is Wordiness.NAME for w in words):
+        if not words and (last := _LAST_WORDS.search(text[-80:])):
+            own = forms.get(key(last[1]))
+            words = list(last.groups()) if own and own.name == comment.author else []
+        if all(key(word) in forms or self._is_name(word) for word in words):
             self._add_alias(words, comment.author, "signature")
         for word in called(text):
-            is_name = self._usage.is_known_name(fold(word)) or not text.startswith(word)
+            is_name = self._usage.is_known_name(key(word)[0]) or not text.startswith(word)
             if (is_name and not self.has_capital_nouns) or self._owner(word):
                 self._add_alias([word], answered, "greeting")
+
+    def _add_misspellings(self, texts: list[str]) -> None:
+        """Rare words that are nearly a name. In lower case, only doubled letters count."""
+        initials = {name[0][0] for name in self.thread.forms}
+        for word in sorted(set(_LONG_WORD.findall("\n".join(texts)))):
+            term = word.lower() if word.isascii() else key(word)[0]
+            if term[0] not in initials or self._usage.is_frequent(term) or self.form((term,)):
+                continue
+            form = self.thread.misspelt_as(term)
+            if not form or not self._is_name(word):
+                continue
+            if word.istitle() or without_doubles(term) in map(without_doubles, key(form.name)):
+                self.thread.add((term,), Form(form.name, "misspelling"))
 
     def _add_alias(self, words: list[str], likely: str | None, rule: str) -> None:
         for word in words:
             if FORMULA.fullmatch(word):
                 continue
-            if key(word) not in self.forms:
+            if key(word) not in self.thread.forms:
                 owner = self._owner(word)
-                is_word = self.wordiness(fold(word)) is not Wordiness.NAME
-                if is_word and not (owner and owner == likely):
+                if not self._is_name(word) and not (owner and owner == likely):
+                    return
+                if rule == "greeting" and not (owner or likely) and self._is_subject(word):
                     return
                 is_topic = self._text.count(word) >= _TOPIC * max(1, self._greetings[word])
                 is_doubtful = is_topic and not (owner or likely)
-                self.forms[key(word)] = Form(owner or likely or word, rule, is_doubtful=is_doubtful)
-            likely = self.forms[key(word)].name
+                elsewhere = self.blog.forms.get(key(word))
+                name = owner or likely or (elsewhere.name if elsewhere else word)
+                self.thread.add(key(word), Form(name, rule, is_doubtful=is_doubtful))
+            likely = self.thread.forms[key(word)].name
+
+    def _is_subject(self, word: str) -> bool:
+        """Whether the title has `word` in a full name. Readers thank the star of a video, too."""
+        title = self._post.title or ""
+        if (start := title.find(f"{word} ")) < 0 or self.blog.forms.get(key(word)):
+            return False
+        surname = Surroundings(title, start, start + len(word)).name_after()
+        return surname is not None and self._is_name(surname)
 
     def _owner(self, word: str) -> str | None:
         """The only one whose name begins so, as moritzmeyer does with Moritz."""
-        owners = [name for name in self._names if "".join(key(name)).startswith(fold(word))]
+        beginning = "".join(key(word))
+        owners = [name for name in self.thread.names if "".join(key(name)).startswith(beginning)]
         return owners[0] if len(owners) == 1 and len(word) > 2 else None
-
-
-def key(name: str) -> Key:
-    return tuple(terms(unicodedata.normalize("NFC", name)))
-
-
-def _words(name: str) -> list[str]:
-    """The words of a name, without titles and web addresses."""
-    return _WORD.findall(TITLE.sub(" ", _ADDRESS.sub(" ", name)))
-
-
-def _pieces(word: str) -> list[str]:
-    """The first name and surname in a name that is written as one word."""
-    if han := _HAN_NAME.fullmatch(word):
-        return list(han.groups())
-    return [piece for piece in _PIECE.findall(word) if word.isalnum() and piece != word]

@@ -1,33 +1,28 @@
 """Posts with pseudonyms in the place of names, and masks in the place of contact details."""
 
 import hmac
-import logging
-import os
-import secrets
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from typing import Self
+from functools import lru_cache
 
 from extract.comment_keys import comment_labels
-from extract.model import Body, Node, Post, inline_text
+from extract.model import Body, Comment, Node, Post, inline_text
 from flux.corpus.snapshot import Snapshot
-from flux.errors import CorpusError
-from flux.export.contacts import Edit, contact_masks
-from flux.export.mentions import Mentions
-from flux.export.people import People, key
+from flux.export.blog_writers import BlogWriters
+from flux.export.contacts import Edit, contact_masks, is_surely_phone
+from flux.export.mentions import Mentions, Passage
+from flux.export.people import People
 from flux.export.review import Replacement, Review, WordList
+from flux.export.roster import Roster, key
 from flux.export.vocabulary import Usage, Vocabulary
-from flux.store.folder import CorpusFolder
+from flux.store.pseudonym_key import key_for_export
 
-log = logging.getLogger(__name__)
-
-KEY_FILE = "pseudonym.key"
-_KEY_BYTES = 32
 _CONTEXT = 40  # characters on each side of a replacement
+_LINES = ("p", "heading", "caption", "pre")
 
-_Finder = Callable[[str], list[Edit]]
+_Finder = Callable[[Passage], list[Edit]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,35 +31,22 @@ class Pseudonyms:
 
     secret: bytes = field(repr=False)
     vocabulary: Vocabulary = field(default_factory=Vocabulary)
+    writers_of: Callable[[str], Roster] = lambda blog: Roster()
     keep: WordList = field(default_factory=WordList)
     hide: WordList = field(default_factory=WordList)
     on_replacement: Callable[[Replacement], object] = lambda replacement: None
 
-    @classmethod
-    def of(cls, corpus: CorpusFolder) -> Self:
-        """With the corpus's key, which is made on first use."""
-        path = corpus.path / KEY_FILE
-        with suppress(FileExistsError), open(path, "xb", opener=_private) as stream:
-            stream.write(f"{secrets.token_hex(_KEY_BYTES)}\n".encode())
-            stream.flush()
-            os.fsync(stream.fileno())
-            log.info("Made the key %s. Back it up: another key gives other pseudonyms.", path)
-        with suppress(ValueError):
-            if len(secret := bytes.fromhex(path.read_text(encoding="utf-8-sig"))) == _KEY_BYTES:
-                return cls(secret)
-        raise CorpusError(f"{path} is damaged. Restore it, or delete it to get new pseudonyms.")
-
     def for_name(self, name: str) -> str:
-        plain = " ".join(unicodedata.normalize("NFKC", name).casefold().split())
-        return f"user_{hmac.digest(self.secret, plain.encode(), 'sha256')[:6].hex()}"
+        return _pseudonym(self.secret, name)
 
     def apply(self, post: Post) -> Post:
-        """`post` without the names of its thread. Its addresses stay, so that it can be cited."""
-        find = self.finder(post)
+        """`post` without the names of its blog's writers. Its addresses stay, for citations."""
+        thread = ThreadEditor(self, post)
 
-        def noted(field: str, label: str = "", find: _Finder = find) -> _Finder:
-            def find_and_note(text: str) -> list[Edit]:
-                for start, end, new, rule in (edits := find(text)):
+        def noted(field: str, label: str = "", find: _Finder = thread.edits) -> _Finder:
+            def find_and_note(passage: Passage) -> list[Edit]:
+                text = passage.text
+                for start, end, new, rule in (edits := find(passage)):
                     around = text[max(0, start - _CONTEXT) : start], text[end : end + _CONTEXT]
                     where = field, label, post.id or "", post.url or ""
                     self.on_replacement(Replacement(text[start:end], new, rule, *around, *where))
@@ -73,16 +55,16 @@ class Pseudonyms:
             return find_and_note
 
         def line(field: str, text: str) -> str:
-            return _edited(text, 0, noted(field)(text))
+            return _edited(text, 0, noted(field)(Passage(text)))
 
         def author(field: str, name: str, label: str = "") -> str:
-            return noted(field, label, self._whole)(name)[0].replacement
+            return noted(field, label, self._whole)(Passage(name))[0].replacement
 
         comments = tuple(
             replace(
                 comment,
                 author=comment.author and author("author", comment.author, label),
-                body=_body(comment.body, noted("text", label)),
+                body=_body(comment.body, noted("text", label), thread.partners(comment)),
             )
             for comment, label in zip(post.comments, comment_labels(post.comments), strict=True)
         )
@@ -95,7 +77,7 @@ class Pseudonyms:
             categories=tuple(line("categories", name) for name in post.categories),
             tags=tuple(line("tags", name) for name in post.tags),
             attributes={name: line(name, value) for name, value in post.attributes.items()},
-            body=_body(post.body, noted("text")),
+            body=_body(post.body, noted("text"), set()),
             comments=comments,
             # These can quote the page, in forms in which no name can be recognised.
             links=(),
@@ -107,25 +89,35 @@ class Pseudonyms:
             reblog_of=None,
         )
 
-    def finder(self, post: Post) -> _Finder:
-        """Gives the edits for any text of this thread."""
-        people = People(post, Usage(self.vocabulary, post))
-        mentions = Mentions(people, self.for_name)
+    def _whole(self, name: Passage) -> list[Edit]:
+        return [Edit(0, len(name.text), self.for_name(name.text), "author")]
 
-        def find(text: str) -> list[Edit]:
-            kept = list(self.keep.spans(text))
-            found = [*contact_masks(text), *mentions.edits(text)]
-            edits = [e for e in found if not any(a <= e.start and e.end <= b for a, b in kept)]
-            for start, end in self.hide.spans(text):
-                known = people.forms.get(key(text[start:end]))
-                name = known.name if known else text[start:end]
-                edits.append(Edit(start, end, self.for_name(name), "listed"))
-            return _disjoint(edits)
 
-        return find
+class ThreadEditor:
+    """Finds what is to be replaced in a post and its comments."""
 
-    def _whole(self, name: str) -> list[Edit]:
-        return [Edit(0, len(name), self.for_name(name), "author")]
+    def __init__(self, pseudonyms: Pseudonyms, post: Post) -> None:
+        self._pseudonyms = pseudonyms
+        blog = pseudonyms.writers_of(post.blog or "")
+        self._people = People(post, blog, Usage(pseudonyms.vocabulary, post))
+        self._mentions = Mentions(self._people, pseudonyms.for_name)
+
+    def partners(self, comment: Comment) -> set[str]:
+        return self._people.partners(comment)
+
+    def edits(self, passage: Passage) -> list[Edit]:
+        text, keep, hide = passage.text, self._pseudonyms.keep, self._pseudonyms.hide
+        edits = [*contact_masks(text), *self._mentions.edits(passage)]
+        if passage.code:  # where rows of digits are data, and no phone numbers
+            edits = [e for e in edits if e.rule != "phone" or not _is_data(passage, e)]
+        if edits and keep.phrases:
+            kept = list(keep.spans(text))
+            edits = [e for e in edits if not any(a <= e.start and e.end <= b for a, b in kept)]
+        for start, end in hide.spans(text) if hide.phrases else ():
+            known = self._people.form(key(text[start:end]))
+            name = known.name if known else text[start:end]
+            edits.append(Edit(start, end, self._pseudonyms.for_name(name), "listed"))
+        return _disjoint(edits) if edits else edits
 
 
 @contextmanager
@@ -133,12 +125,37 @@ def open_pseudonyms(snapshot: Snapshot, review: Review, export: object) -> Itera
     """For one export. The list of replacements appears when the block has succeeded."""
     keep, hide = review.word_lists()
     with review.open_list(export) as note:
-        secret = Pseudonyms.of(CorpusFolder(snapshot.path)).secret
-        yield Pseudonyms(secret, Vocabulary.of(snapshot), keep, hide, note)
+        secret = key_for_export(snapshot.path)
+        yield Pseudonyms(secret, Vocabulary.of(snapshot), BlogWriters(snapshot), keep, hide, note)
 
 
-def _private(path: str, flags: int) -> int:
-    return os.open(path, flags, 0o600)
+def passage_of(line: Node, partners: set[str]) -> Passage:
+    """A paragraph, heading, caption or listing, with the places of its code."""
+    text = inline_text(line)
+    if line.kind == "pre":
+        return Passage(text, [(0, len(text))], partners)
+    is_plain = len(line.children) == 1 and isinstance(line.children[0], str)
+    return Passage(text, () if is_plain else list(_code_spans(line, 0)), partners)
+
+
+@lru_cache(1 << 14)
+def _pseudonym(secret: bytes, name: str) -> str:
+    # Not `name_key`, which may change: a pseudonym never does.
+    plain = " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+    return f"user_{hmac.digest(secret, plain.encode(), 'sha256')[:6].hex()}"
+
+
+def _is_data(passage: Passage, number: Edit) -> bool:
+    return passage.is_code_at(number.start) and not is_surely_phone(passage.text, number)
+
+
+def _code_spans(node: Node, offset: int) -> Iterator[tuple[int, int]]:
+    for child in node.children:
+        length = len(inline_text(child))
+        if isinstance(child, Node):
+            is_code = child.kind == "code"
+            yield from [(offset, offset + length)] if is_code else _code_spans(child, offset)
+        offset += length
 
 
 def _disjoint(edits: Iterable[Edit]) -> list[Edit]:
@@ -152,16 +169,15 @@ def _disjoint(edits: Iterable[Edit]) -> list[Edit]:
     return merged
 
 
-def _body(body: Body, find: _Finder) -> Body:
-    return tuple(_block(block, find) for block in body)
+def _body(body: Body, find: _Finder, partners: set[str]) -> Body:
+    return tuple(_block(block, find, partners) for block in body)
 
 
-def _block(block: Node, find: _Finder) -> Node:
-    if block.kind not in ("p", "heading", "caption", "pre"):
-        return Node(
-            block.kind, _body(tuple(c for c in block.children if isinstance(c, Node)), find)
-        )
-    edits = find(inline_text(block))
+def _block(block: Node, find: _Finder, partners: set[str]) -> Node:
+    if block.kind not in _LINES:
+        blocks = tuple(child for child in block.children if isinstance(child, Node))
+        return Node(block.kind, _body(blocks, find, partners))
+    edits = find(passage_of(block, partners))
     return _inline(block, 0, edits) if edits else block
 
 

@@ -8,24 +8,28 @@ import heapq
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import groupby, pairwise
+from functools import cache, lru_cache
+from itertools import groupby
 from operator import attrgetter
 from typing import Self
 
-import regex
-
-from extract.model import Comment, Post
+from extract.model import Comment, Post, paragraphs
 from flux.corpus.snapshot import Snapshot
 from flux.errors import DamagedCorpus
 from flux.export.addressing import DETERMINER, FORMULA
+from flux.text.names import unaccented
 from flux.text.search_terms import fold
+from flux.text.sentence_ends import function_words
 
 CAPITALISED_NOUNS = ("de", "lb")
 
 _SAMPLE = 3000  # posts
 _VOICE = 5  # uses that one blog can add for a word, so that many blogs outweigh one
-_ENOUGH = 2  # uses
-_PHRASE = regex.compile(r"(?<!\S)\p{LC}++(?: \p{LC}++(?![\w@/]|\.\w))++")
+_ENOUGH, _FREQUENT = 2, 4  # uses
+# Lower case counts half in a comment, and before punctuation, since names stand so there too.
+_WEAK = 0.5
+_CLOSING = ".,;:!?)…"
+_BREAK = " ¶ "  # between paragraphs
 
 
 class Vocabulary:
@@ -35,13 +39,16 @@ class Vocabulary:
         self._as_name: dict[str, float] = defaultdict(float)
         self._posts: set[str | None] = set()
         for _, of_blog in groupby(posts, attrgetter("blog")):
-            uses: Counter[tuple[str, bool]] = Counter()
+            uses = _Uses()
             for post in of_blog:
                 self._posts.add(post.id)
-                uses.update(_uses(post))
-            for (word, is_common), count in uses.items():
-                weight = min(1, _VOICE / (count + uses[word, not is_common]))
-                (self._as_word if is_common else self._as_name)[word] += count * weight
+                uses.add(post)
+            as_word, as_name = uses.by_term()
+            for term in as_word.keys() | as_name.keys():
+                common, proper = as_word.get(term, 0), as_name.get(term, 0)
+                weight = min(1, _VOICE / (common + proper))
+                self._as_word[term] += common * weight
+                self._as_name[term] += proper * weight
 
     @classmethod
     def of(cls, snapshot: Snapshot) -> Self:
@@ -64,54 +71,100 @@ class Vocabulary:
     def has(self, post: Post) -> bool:
         return post.id in self._posts
 
-    def uses(self, word: str) -> tuple[float, float]:
-        """How much speaks for a common word, and how much for a name. `word` is folded."""
-        return self._as_word.get(word, 0), self._as_name.get(word, 0)
+    def uses(self, term: str) -> tuple[float, float]:
+        """How much speaks for a common word, and how much for a name."""
+        return self._as_word.get(term, 0), self._as_name.get(term, 0)
 
 
 class Usage:
     """What the corpus and one thread tell together."""
 
     def __init__(self, corpus: Vocabulary, post: Post) -> None:
-        self._sources = [corpus]
-        self._unread = [] if corpus.has(post) else [post]
+        self._corpus = corpus
+        self._unread = None if corpus.has(post) else post
+        self._own = Vocabulary()
 
-    def as_word(self, word: str) -> float:
+    def as_word(self, term: str) -> float:
         """The share of uses as a common word; 0 if there are too few to tell."""
-        common, proper = self._uses(word)
+        common, proper = self._uses(term)
         return common / (common + proper) if common >= _ENOUGH else 0
 
-    def is_known_name(self, word: str) -> bool:
-        common, proper = self._uses(word)
+    def is_known_name(self, term: str) -> bool:
+        common, proper = self._uses(term)
         return proper >= 1 and not common
 
-    def _uses(self, word: str) -> tuple[float, float]:
-        if self._unread:  # only now, as most threads never ask
-            self._sources.append(Vocabulary([self._unread.pop()]))
-        common, proper = zip(*(source.uses(word) for source in self._sources), strict=True)
-        return sum(common), sum(proper)
+    def is_frequent(self, term: str) -> bool:
+        return sum(self._uses(term)) >= _FREQUENT
+
+    def _uses(self, term: str) -> tuple[float, float]:
+        common, proper = self._corpus.uses(term)
+        if common + proper >= _VOICE:  # the corpus has enough, and the thread need not be read
+            return common, proper
+        if self._unread:
+            self._own, self._unread = Vocabulary([self._unread]), None
+        own_common, own_proper = self._own.uses(term)
+        return common + own_common, proper + own_proper
 
 
-def _uses(post: Post) -> Iterator[tuple[str, bool]]:
-    """Each word within a sentence, and whether it is used as a common one."""
-    texts: list[Post | Comment] = [post, *post.comments]
-    for text in texts:
-        has_capital_nouns = text.language in CAPITALISED_NOUNS
-        for phrase in _PHRASE.findall(text.text):
-            earlier = ""
-            for before, word in pairwise(phrase.split()):
-                if word.islower():
-                    if len(before) < 2 or not FORMULA.fullmatch(before):
-                        yield fold(word), True
-                elif has_capital_nouns:
-                    yield fold(word), _has_article(earlier, before)
-                elif before.islower():  # not in a heading or a title
-                    yield fold(word), False
-                earlier = before
+@cache
+def function_terms(language: str) -> frozenset[str]:
+    return frozenset(map(_term, function_words(language)))
+
+
+class _Uses:
+    """Counts of words as they are written. Each distinct word is looked at only in the end."""
+
+    def __init__(self) -> None:
+        self._in_posts: Counter[str] = Counter()
+        self._in_comments: Counter[str] = Counter()
+        self._after_article: Counter[str] = Counter()
+        self._within_sentence: Counter[str] = Counter()
+
+    def add(self, post: Post) -> None:
+        texts: list[Post | Comment] = [post, *post.comments]
+        for text in texts:
+            prose = tuple(block for block in text.body if block.kind != "pre")
+            words = _BREAK.join(paragraphs(prose)).split()
+            (self._in_posts if text is post else self._in_comments).update(words)
+            capitals = [n for n, word in enumerate(words) if not word.islower() and n]
+            if text.language not in CAPITALISED_NOUNS:
+                # Only after a word in lower case, and so not in a heading or a title.
+                pairs = ((words[n - 1], words[n]) for n in capitals)
+                self._within_sentence.update([b for a, b in pairs if a.islower() and a.isalpha()])
+                continue
+            for n in (n for n in capitals if words[n - 1].isalpha()):
+                is_noun = _has_article(words[n - 2] if n > 1 else "", words[n - 1])
+                (self._after_article if is_noun else self._within_sentence)[words[n]] += 1
+
+    def by_term(self) -> tuple[dict[str, float], dict[str, float]]:
+        """The uses as a common word, and those as a name."""
+        as_word: dict[str, float] = defaultdict(float)
+        as_name: dict[str, float] = defaultdict(float)
+        for sums, counts, weight, is_lower in (
+            (as_word, self._in_posts, 1, True),
+            (as_word, self._in_comments, _WEAK, True),
+            (as_word, self._after_article, 1, False),
+            (as_name, self._within_sentence, 1, False),
+        ):
+            for word, count in counts.items():
+                if word.islower() == is_lower and (bare := word.rstrip(_CLOSING)).isalpha():
+                    term = bare.lower() if bare.isascii() else _term(bare)
+                    sums[term] += count * (_WEAK if is_lower and bare != word else weight)
+        return as_word, as_name
+
+
+@lru_cache(1 << 16)
+def _term(word: str) -> str:
+    return unaccented(fold(word))
 
 
 def _has_article(earlier: str, before: str) -> bool:
     is_adjective = before.islower() and before.endswith(("e", "en", "er", "es"))
-    if is_adjective and not FORMULA.fullmatch(before) and DETERMINER.fullmatch(earlier):
+    if is_adjective and _is_determiner(earlier) and not FORMULA.fullmatch(before):
         return True
-    return DETERMINER.fullmatch(before) is not None
+    return _is_determiner(before)
+
+
+@lru_cache(1 << 14)
+def _is_determiner(word: str) -> bool:
+    return DETERMINER.fullmatch(word) is not None

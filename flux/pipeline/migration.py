@@ -28,6 +28,7 @@ from flux.progress import Progress, silent
 from flux.store.database import is_corruption
 from flux.store.folder import DESCRIPTION, FORMAT, LOCK, MIGRATING, SERVE, CorpusFolder
 from flux.store.lock import exclusive
+from flux.store.pseudonym_key import note_key
 from flux.store.removals import enter_removals, list_removals
 
 log = logging.getLogger(__name__)
@@ -93,6 +94,7 @@ def _convert(corpus: CorpusFolder, engine: Engine, progress: Progress) -> Corpus
     note_old_comments(corpus)
     copy_decisions(corpus.path)
     list_removals(corpus)
+    note_key(corpus.path)
     had_readers = corpus.format == 1 or last_snapshot(corpus.path) or not corpus.is_unfinished()
     with atomic_write(corpus.path / MIGRATING) as stream:
         stream.write(_HAD_READERS if had_readers else b"")

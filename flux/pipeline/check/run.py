@@ -10,7 +10,6 @@ from flux.corpus.publication import current_snapshot
 from flux.corpus.snapshot import Snapshot
 from flux.engine import Engine
 from flux.errors import CorpusError, DamagedCorpus, UsageError
-from flux.export.pseudonyms import KEY_FILE
 from flux.files import remove_drafts
 from flux.pipeline.check.findings import REPAIR, Finding
 from flux.pipeline.check.repair import repair_corpus
@@ -20,6 +19,7 @@ from flux.pipeline.old_formats import last_snapshot
 from flux.progress import Progress, silent
 from flux.store.folder import DESCRIPTION, LOCK, CorpusFolder
 from flux.store.lock import exclusive
+from flux.store.pseudonym_key import KEY_FILE
 
 log = logging.getLogger(__name__)
 

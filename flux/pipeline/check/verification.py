@@ -12,7 +12,6 @@ from flux.corpus.publication import current_snapshot, lost_decisions
 from flux.corpus.snapshot import PUBLISHED, Snapshot
 from flux.engine import Engine
 from flux.errors import CorpusError, DamagedCorpus
-from flux.export.pseudonyms import KEY_FILE, Pseudonyms
 from flux.pipeline.check.findings import REPAIR, Finding
 from flux.pipeline.check.verify_outputs import (
     stray_folders,
@@ -26,6 +25,7 @@ from flux.pipeline.check.verify_shard import ShardHealth, verify_shard
 from flux.progress import Progress
 from flux.store.database import database_fault
 from flux.store.folder import CorpusFolder
+from flux.store.pseudonym_key import KEY_FILE, read_key
 from flux.store.removals import REMOVALS, read_removals, removals_in_state
 
 
@@ -125,11 +125,11 @@ def _own_files(corpus: CorpusFolder) -> Iterator[Finding]:
         except (FileNotFoundError, UnicodeError, RuleError):
             yield Finding(name, "is missing or garbled", "Copy your rule file there again.")
     readers: dict[str, Callable[[], object]] = {
-        KEY_FILE: partial(Pseudonyms.of, corpus),
+        KEY_FILE: partial(read_key, corpus.path),
         AUDIT: partial(read_audit, corpus.path),
     }
-    for name in (name for name in readers if (corpus.path / name).exists()):
+    for name, read in readers.items():
         try:
-            readers[name]()
+            read()
         except CorpusError as error:
             yield Finding(name, "cannot be read or rebuilt", str(error))

@@ -7,11 +7,23 @@ import pyarrow.parquet
 import pytest
 
 from extract.model import Drop, Node
+from flux.corpus.former_writers import FORMER_WRITERS
 from flux.errors import CorpusError, UsageError
 from flux.export.formats import FORMATS, export_corpus
-from flux.export.pseudonyms import KEY_FILE, Pseudonyms
-from tests.flux.export.corpora import MORNING, POSTS, comment, corpus_of, exported, post, records
-from tests.flux.export.real_comments import judge, precision_and_recall, threads
+from flux.export.pseudonyms import Pseudonyms
+from flux.store.pseudonym_key import FINGERPRINT_FILE, KEY_FILE, key_for_export
+from tests.flux.corpus.stored import published, store
+from tests.flux.export.corpora import (
+    GARDEN,
+    MORNING,
+    POSTS,
+    comment,
+    corpus_of,
+    exported,
+    post,
+    records,
+)
+from tests.flux.export.real_comments import judge_gold, precision_and_recall, threads
 from tests.support import flux
 
 PSEUDONYMS = Pseudonyms(b"k" * 32)
@@ -145,8 +157,78 @@ def test_wrong_lists_write_nothing(tmp_path, monkeypatch, options, cause):
     assert sorted(path.name for path in tmp_path.iterdir()) == ["c", "words"]
 
 
+def _texts(corpus):
+    found = records(corpus, pseudonymise=True, split_comments=True)
+    return [re.sub(r"user_\w{12}", "X", record["text"]) for record in found]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "expected"),
+    [
+        ("Isaura Tellmark", "as Isaura Tellmark said", "as X said"),
+        ("Isaura Tellmark", "Isaura's hat, Ms Tellmark, @isauratellmark", "X's hat, Ms X, @X"),
+        ("Céline", "I met Celine and CÉLINE", "I met X and X"),
+        ("MoritzMeyer", "ask Moritz or moritzmeyer", "ask X or X"),
+        ("王小明", "谢谢王小明的评论", "谢谢X的评论"),
+        ("Jean-Luc", "with Jean-Luc there", "with X there"),
+        ("Tom Waits", "I like Tom Jones. Tom sings.", "I like Tom Jones. Tom sings."),
+        ("Ann Cash", "a song by Johnny Cash", "a song by Johnny Cash"),
+        ("Will", "Will you? I will. Thanks Will!", "Will you? I will. Thanks X!"),
+    ],
+)
+@pytest.mark.parametrize("fate", ["kept", "dropped", "gone"])
+def test_a_writer_is_hidden_on_the_whole_blog(tmp_path, name, text, expected, fate):
+    naming = post(1, text, language="en")
+    elsewhere = post(3, text, language="en", blog=GARDEN)
+    thread = post(2, "x", comments=(comment(1, "x", author=name),))
+    thread = replace(thread, drop=Drop.SHORT) if fate == "dropped" else thread
+    corpus = corpus_of(tmp_path, [naming, thread, elsewhere])
+    if fate == "gone":
+        store(corpus, [naming, replace(thread, comments=())])
+    found = _texts(corpus)
+    assert expected in found
+    assert "@" in text or text in found  # on the other blog
+
+
+def test_a_name_that_has_left_is_kept_unreadable_and_outlasts_a_lost_file(tmp_path):
+    naming = post(1, "Isaura war da.")
+    thread = post(2, "x", comments=(comment(1, "x", author="Isaura Tellmark"),))
+    corpus = store(corpus_of(tmp_path, [naming, thread]), [naming, replace(thread, comments=())])
+    files = [file for file in tmp_path.rglob("*") if file.is_file()]
+    assert not [file for file in files if b"tellmark" in file.read_bytes().lower()]
+    (tmp_path / FORMER_WRITERS).unlink()
+    assert "X war da." in _texts(corpus)
+    published(corpus)
+    assert (tmp_path / FORMER_WRITERS).exists()
+
+
+def test_the_one_who_is_answered_is_hidden_whatever_stands_around():
+    thread = (
+        comment(1, "Die Sarah war da, die Sarah.", author="Sarah"),
+        comment(2, "Ach Sarah du Liebe", author="Jule", parent=1),
+    )
+    assert "Sarah" not in PSEUDONYMS.apply(post(1, comments=thread)).comments[1].text
+
+
+def test_a_misspelt_name_is_hidden():
+    thread = (comment(1, "x", author="Melissa"), comment(2, "So wie Mellisa meint.", author="Jo"))
+    found = PSEUDONYMS.apply(post(1, comments=thread)).comments
+    assert found[1].text == f"So wie {found[0].author} meint."
+
+
+def test_code_stays_whole_except_for_a_writers_own_name():
+    listing = '@app.route("/") @decorated rose = 0123456789 # by Anna Rose'
+    body = (
+        Node("pre", (listing,)),
+        Node("p", ('{"@type": 1} and @media, @Entity(x) or ', Node("code", ("@wraps",)))),
+    )
+    before = post(1, author="Anna Rose", body=body)
+    name = PSEUDONYMS.for_name("Anna Rose")
+    assert PSEUDONYMS.apply(before).text == before.text.replace("Anna Rose", name)
+
+
 def test_real_comments():
-    counts = sum(judge(threads()).values(), Counter())
+    counts = sum(judge_gold(threads()).values(), Counter())
     precision, recall = precision_and_recall(counts)
     assert counts["comments"] >= 300
     assert precision >= 0.93
@@ -219,7 +301,7 @@ def test_no_name_and_no_key_is_in_any_file(format, tmp_path):
     )
     dropped = post(2, "x", drop=Drop.SPAM, drop_detail="by Benedikt")
     corpus = corpus_of(tmp_path / "corpus", [leaky, dropped])
-    Pseudonyms.of(corpus)
+    key_for_export(corpus.path)
     secrets = f"annegret|quell|benedikt|{(corpus.path / KEY_FILE).read_text().strip()}"
 
     def written(name, **options):
@@ -273,3 +355,17 @@ def test_a_damaged_key_is_neither_used_nor_replaced(tmp_path):
     with pytest.raises(CorpusError, match="damaged"):
         exported(corpus, pseudonymise=True)
     assert (tmp_path / KEY_FILE).read_text() == "abcd"
+
+
+def test_a_lost_key_stops_the_export_until_it_is_restored_or_given_up(tmp_path):
+    corpus = corpus_of(tmp_path, POSTS)
+    first, key = exported(corpus, pseudonymise=True), (tmp_path / KEY_FILE).read_bytes()
+    (tmp_path / KEY_FILE).unlink()
+    with pytest.raises(CorpusError, match="is missing"):
+        exported(corpus, pseudonymise=True)
+    assert KEY_FILE in flux("check", tmp_path, expect=1).stdout
+    (tmp_path / KEY_FILE).write_bytes(key)
+    assert exported(corpus, pseudonymise=True) == first
+    (tmp_path / KEY_FILE).unlink()
+    (tmp_path / FINGERPRINT_FILE).unlink()
+    assert exported(corpus, pseudonymise=True) != first
