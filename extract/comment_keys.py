@@ -23,7 +23,7 @@ def comment_key(comment: Comment) -> str:
     """`c` and WordPress's number, or else `n` and a hash."""
     if comment.id:
         return f"c{comment.id}"
-    return comment.key or _hashed(comment)
+    return comment.key or hashed_key(comment)
 
 
 def comment_labels(comments: Iterable[Comment]) -> list[str]:
@@ -33,7 +33,7 @@ def comment_labels(comments: Iterable[Comment]) -> list[str]:
     for comment in comments:
         key = comment_key(comment)
         if comment.id and key in seen:  # a number that is taken names nothing
-            key = _hashed(comment)
+            key = hashed_key(comment)
         seen[key] += 1
         labels.append(key if seen[key] == 1 else f"{key}{seen[key]}")
     return labels
@@ -59,7 +59,8 @@ def letters(text: str) -> str:
     return _NO_LETTERS.sub("", normalize("NFKC", text).casefold())
 
 
-def _hashed(comment: Comment) -> str:
+def hashed_key(comment: Comment) -> str:
+    """The key that a comment has if its number is not known."""
     lines = [
         (not paragraph.is_quoted, letters(line))
         for paragraph in marked_paragraphs(comment.body)

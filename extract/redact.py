@@ -3,7 +3,7 @@
 import codecs
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -14,17 +14,32 @@ from lxml import etree
 from detect.address import split
 from detect.api import parse_api_url
 from detect.urls import classify, url_key
-from extract.body.convert import absolute
-from extract.lists.navigation import ENTRIES, entry_links
+from extract.body.convert import absolute, plain_text
+from extract.comment_keys import hashed_key
+from extract.lists.navigation import ENTRIES, entry_links, page_kind
 from extract.lists.rest import Item, number, read_items
 from extract.lists.syndication import entry_url, parse_xml
 from extract.markup.document import Document
 from extract.markup.tree import Element
+from extract.model import Comment, Post
 from extract.redact_comments import blank_comments, comment_number, widget_items
+from extract.redact_quotations import cut_quotations, may_quote, quotes_one_of
+from extract.rules import load_rules
 
 # What stays of an API record: enough for a list to keep its length, and for an update to know it.
 _STUB = ("id", "post", "link", "date_gmt", "modified_gmt")
 _MOST_MARKS = 100  # with more, a search for each costs as much as parsing
+# The ends of a removal's URL besides #comment-NUMBER: a comment's hashed key, and its opening.
+_HASHED_KEY = re.compile(r"#comment-(n[0-9a-f]+)$")
+_OPENING = re.compile(r"#opening-([0-9a-f]+)$")
+
+
+def is_comment_removal(url: str) -> bool:
+    return bool(comment_number(url) or _HASHED_KEY.search(url))
+
+
+def is_post_removal(url: str) -> bool:
+    return not (is_comment_removal(url) or _OPENING.search(url))
 
 
 @dataclass(frozen=True)
@@ -34,16 +49,51 @@ class Removed:
     keys: frozenset[str] = frozenset()
     ids: frozenset[int] = frozenset()
     comments: frozenset[int] = frozenset()
+    # The comments without a number: the URL key or the id of each one's post, and its own key.
+    unnumbered: frozenset[tuple[str | int, str]] = frozenset()
+    openings: frozenset[str] = frozenset()  # of removed comments: see `redact_quotations`
+    threads: frozenset[str | int] = frozenset()  # the posts that have lost a comment
+    rules: tuple[str, ...] = ()  # the user's extraction rules, which may be what finds comments
 
     @classmethod
-    def of(cls, removals: Mapping[str, int | None]) -> Self:
+    def of(cls, removals: Mapping[str, int | None], rules: Iterable[str] = ()) -> Self:
         """From URLs, each with the id of its post."""
-        posts = {url: post for url, post in removals.items() if not comment_number(url)}
+        posts = {url: post for url, post in removals.items() if is_post_removal(url)}
+        comments = [
+            (name, _HASHED_KEY.search(url))
+            for url in filter(is_comment_removal, removals)
+            for name in (url_key(url), removals[url])
+            if name
+        ]
         return cls(
             frozenset(map(url_key, posts)),
             frozenset(filter(None, posts.values())),
             frozenset(filter(None, map(comment_number, removals))),
+            frozenset((name, key[1]) for name, key in comments if key),
+            frozenset(found[1] for found in map(_OPENING.search, removals) if found),
+            frozenset(name for name, _ in comments),
+            tuple(rules),
         )
+
+    def has_comment(self, post: Post, comment: Comment) -> bool:
+        if comment.id in self.comments:
+            return True
+        if not self.unnumbered:
+            return False
+        keys = self.unnumbered_on(post.url or "", post.post_id)
+        return bool(keys) and hashed_key(comment) in keys
+
+    def unnumbered_on(self, url: str, post_id: int | None = None) -> set[str]:
+        """The keys of the removed comments without a number on the post that has this page."""
+        if not self.unnumbered:
+            return set()
+        permalink = classify(url, split(url).folder(0)).post_url or url
+        names = {url_key(url), url_key(permalink), post_id}
+        return {key for name, key in self.unnumbered if name in names}
+
+    def is_link_to_comment(self, link: str) -> bool:
+        """Whether a link leads to a removed comment, or to a comment on a removed post."""
+        return comment_number(link) is not None and self.is_target_of(link)
 
     def has_url(self, url: str) -> bool:
         """Whether this is the address of one of the posts, or of its parts, comments or feed."""
@@ -62,7 +112,9 @@ class Removed:
         if ("wp/v2" in url or "rest_route" in url) and parse_api_url(url):
             return bool(self._in_records.search(record))
         is_wide = b"<\0" in record[:4096]  # UTF-16
-        return is_wide or len(self._marks) > _MOST_MARKS or self.is_named_in(record)
+        if is_wide or self.unnumbered or len(self._marks) > _MOST_MARKS or self.is_named_in(record):
+            return True
+        return bool(self.openings) and may_quote(record, self.openings)
 
     def is_named_in(self, markup: bytes) -> bool:
         return any(text in markup and mark.search(markup) for text, mark in self._marks)
@@ -91,7 +143,7 @@ def _spellings(key: str) -> set[str]:
 
 def redact(url: str, content: bytes, content_type: str, removed: Removed) -> bytes | None:
     """`content` without the removed posts and comments; None if it is all theirs."""
-    if not (removed.keys or removed.comments):
+    if not (removed.keys or removed.comments or removed.unnumbered or removed.openings):
         return content
     if parse_api_url(url):
         return _redact_records(content, removed)
@@ -99,9 +151,20 @@ def redact(url: str, content: bytes, content_type: str, removed: Removed) -> byt
         return None
     if "html" not in content_type and (document := parse_xml(content)):
         items = document[0].iter("{*}item", "{*}entry")
-        unwanted = [item for item in items if any(map(removed.is_target_of, _addresses(item)))]
-        return _without(document[0], unwanted, "xml") if unwanted else content
+        unwanted = [item for item in items if _is_removed_entry(item, removed)]
+        _detach(unwanted)
+        return etree.tostring(document[0], encoding="utf-8") if unwanted else content
     return _redact_page(url, content, content_type, removed)
+
+
+def _is_removed_entry(item: Element, removed: Removed) -> bool:
+    if any(map(removed.is_target_of, _addresses(item))):
+        return True
+    # A comment whose page shows no number has one in the feed of comments.
+    if not (comment_number(entry_url(item)) and removed.unnumbered_on(entry_url(item))):
+        return False
+    texts = (plain_text(child.text or "") for child in item)
+    return any(quotes_one_of(text, removed.openings) for text in texts)
 
 
 def _addresses(item: Element) -> tuple[str, str]:
@@ -146,8 +209,20 @@ def _redact_page(url: str, content: bytes, content_type: str, removed: Removed) 
         if any(removed.has_url(target) for target in targets if target):
             unwanted = page.findall("body/*")
     unwanted += widget_items(page, lambda href: removed.is_target_of(absolute(href, url) or ""))
-    blanked = bool(removed.comments) and blank_comments(document, url, removed.comments)
-    return codecs.BOM_UTF8 + _without(page, unwanted, "html") if unwanted or blanked else content
+    rules = load_rules(removed.rules)
+    keys = removed.unnumbered_on(url, page_kind(document)[1])
+    blanked = blank_comments(document, url, rules, removed.comments, keys)
+    _detach(unwanted)
+    quoted = cut_quotations(
+        page,
+        url,
+        rules,
+        removed.openings,
+        lambda href: "#" in href and removed.is_link_to_comment(absolute(href, url) or ""),
+    )
+    if not (unwanted or blanked or quoted):
+        return content
+    return codecs.BOM_UTF8 + etree.tostring(page, encoding="utf-8", method="html")
 
 
 def _is_removed(entry: Element, url: str, removed: Removed) -> bool:
@@ -156,10 +231,7 @@ def _is_removed(entry: Element, url: str, removed: Removed) -> bool:
     return by_id or any(map(removed.has_url, entry_links(entry, url)))
 
 
-def _without(root: Element, unwanted: list[Element], method: str) -> bytes:
+def _detach(unwanted: list[Element]) -> None:
     for element in unwanted:
         if (parent := element.getparent()) is not None:
             parent.remove(element)
-    if method == "html":
-        return etree.tostring(root, encoding="utf-8", method="html")
-    return etree.tostring(root, encoding="utf-8")

@@ -2,19 +2,25 @@
 
 import json
 import re
-from collections.abc import Callable, Set
+from collections.abc import Callable, Iterator, Set
 from contextlib import suppress
+from dataclasses import replace
+from itertools import combinations, product
 from typing import Any
 
 from lxml import etree
 
+from extract.comment_keys import hashed_key, letters
+from extract.comment_template import Draft
+from extract.comments.read import draft_comments
 from extract.comments.thread import Thread
 from extract.fields.source import Source
 from extract.markup.document import Document
 from extract.markup.tree import Element
-from extract.rules import load_rules
+from extract.rules import RuleSet
 
 _FRAGMENT = re.compile(r"#(?:/schema/)?(?:li-|div-)?comment[-/](\d{1,18})$", re.ASCII | re.I)
+_MOST_WORDS = 8  # of a name with the words that a theme puts around it
 _WIDGET = re.compile(r"(?:recent|latest|last)[-_]?comments")
 
 
@@ -23,16 +29,27 @@ def comment_number(url: str) -> int | None:
     return int(found[1]) if (found := _FRAGMENT.search(url)) else None
 
 
-def blank_comments(document: Document, url: str, numbers: Set[int]) -> bool:
-    """Empty these comments in the document's own tree. Returns whether it held any."""
-    thread = Thread(Source(document, url, load_rules()))
-    marks = re.compile(rf"comm(?:ent)?[-_]?(?:id[-_])?(?:{'|'.join(map(str, numbers))})(?!\d)")
+def blank_comments(
+    document: Document, url: str, rules: RuleSet, numbers: Set[int], keys: Set[str]
+) -> bool:
+    """Empty the comments with these numbers or hashed keys, in the document's own tree.
+
+    Returns whether it held any.
+    """
+    if not (numbers or keys):
+        return False
+    source = Source(document, url, rules)
+    thread = Thread(source)
+    choices = "|".join(map(str, numbers)) or "(?!)"
+    marks = re.compile(rf"comm(?:ent)?[-_]?(?:id[-_])?(?:{choices})(?!\d)")
     unwanted = [
         element
         for element in thread.everything
         if thread.ids.get(element) in numbers or marks.search(element.get("id", ""))
     ]
-    others = {element for element, number in thread.ids.items() if number not in numbers}
+    by_key = set(_with_keys(source, thread, keys)) if keys else set()
+    unwanted += by_key
+    others = {element for element, number in thread.ids.items() if number not in numbers} - by_key
     around_others = {above for element in others for above in element.iterancestors()}
     before = [etree.tostring(element) for element in unwanted]
     for element in unwanted:
@@ -42,6 +59,46 @@ def blank_comments(document: Document, url: str, numbers: Set[int]) -> bool:
     found = before != [etree.tostring(element) for element in unwanted]
     scripts = document.root.iterfind(".//script[@type='application/ld+json']")
     return bool(sum(_prune_linked_data(script, numbers) for script in scripts)) or found
+
+
+def _with_keys(source: Source, thread: Thread, keys: Set[str]) -> Iterator[Element]:
+    """The elements of the comments that have these keys."""
+    drafts = draft_comments(source, thread)
+    has_all = len(drafts) == len(thread.ids)  # an element without a name or a text gives no draft
+    elements = iter(thread.ids)
+    for draft in drafts:
+        element = next((each for each in elements if has_all or _shows(each, draft, thread)), None)
+        if element is not None and not keys.isdisjoint(_possible_keys(draft)):
+            yield element
+
+
+def _shows(element: Element, draft: Draft, thread: Thread) -> bool:
+    """Whether the element itself, without its replies, has the draft's number or name and text."""
+    if draft.comment.id or thread.ids[element]:
+        return draft.comment.id == thread.ids[element]
+
+    def own_text(part: Element) -> str:
+        inner = (
+            ("" if each in thread.ids else own_text(each)) + (each.tail or "") for each in part
+        )
+        return (part.text or "") + "".join(inner)
+
+    following = element.getnext() if element.tag == "dt" else None
+    shown = letters(own_text(element) + ("" if following is None else own_text(following)))
+    words = [*draft.names[:1], *draft.comment.text.split()[:_MOST_WORDS]]
+    return bool(shown) and all(letters(word) in shown for word in words)
+
+
+def _possible_keys(draft: Draft) -> Iterator[str]:
+    """The keys that a comment can have, whatever the rest of the blog shows to be the theme's."""
+    authors = {""}
+    for words in (name.split()[:_MOST_WORDS] for name in draft.names):
+        spans = combinations(range(len(words) + 1), 2)
+        authors.update(" ".join(words[start:end]) for start, end in spans)
+    body = draft.comment.body
+    bodies = {body[start : len(body) - end] for start in range(3) for end in range(3)}
+    for author, part in product(authors | set(draft.names), filter(None, bodies) if body else [()]):
+        yield hashed_key(replace(draft.comment, author=author, body=part))
 
 
 def widget_items(page: Element, is_removed: Callable[[str], bool]) -> list[Element]:

@@ -19,8 +19,6 @@ from extract.markup.text import one_line, printable_url
 from extract.model import Post
 from extract.rules import RuleSet
 
-NOTE_PATH = "flux-note/posts-from-feed.xml"  # below the blog's address; it is never asked for
-
 _EXPLANATION = (
     "Written by flux, not sent by the blog: these posts are taken from their feed entries, since "
     "sample pages gave the same records. The values are those of listings, sitemap and samples."

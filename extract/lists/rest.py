@@ -22,9 +22,12 @@ from extract.rules import RuleSet
 
 Item = dict[str, Any]
 
-POST_FIELDS = (
+CORE_POST_FIELDS = (
     "id,date,date_gmt,modified,modified_gmt,link,slug,title,content,author,categories,tags,type"
 )
+# Yoast SEO and All in One SEO add a post's robots directives to its record.
+_SEO_FIELDS = ("yoast_head_json", "aioseo_head_json")
+POST_FIELDS = ",".join((CORE_POST_FIELDS, *(f"{name}.robots" for name in _SEO_FIELDS)))
 COMMENT_FIELDS = "id,post,parent,author_name,date,date_gmt,content,type"
 # A field of a post that holds ids, and the collection that has their names.
 NAMED = {"author": "users", "categories": "categories", "tags": "tags"}
@@ -87,6 +90,14 @@ def is_protected(item: Item) -> bool:
     return isinstance(item.get("content"), dict) and bool(item["content"].get("protected"))
 
 
+def robots_directives(item: Item) -> set[str] | None:
+    """What an SEO plugin tells robots about a post; None if its record does not say."""
+    heads = (item.get(name) for name in _SEO_FIELDS)
+    stated = [head["robots"] for head in heads if isinstance(head, dict) and "robots" in head]
+    values = [list(each.values()) if isinstance(each, dict) else each for each in stated]
+    return set(re.findall(r"[\w:-]+", str(values).lower())) if stated else None
+
+
 def read_post(item: Item, rules: RuleSet | None = None) -> ApiPost:
     link, markup = printable_url(rendered(item, "link")) or None, rendered(item, "content")
     post = Post(
@@ -106,6 +117,8 @@ def read_post(item: Item, rules: RuleSet | None = None) -> ApiPost:
     except Unreadable as error:
         drop = Drop.OVERSIZED if isinstance(error, Oversized) else Drop.UNREADABLE
         post = replace(post, drop=drop, drop_detail=str(error))
+    if "noindex" in (robots_directives(item) or ()):
+        post = replace(post, drop=Drop.OPTED_OUT, drop_detail="its record says noindex")
     given = {
         field: "api" for field in ("title", "date", "modified", "body") if getattr(post, field)
     }

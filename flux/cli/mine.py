@@ -53,6 +53,9 @@ def command(
     ] = None,
     endpoint: options.Endpoint = None,
     allow_private: options.AllowPrivate = False,
+    keep_tdm_reserved: Annotated[
+        bool, Option("--keep-tdm-reserved", help="Also mine pages reserved from data mining.")
+    ] = False,
     encoding: options.Encoding = None,
     max_pause: options.MaxPause = DEFAULT.max_pause,
     jobs: options.Jobs = None,
@@ -78,6 +81,7 @@ def command(
             entities=entities or (),
             endpoint=endpoint,
             allow_private=allow_private,
+            keep_tdm_reserved=keep_tdm_reserved,
             encoding=encoding,
             max_pause=max_pause,
             jobs=jobs,

@@ -6,7 +6,7 @@ import time
 from contextlib import closing
 from pathlib import Path
 
-from extract.lists.feed_posts import NOTE_PATH
+from extract.lists.notes import NOTES_FOLDER
 from flux.corpus.snapshot import StoredFile
 from flux.files import atomic_write
 from flux.store.database import connect, connect_in_memory
@@ -18,7 +18,7 @@ CREATE TABLE seeds AS SELECT url, outcome, detail FROM state.seeds;
 CREATE TABLE skips AS SELECT * FROM state.skips;
 CREATE TABLE blogs AS SELECT * FROM state.blogs ORDER BY key;
 CREATE TABLE traffic AS SELECT blog, count(*) AS requests, sum(size) AS size
-    FROM state.captures WHERE url NOT LIKE '%/{NOTE_PATH}' GROUP BY blog;
+    FROM state.captures WHERE url NOT LIKE '%/{NOTES_FOLDER}%' GROUP BY blog;
 CREATE INDEX traffic_by_blog ON traffic (blog);
 COMMIT
 """

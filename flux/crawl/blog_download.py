@@ -4,7 +4,7 @@ import logging
 import sqlite3
 import time
 
-from detect.api import WPCOM_HOST
+from detect.api import WPCOM_HOST, api_url
 from detect.urls import host_key
 from detect.verdict import Verdict
 from flux.crawl.api.check import check_api
@@ -21,6 +21,8 @@ from flux.net.session import Session
 from flux.responses.capture import Capture
 from flux.responses.failure import Failure, Reason
 from flux.responses.opt_out import TdmRule, read_opt_out, read_tdmrep, tdmrep_url
+from flux.responses.robots import Robots
+from flux.responses.status import GONE
 from flux.settings import Settings
 from flux.store.shard import Shard
 from flux.store.state import Blog, BlogState
@@ -46,6 +48,7 @@ async def visit_blog(
     is_due = started - (blog.last_full_check or 0) > FULL_CHECK_DAYS * 86_400
     full = is_due or not (blog.updating and state.complete)
     visit = Visit(session, blog, state, settings, journal.removed, full, journal.record)
+    visit.rereads = is_due and blog.updating
     blog.state, blog.reason, blog.detail = await _download_and_report(visit)
     if blog.reason:
         log.warning("%s: %s: %s", blog.url, blog.reason.replace("_", " "), blog.detail)
@@ -106,7 +109,8 @@ async def _download_blog(visit: Visit) -> None:
 
 async def _try_api(visit: Visit, fetcher: PostFetcher, detection: Verdict) -> Coverage:
     """Take the API route at the first of the API's addresses that answers."""
-    for root in _api_roots(visit, detection):
+    is_banned = await _is_api_banned(visit, detection)
+    for root in [] if is_banned else _api_roots(visit, detection):
         coverage = await ApiRoute(visit, fetcher, root).run()
         if coverage is Coverage.GUARDED:
             break
@@ -118,6 +122,19 @@ async def _try_api(visit: Visit, fetcher: PostFetcher, detection: Verdict) -> Co
         visit.blog.posts_stated = visit.blog.comments_stated = None
         visit.state.doubts.clear()
     return Coverage.NONE
+
+
+async def _is_api_banned(visit: Visit, detection: Verdict) -> bool:
+    """Whether robots.txt disallows the API at the address that the blog advertises.
+
+    Its other address would often be allowed, but the owner meant to close the API.
+    """
+    root = detection.api_root or f"{visit.blog.url}wp-json/"
+    if host_key(root) != host_key(visit.blog.url):
+        return False
+    robots = await visit.session.robots(visit.blog.url)
+    addresses = (root, api_url(root, "wp/v2/posts", per_page=1))
+    return isinstance(robots, Robots) and any(map(robots.refusal, addresses))
 
 
 async def _read_home_page(visit: Visit) -> HomePage:
@@ -143,6 +160,8 @@ async def _read_home_page(visit: Visit) -> HomePage:
     if opt_out.tdm_reserved and not visit.settings.keep_tdm_reserved:
         detail = "it reserves text and data mining; see --keep-tdm-reserved"
         raise VisitEnded(BlogState.OPTED_OUT, "tdm_reserved", detail)
+    if home.status in GONE and visit.state.themed and not marks.themed:
+        raise VisitEnded(BlogState.FAILED, *describe_miss(home))  # the blog has died
     visit.marks = marks
     if home.status == 200 and visit.state.themed and not visit.marks.themed:
         raise VisitEnded(BlogState.FAILED, "unreadable", "its home page is not WordPress's")

@@ -6,7 +6,7 @@ from pathlib import Path
 from detect.post_types import is_custom_type
 from detect.urls import url_key
 from extract.model import Drop
-from extract.redact_comments import comment_number
+from extract.redact import is_comment_removal, is_post_removal
 from flux.crawl.crawl_state import CrawlState, Shortfall
 from flux.crawl.post_lists import ComparedLists, ListName, compare_lists
 from flux.settings import Settings
@@ -31,23 +31,43 @@ def check_completeness(corpus_path: Path, number: int) -> None:
         stamps, settings = store.stamps(), corpus.settings
 
         def fingerprint(blog: Blog) -> str:
-            return repr((stamps.get(blog.url), str(blog.state), blog.last_visit))
+            removals = len(shard.state.removals(blog.key))
+            return f"{stamps.get(blog.url), str(blog.state), blog.last_visit}/{removals}"
 
         due = [blog for blog in shard.state.blogs() if blog.judged != fingerprint(blog)]
         if due:
             prepare_holdings(store)
         for blog in due:
             if blog.state != BlogState.REMOVED:
+                before = blog.completeness
                 _check_blog(blog, shard.state, holdings_of(store, blog.url), settings)
+                if _has_new_removals(blog.judged, fingerprint(blog)):
+                    _withhold_promotion(blog, before)
             blog.judged = fingerprint(blog)
             shard.state.save_blog(blog)
+
+
+def _has_new_removals(old_fingerprint: str | None, new_fingerprint: str) -> bool:
+    old, new = ((each or "").rpartition("/")[2] for each in (old_fingerprint, new_fingerprint))
+    return old.isdigit() and old != new
+
+
+def _withhold_promotion(blog: Blog, before: str | None) -> None:
+    """What was missing may have gone with a removed post, but only a visit can show that."""
+    if blog.completeness == Completeness.COMPLETE and before != Completeness.COMPLETE:
+        blog.completeness = Completeness.UNKNOWN
+        blog.completeness_reason = "it was not complete before a removal"
 
 
 def _check_blog(blog: Blog, stored: State, holdings: list[StoredPost], settings: Settings) -> None:
     """Set the blog's completeness, and tell its next visit which posts to fetch again."""
     state = CrawlState.load(stored.crawl_state(blog.key))
     lacking = CompletenessCheck(blog, state, holdings, settings).run(stored.removals(blog.key))
-    if blog.state != BlogState.WAITING and lacking != state.lacking.keys():
+    notes = ((post.key, state.pages.get(post.key)) for post in holdings if post.comments)
+    discussed = sorted(key for key, note in notes if note and not note.comments)
+    has_changed = lacking != state.lacking.keys() or discussed != state.discussed
+    if blog.state != BlogState.WAITING and has_changed:
+        state.discussed = discussed
         state.lacking = {url: state.lacking.get(url, 0) for url in sorted(lacking)}
         stored.save_crawl_state(blog.key, state.dump())
 
@@ -70,8 +90,9 @@ class CompletenessCheck:
         """
         blog, notes = self._blog, self._state.pages
         complete = [post for post in self._wanted_posts if post.is_complete]
-        missing = self._missing_posts(complete, removals)
-        removed_comments = Counter(url_key(url) for url in removals if comment_number(url))
+        removed_posts = {url: post for url, post in removals.items() if is_post_removal(url)}
+        missing = self._missing_posts(complete, removed_posts)
+        removed_comments = Counter(url_key(url) for url in removals if is_comment_removal(url))
         missing_comments = Counter(
             {post.key: post.comments_missing for post in complete if post.comments_missing}
         )
@@ -79,10 +100,11 @@ class CompletenessCheck:
 
         blog.posts_missing = len(missing)
         if blog.route in ("api", None):  # the API counts posts that it may not have named
-            unaccounted = (blog.posts_stated or 0) - len(complete) - len(removals)
+            unaccounted = (blog.posts_stated or 0) - len(complete) - len(removed_posts)
             blog.posts_missing = max(len(missing), unaccounted)
         blog.comments_missing = max(
-            sum(missing_comments.values()), self._comments_short_of_total(removals)
+            sum(missing_comments.values()),
+            self._comments_short_of_total(bool(removed_posts), removed_comments.total()),
         )
         if self._is_export:
             blog.checked_against = "export"
@@ -136,13 +158,16 @@ class CompletenessCheck:
             missing |= {post.key for post in self._wanted_posts if post.is_broken}
         return missing
 
-    def _comments_short_of_total(self, removals: dict[str, int | None]) -> int:
-        """How many more comments the blog states in all than are stored."""
-        # The comments of removed and opted-out posts are counted there, and are not missed.
-        if removals or any(post.flaw == Drop.OPTED_OUT for post in self._wanted_posts):
-            return 0
+    def _comments_short_of_total(self, has_removed_posts: bool, removed_comments: int) -> int:
+        """How many more comments the blog states in all than are stored or removed."""
+        stated = self._blog.comments_stated or 0
+        given = self._state.count_api_comments()
+        never_given = stated - given if "comments" in self._state.versions else 0
+        # The comments of removed and opted-out posts are counted there too, and are not missed.
+        if has_removed_posts or any(post.flaw == Drop.OPTED_OUT for post in self._wanted_posts):
+            return max(0, never_given)
         stored = sum(post.comments for post in self._all_posts if not post.gone)
-        return max(0, (self._blog.comments_stated or 0) - stored)
+        return max(0, stated - stored - removed_comments)
 
     def _is_unsure(self, key: str) -> bool:
         """Whether a page that may have more of this stored post failed to arrive whole."""

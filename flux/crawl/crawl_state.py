@@ -13,7 +13,7 @@ from typing import NamedTuple, Self
 
 from detect.api import parse_api_url
 from detect.urls import UrlKind, classify, url_key
-from extract.lists.feed_posts import NOTE_PATH
+from extract.lists.notes import FEED_NOTE
 
 
 class Shortfall(StrEnum):
@@ -41,6 +41,7 @@ class PageNote(NamedTuple):
     neighbours: Sequence[str] = ()  # the keys of the previous and the next post
     shortfall: str = ""
     from_feed: bool = False  # its feed entry stands in for its page, which was never fetched
+    noindex: bool = False  # the page says so
 
 
 @dataclass(slots=True)
@@ -68,6 +69,11 @@ class CrawlState:
     pages: dict[str, PageNote] = field(default_factory=dict)  # by URL key
     multipart: list[str] = field(default_factory=list)  # keys of posts with unlinked parts
 
+    api_states_noindex: bool = False  # a plugin adds the robots directives to each record
+    # The API's posts that no sitemap vouches for: the version at which each one's page was read.
+    pages_read_at: dict[str, str] = field(default_factory=dict)
+    discussed: list[str] = field(default_factory=list)  # keys of posts with unnumbered comments
+
     # The evidence for the blog's completeness: see post_lists.py.
     lists: dict[str, list[str]] = field(default_factory=dict)  # the keys that each list names
     whole_lists: list[str] = field(default_factory=list)  # those that were read to their end
@@ -84,7 +90,12 @@ class CrawlState:
 
     def present_ids(self) -> list[str]:
         """The ids of the posts, of any type, that the API last listed."""
-        return [key for name, ids in self.versions.items() if name != "comments" for key in ids]
+        return list(self.post_versions())
+
+    def post_versions(self) -> dict[str, str]:
+        """When each of these posts last changed, by its id."""
+        collections = (ids for name, ids in self.versions.items() if name != "comments")
+        return {key: version for ids in collections for key, version in ids.items()}
 
     def present_links(self) -> list[str]:
         """The permalinks of the posts that the API last listed."""
@@ -106,7 +117,7 @@ class CrawlState:
             self.named.clear()
         place = classify(url, blog)
         keys = {url_key(url), url_key(place.post_url or url)}
-        if place.kind == UrlKind.FEED or url.endswith(NOTE_PATH):
+        if place.kind == UrlKind.FEED or url.endswith(FEED_NOTE):
             keys.update(key for key, note in self.pages.items() if note.from_feed)
         for key in keys:
             if key in self.pages:

@@ -1,5 +1,6 @@
 """What a blog's home page shows of the whole blog."""
 
+import re
 from typing import NamedTuple, Self
 
 from detect.response import examine
@@ -11,6 +12,12 @@ from flux.crawl.visit import Section, Visit
 from flux.responses.capture import Capture
 from flux.responses.opt_out import OptOut, read_opt_out
 
+# How the plugins that can set noindex on a single post sign a page, in its comments or scripts.
+_SEO_PLUGIN = re.compile(
+    rb"Yoast SEO|Yoast WordPress SEO|All in One SEO|Rank Math|rank-math-schema|The SEO Framework"
+    rb"|wp-seopress|slim-seo-schema|Squirrly SEO|SmartCrawl"
+)
+
 
 class HomePage(NamedTuple):
     """The facts from the home page that the routes need, kept without its large tree."""
@@ -21,6 +28,7 @@ class HomePage(NamedTuple):
     posts: dict[int, str]  # those that it shows, by id
     translations: dict[str, str]  # the home page of each other language
     opt_out: OptOut
+    has_seo_plugin: bool
 
     @classmethod
     def of(cls, home: Capture, page: Document, blog: str) -> Self:
@@ -31,6 +39,7 @@ class HomePage(NamedTuple):
             navigation.numbered_entries(page, home.url, blog),
             navigation.translations(page, home.url),
             read_opt_out(home, page),
+            bool(_SEO_PLUGIN.search(home.body.partition(b"</head>")[0])),
         )
 
     def editions(self, visit: Visit) -> list[Section]:

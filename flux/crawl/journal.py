@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from detect.urls import blog_key
 from extract.redact import Removed
 from flux.responses.capture import Capture
-from flux.store.erase import redacted
+from flux.store.erase import redacted, removed_from
 from flux.store.shard import Shard
 from flux.warc.reader import DamagedRecord
 
@@ -44,7 +44,7 @@ class ShardJournal:
         """File what follows under `blog`, and recall only responses with ids above `since`."""
         self._blog = blog
         self._since = since
-        self.removed = Removed.of(self._shard.state.removals(blog_key(blog)) if blog else {})
+        self.removed = removed_from(self._shard, blog_key(blog)) if blog else Removed()
         self.requests = 0
 
     def recall(self, method: str, url: str) -> Capture | None:

@@ -86,6 +86,9 @@ def compare_lists(state: CrawlState, settings: Settings) -> ComparedLists:
     whole = set(state.whole_lists)
     mentions = Counter(key for keys in lists.values() for key in keys)
 
+    if ListName.SITEMAP in lists:  # it is right to leave out a post that says noindex
+        lists[ListName.SITEMAP] |= {key for key, note in notes.items() if note.noindex}
+
     served = set(from_api)  # posts that exist, as far as their own pages tell
     absent: set[str] = set()  # URLs where the blog has nothing
     non_posts: set[str] = set()  # pages, attachments and unwanted types

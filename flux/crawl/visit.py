@@ -72,6 +72,7 @@ class Visit:
     removed: Removed
     full: bool  # a full check: every list is read to its end, whatever earlier visits found
     archive: Callable[[Capture], None]  # stores a record that flux has written itself
+    rereads: bool = False  # a full check that is due or asked for: it also looks for silent edits
     marks: PageMarks = field(default_factory=PageMarks)  # of the home page
     tdm_rules: tuple[TdmRule, ...] = ()
     skips: dict[str, Skip] = field(default_factory=dict)
@@ -90,8 +91,9 @@ class Visit:
         *,
         limit: int = MAX_BODY,
         optional: bool = False,
+        not_to: str | None = None,
     ) -> Capture | Failure:
-        """Request a URL, following redirects within the blog.
+        """Request a URL, following redirects within the blog, but `not_to` one URL.
 
         Raises `VisitEnded` at the page limit, and if the host is down or refuses flux. The visit
         can do without an `optional` request, so a challenge there neither ends it nor pauses the
@@ -105,7 +107,7 @@ class Visit:
             url,
             headers=headers,
             limit=limit,
-            follow=lambda target: belongs_to(target, self.blog.url),
+            follow=lambda target: belongs_to(target, self.blog.url) and target != not_to,
             control=self.blog.url if optional else "",
         )
         if isinstance(answer, Capture):

@@ -10,14 +10,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from typing import NamedTuple
 
 from detect.post_types import is_wanted
 from extract.lists.rest import Item, number
 from extract.lists.syndication import read_time
 from extract.markup.tree import Element
+from extract.model import Drop
 from flux.errors import UsageError
 from flux.inputs import wxr
 from flux.inputs.typed_markup import to_markup
+from flux.options import LARGEST
 from seeds.typed_urls import BadUrl, parse_url
 
 WITHOUT_ID = "id_missing_or_repeated"  # the one reason for which public text is left out
@@ -26,7 +29,31 @@ _CONTENT = "{http://purl.org/rss/1.0/modules/content/}encoded"
 _TAXONOMIES = {"category": "category", "post_tag": "post_tag", "tag": "post_tag"}
 # Plugins and editors keep private notes as comments of other types.
 _COMMENT_TYPES = ("comment", "pingback", "trackback")
-_FOR_SUBSCRIBERS = re.compile(r"<!-- wp:(?:jetpack/paywall|premium-content/)")
+# The blocks and shortcodes with which Jetpack and membership plugins close a part of a post.
+_FOR_SUBSCRIBERS = re.compile(
+    r"<!-- wp:(?:jetpack/paywall|premium-content/)"
+    r"|\[/(?:restrict|s2If|membership|mepr-active|members_access|wcm_restrict|swpm_protected)\]"
+)
+# The meta fields that close a whole post, each with a pattern for the values that do.
+_CLOSING_FIELDS = {
+    "_jetpack_newsletter_access": (Drop.PROTECTED, "^(?!everybody$)."),
+    "_members_access_role": (Drop.PROTECTED, "."),
+    "_is_paid": (Drop.PROTECTED, "^(?:1|on)$"),
+    "rcp_access_level": (Drop.PROTECTED, "^[1-9]"),
+    "patreon-level": (Drop.PROTECTED, "[1-9]"),
+    "_yoast_wpseo_meta-robots-noindex": (Drop.OPTED_OUT, "^1$"),
+    "rank_math_robots": (Drop.OPTED_OUT, '"noindex"'),
+    "_aioseop_noindex": (Drop.OPTED_OUT, "^on$"),
+    "_seopress_robots_index": (Drop.OPTED_OUT, "^yes$"),
+    "_genesis_noindex": (Drop.OPTED_OUT, "^1$"),
+    "jetpack_seo_noindex": (Drop.OPTED_OUT, "^1$"),
+}
+# The reasons to skip an item that also withdraw what the corpus has of it.
+_WITHDRAWN_AS = {
+    "not_published": Drop.GONE,
+    "protected": Drop.PROTECTED,
+    "opted_out": Drop.OPTED_OUT,
+}
 _ADDRESS = re.compile(r"[^\s@]+@[^\s@]+\.\w+|\d{1,3}(?:\.\d{1,3}){3}")
 
 
@@ -39,6 +66,15 @@ class ExportedBlog:
     time: datetime | None = None
     authors: dict[str, str] = field(default_factory=dict)  # display names, by login
     patterns: dict[str, str] = field(default_factory=dict)  # the markup of synced patterns, by id
+    last_comment: int = 0  # the highest id of any comment
+
+
+class ExportedPost(NamedTuple):
+    """The records for one item of an export."""
+
+    standing: Item  # see `flux.posts.withdrawals.Standing`; it holds only numbers
+    post: Item | None = None  # None if it is not public
+    comments: Sequence[Item] = ()
 
 
 def read_blog(name: str, elements: Iterable[Element]) -> ExportedBlog:
@@ -52,6 +88,9 @@ def read_blog(name: str, elements: Iterable[Element]) -> ExportedBlog:
         elif tag == "item" and wxr.field(element, "post_type") == "wp_block":
             if wxr.field(element, "status") == "publish":
                 blog.patterns[wxr.field(element, "post_id")] = element.findtext(_CONTENT) or ""
+        elif tag == "item":
+            ids = (number(wxr.field(each, "comment_id")) for each in element.iterfind("{*}comment"))
+            blog.last_comment = max([blog.last_comment, *filter(None, ids)])
         elif element.text and element.text.strip():
             texts[tag] = element.text.strip()
     try:
@@ -68,8 +107,11 @@ def public_records(
     elements: Iterable[Element],
     left_out: Counter[str],
     post_types: Sequence[str],
-) -> Iterator[tuple[Item, list[Item]]]:
-    """Each published post with its approved comments. `left_out` counts the others by reason."""
+) -> Iterator[ExportedPost]:
+    """Each published post with its approved comments, and the ids of the posts that are not public.
+
+    `left_out` counts what is skipped, by reason.
+    """
     # None is taken from the start, so that a missing id counts like a repeated one.
     post_ids: set[int | None] = {None}
     comment_ids: set[int | None] = {None}
@@ -78,6 +120,9 @@ def public_records(
         reason = _objection_to_post(item, post_types) or _claim_id(post_ids, item, "post_id")
         if reason:
             left_out.update({reason: 1, "comment_without_post": len(thread)})
+            identifier = number(wxr.field(item, "post_id"))
+            if reason in _WITHDRAWN_AS and identifier not in post_ids:
+                yield ExportedPost({"id": identifier, "drop": _WITHDRAWN_AS[reason]})
             continue
         post, kept = _post(item, blog), []
         for comment in thread:
@@ -86,7 +131,19 @@ def public_records(
                 left_out[reason] += 1
             else:
                 kept.append(_comment(comment, post["id"]))
-        yield post, kept
+        yield ExportedPost(_standing(post["id"], thread, blog), post, kept)
+
+
+def _standing(post_id: int, thread: list[Element], blog: ExportedBlog) -> Item:
+    """Which comments a post has. WordPress exports no spam, so absence counts as well.
+
+    It does not count in an export without any comments, which may have been made so on purpose,
+    nor beyond the last comment of one whose time is unknown.
+    """
+    approved = (each for each in thread if wxr.field(each, "comment_approved") == "1")
+    ids = filter(None, (number(wxr.field(each, "comment_id")) for each in approved))
+    up_to = LARGEST if blog.time and blog.last_comment else blog.last_comment
+    return {"id": post_id, "comments": list(ids), "up_to": up_to}
 
 
 def last_change(records: Iterable[Item]) -> datetime:
@@ -106,8 +163,13 @@ def _objection_to_post(item: Element, post_types: Sequence[str]) -> str | None:
         return f"type_{re.sub(r'[^a-z0-9_-]', '', kind)[:20] or 'unknown'}"
     if wxr.field(item, "status") != "publish":
         return "not_published"
-    for_subscribers = _FOR_SUBSCRIBERS.search(item.findtext(_CONTENT) or "")
-    return "protected" if wxr.field(item, "post_password") or for_subscribers else None
+    if wxr.field(item, "post_password") or _FOR_SUBSCRIBERS.search(item.findtext(_CONTENT) or ""):
+        return Drop.PROTECTED.value
+    for meta in item.iterfind("{*}postmeta"):
+        closing = _CLOSING_FIELDS.get(wxr.field(meta, "meta_key"))
+        if closing and re.search(closing[1], wxr.field(meta, "meta_value")):
+            return closing[0].value
+    return None
 
 
 def _objection_to_comment(comment: Element) -> str | None:

@@ -10,21 +10,22 @@ from flux.engine import Engine
 from flux.mine.hosts import domain_of, host_of
 from flux.mine.part import MinedFile
 from flux.mine.trust import Trust
+from flux.mine.wishes import Wishes
 
 log = logging.getLogger(__name__)
 
 
 def quotas(
-    parts: Sequence[MinedFile], share: float, trust: Trust, engine: Engine
+    parts: Sequence[MinedFile], share: float, trust: Trust, wishes: Wishes, engine: Engine
 ) -> dict[MinedFile, dict[str, int]]:
     """For each file, how many pages of each capped domain it may keep. Earlier files win."""
     totals: Counter[str] = Counter()
-    for counts in engine.map(partial(_count, trust=trust), parts):
+    for counts in engine.map(partial(_count, trust=trust, wishes=wishes), parts):
         totals.update(counts)
     most = largest_quota(totals.values(), share)
     left = {domain: most for domain, pages in totals.items() if pages > most}
     allowed = {}
-    counted = engine.map(partial(_count, trust=trust, only=set(left)), parts)
+    counted = engine.map(partial(_count, trust=trust, wishes=wishes, only=set(left)), parts)
     for part, counts in zip(parts, counted, strict=True):
         allowed[part] = {domain: min(pages, left[domain]) for domain, pages in counts.items()}
         for domain, pages in allowed[part].items():
@@ -51,11 +52,14 @@ def largest_quota(sizes: Collection[int], share: float) -> int:
     return bisect_right(range(1, max(sizes) + 1), share + 1e-12, key=share_at)
 
 
-def _count(part: MinedFile, trust: Trust, only: set[str] | None = None) -> Counter[str]:
+def _count(
+    part: MinedFile, trust: Trust, wishes: Wishes, only: set[str] | None = None
+) -> Counter[str]:
     passes = trust.test()
-    domains = (
-        domain_of(host_of(url))
-        for url, [found] in part.pages("structured")
-        if found["quads"] and passes(url)
-    )
-    return Counter(domain for domain in domains if only is None or domain in only)
+    with wishes.test() as may_mine:
+        domains = (
+            domain_of(host_of(url))
+            for url, [found] in part.pages("structured")
+            if found["quads"] and passes(url) and may_mine(url)
+        )
+        return Counter(domain for domain in domains if only is None or domain in only)

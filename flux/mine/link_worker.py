@@ -19,6 +19,7 @@ from flux.mine.hosts import domain_of, host_of
 from flux.mine.mined_page import MinedPage
 from flux.mine.part import MinedFile
 from flux.mine.plugins import Worker
+from flux.mine.wishes import Wishes
 from flux.warc.reader import is_url
 
 LEVELS = ("page", "host", "domain")
@@ -51,15 +52,18 @@ def share_path(part: MinedFile, level: str, kind: str) -> Path:
     return part.path(f"{level}-{kind}.parquet")
 
 
-def write_shares(part: MinedFile) -> None:
+def write_shares(part: MinedFile, wishes: Wishes) -> None:
     """Write the nodes and edges of one file. No node repeats within a row group."""
-    if part.is_done(STEP, basis := part.basis("links")):
+    basis = part.basis("links") + wishes.basis
+    if part.is_done(STEP, basis):
         return
     part.begin(STEP)
     with ExitStack() as stack:
         shares = [Share(part, level, stack) for level in LEVELS]
+        may_mine = stack.enter_context(wishes.test())
         for url, [links] in part.pages("links"):
-            if source := _nodes(url):
+            source = _nodes(url)
+            if source and may_mine(url):
                 targets = list(filter(None, map(_nodes, links)))
                 for level, share in enumerate(shares):
                     share.add(source[level], [target[level] for target in targets])

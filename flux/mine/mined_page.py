@@ -7,7 +7,7 @@ from functools import cached_property
 from urllib.parse import urljoin
 
 from detect.api import parse_api_url
-from extract.lists.rest import read_items, rendered
+from extract.lists.rest import read_items, rendered, robots_directives
 from extract.markup.decode import decode
 from extract.markup.tree import Element, parse
 from flux.responses.capture import Capture
@@ -19,7 +19,9 @@ _HTML_START = re.compile(rb"<(?:!doctype html|html|head|body)\b", re.IGNORECASE)
 class MinedPage:
     """One response. All workers share it, so none may change its tree."""
 
-    def __init__(self, capture: Capture, blog: str | None = None) -> None:
+    def __init__(
+        self, capture: Capture, blog: str | None = None, *, is_opted_out: bool = False
+    ) -> None:
         self.url = capture.url
         self.status = capture.status
         self.truncated = capture.truncated is not None
@@ -28,6 +30,7 @@ class MinedPage:
         self.time = capture.time
         self._capture = capture
         self.api_blog = blog  # for a post out of an answer of the REST API
+        self.is_opted_out = is_opted_out  # no worker gets such a page
 
     @cached_property
     def media_type(self) -> str:
@@ -67,10 +70,14 @@ def pages_in(capture: Capture) -> Iterator[MinedPage]:
     A corpus that was built through the API holds no other HTML of its posts.
     """
     yield MinedPage(capture)
-    if lists_posts(capture.url) and (request := parse_api_url(capture.url)):
-        for item in read_items(capture.body) or ():
-            if is_url(link := rendered(item, "link")):
-                body = f"<html><body>{rendered(item, 'content')}".encode(errors="ignore")
-                headers = (("Content-Type", "text/html; charset=utf-8"),)
-                link = link.encode(errors="ignore").decode()
-                yield MinedPage(replace(capture, url=link, headers=headers, body=body), request[0])
+    request = parse_api_url(capture.url) if lists_posts(capture.url) else None
+    if request is None:
+        return
+    for item in read_items(capture.body) or ():
+        link = rendered(item, "link").encode(errors="ignore").decode()
+        if is_url(link):
+            body = f"<html><body>{rendered(item, 'content')}".encode(errors="ignore")
+            headers = (("Content-Type", "text/html; charset=utf-8"),)
+            post = replace(capture, url=link, headers=headers, body=body)
+            says_noindex = "noindex" in (robots_directives(item) or ())
+            yield MinedPage(post, request[0], is_opted_out=says_noindex)

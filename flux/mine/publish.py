@@ -9,6 +9,7 @@ from flux.lines import json_line
 from flux.mine.counts import Tally
 from flux.mine.part import MinedFile, digest, packed
 from flux.mine.trust import Trust
+from flux.mine.wishes import Wishes
 
 Pages = Iterator[tuple[str, list[Any]]]
 
@@ -19,6 +20,7 @@ class MiningJob:
 
     part: MinedFile
     trust: Trust
+    wishes: Wishes
     clean: bool = False
     entities: tuple[str, ...] = ()
     quota: Mapping[str, int] = field(default_factory=dict)  # pages, for capped domains
@@ -36,7 +38,7 @@ def publish(job: MiningJob, publishers: Mapping[str, Publisher]) -> None:
     part = job.part
     for worker, write in publishers.items():
         choices = (job.clean, job.entities, job.quota) if worker == "structured" else None
-        basis = digest((part.basis(worker), job.trust.basis, choices))
+        basis = digest((part.basis(worker), job.trust.basis, job.wishes.basis, choices))
         if not part.is_done(step := step_of(worker), basis):
             part.begin(step)
             tally = Tally()
@@ -57,8 +59,11 @@ def write_rows(worker: str, job: MiningJob, pages: Pages, tally: Tally) -> list[
 
 def _trusted(worker: str, job: MiningJob, tally: Tally) -> Pages:
     passes = job.trust.test()
-    for url, rows in job.part.pages(worker):
-        if passes(url):
-            yield url, rows
-        else:
-            tally.add(f"worker {worker}", "low_rank")
+    with job.wishes.test() as may_mine:
+        for url, rows in job.part.pages(worker):
+            if not may_mine(url):
+                tally.add(f"worker {worker}", "opted_out_elsewhere")
+            elif not passes(url):
+                tally.add(f"worker {worker}", "low_rank")
+            else:
+                yield url, rows

@@ -29,6 +29,7 @@ from flux.mine.scan import scan
 from flux.mine.structured import describe_quads, write_quads
 from flux.mine.table_worker import describe_tables, write_tables
 from flux.mine.trust import Trust, trust_by_rank
+from flux.mine.wishes import Wishes
 from flux.net.pauses import Paused, Pauses, RefusedAlone
 from flux.progress import Progress, silent
 from flux.settings import Settings
@@ -54,6 +55,7 @@ def mine_archives(
     entities: Sequence[str] = (),
     endpoint: str | None = None,
     allow_private: bool = False,
+    keep_tdm_reserved: bool = False,
     encoding: str | None = None,
     max_pause: float = _MAX_PAUSE,
     jobs: int | None = 1,
@@ -81,7 +83,8 @@ def mine_archives(
         parts = [MinedFile(as_file(source, folder / "work"), folder) for source in found]
         engine.workers_for(sum(part.is_large for part in parts))
         run = _Run(parts, folder, chosen, engine, progress)
-        run.scan(allow_private, Pauses(folder / "work" / "pauses.json", max_pause))
+        pauses = Pauses(folder / "work" / "pauses.json", max_pause)
+        run.scan(allow_private, keep_tdm_reserved, pauses)
         graphs = run.link() if "links" in chosen else {}
         run.publish(filters)
         report = run.merge(filters) | graphs
@@ -91,12 +94,20 @@ def mine_archives(
 
 
 def _read(
-    part: MinedFile, workers: Sequence[tuple[Worker, str]], allow_private: bool, pauses: Pauses
+    part: MinedFile,
+    workers: Sequence[tuple[Worker, str]],
+    allow_private: bool,
+    keep_tdm_reserved: bool,
+    pauses: Pauses,
 ) -> None:
     require_shared(part.folder)
-    scan(part, workers, allow_private=allow_private, pauses=pauses)
-    if any(worker.name == "links" for worker, _ in workers):
-        link_worker.write_shares(part)
+    scan(
+        part,
+        workers,
+        allow_private=allow_private,
+        keep_tdm_reserved=keep_tdm_reserved,
+        pauses=pauses,
+    )
 
 
 class _Run:
@@ -115,12 +126,20 @@ class _Run:
         }
         self._failed: dict[str, str] = {}
         self._paused: list[Paused] = []
+        self._wishes = Wishes()
 
-    def scan(self, allow_private: bool, pauses: Pauses) -> None:
+    def scan(self, allow_private: bool, keep_tdm_reserved: bool, pauses: Pauses) -> None:
         pauses.begin_run()
         signed = [(worker, digest(worker.signature())) for worker in self._workers.values()]
-        task = partial(_read, workers=signed, allow_private=allow_private, pauses=pauses)
+        task = partial(
+            _read,
+            workers=signed,
+            allow_private=allow_private,
+            keep_tdm_reserved=keep_tdm_reserved,
+            pauses=pauses,
+        )
         self._each("Reading archives", task, self._parts)
+        self._wishes = Wishes.gather(self._parts, self._folder)
 
     def require_no_pause(self) -> None:
         if self._paused:
@@ -130,6 +149,7 @@ class _Run:
     def link(self) -> dict[str, Any]:
         from flux.mine.graph import merge_graph  # loads NumPy and Arrow
 
+        self._each("Linking", partial(link_worker.write_shares, wishes=self._wishes), self._parts)
         graphs = {}
         for done, level in enumerate(link_worker.LEVELS, 1):
             graphs[level] = merge_graph(level, self._parts, self._folder)
@@ -139,9 +159,11 @@ class _Run:
     def publish(self, filters: Filters) -> None:
         rank, share = filters.min_rank, filters.max_domain_share
         trust = Trust() if rank is None else trust_by_rank(self._folder, rank)
-        allowed = quotas(self._parts, share, trust, self._engine) if share else {}
+        allowed = quotas(self._parts, share, trust, self._wishes, self._engine) if share else {}
         jobs = [
-            MiningJob(part, trust, filters.clean, filters.entities, allowed.get(part, {}))
+            MiningJob(
+                part, trust, self._wishes, filters.clean, filters.entities, allowed.get(part, {})
+            )
             for part in self._parts
         ]
         self._each("Writing", partial(publish, publishers=self._publishers), jobs)

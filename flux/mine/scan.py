@@ -10,6 +10,7 @@ from pathlib import Path
 from extract.markup.tree import Unreadable
 from flux.errors import FluxError
 from flux.inputs.archive_lists import open_archive
+from flux.mine import wishes
 from flux.mine.counts import Tally
 from flux.mine.mined_page import MinedPage, lists_posts, pages_in
 from flux.mine.part import MinedFile, digest, packed, page_line
@@ -24,17 +25,24 @@ _WARNINGS = 3  # of each kind for one file; the rest is only counted
 
 
 def scan(
-    part: MinedFile, workers: Sequence[tuple[Worker, str]], *, allow_private: bool, pauses: Pauses
+    part: MinedFile,
+    workers: Sequence[tuple[Worker, str]],
+    *,
+    allow_private: bool,
+    keep_tdm_reserved: bool,
+    pauses: Pauses,
 ) -> None:
     """Run those workers, each given with its signature, that have not finished this file."""
     file = None if is_url(part.source) else Path(part.source).stat()
-    state = (FLUX_VERSION, file and (file.st_size, file.st_mtime_ns))
+    state = (FLUX_VERSION, file and (file.st_size, file.st_mtime_ns), keep_tdm_reserved)
     bases = {worker: digest((state, signature)) for worker, signature in workers}
     due = [worker for worker, basis in bases.items() if not part.is_done(worker.name, basis)]
     if not due and part.is_done("read", digest(state)):
         return
-    reader = _PageReader(part.source, due)
     with ExitStack() as stack:
+        part.begin("read")
+        noted = stack.enter_context(packed(part.rows_path(wishes.STEP), 1))
+        reader = _PageReader(part.source, due, noted, keep_tdm_reserved)
         miners = []
         for worker in due:
             part.begin(worker.name)
@@ -44,7 +52,7 @@ def scan(
         for page in reader.pages(allow_private, pauses):
             for miner in miners:
                 miner.mine(page)
-    part.finish("read", digest(state), [], reader.tally)
+    part.finish("read", digest(state), [part.rows_path(wishes.STEP)], reader.tally)
     for miner in miners:
         name = miner.worker.name
         part.finish(name, bases[miner.worker], [part.rows_path(name)], miner.tally)
@@ -53,22 +61,38 @@ def scan(
 class _PageReader:
     """Its counts do not depend on the workers, so that runs with other ones agree."""
 
-    def __init__(self, source: str, workers: Sequence[Worker]) -> None:
+    def __init__(
+        self,
+        source: str,
+        workers: Sequence[Worker],
+        noted_wishes: gzip.GzipFile,
+        keep_tdm_reserved: bool,
+    ) -> None:
         self.tally = Tally()
         self._source = source
         self._workers = workers
+        self._noted_wishes = noted_wishes
+        self._keep_tdm_reserved = keep_tdm_reserved
 
     def pages(self, allow_private: bool, pauses: Pauses) -> Iterator[MinedPage]:
         with open_archive(self._source, allow_private=allow_private, pauses=pauses) as stream:
             for capture in read_captures(stream, self._skip, accept=self._accept):
-                yield from pages_in(capture)
+                is_closed, stated = wishes.read_wishes(
+                    capture, keep_tdm_reserved=self._keep_tdm_reserved
+                )
+                if stated:
+                    self._noted_wishes.write(page_line(capture.url, stated))
+                for page in pages_in(capture):
+                    page.is_opted_out |= is_closed
+                    yield page
         if self.tally.count("input", "damaged") and not self.tally.count("input", "responses"):
             raise FluxError(f"{self._source} is no WARC or ARC file, or is damaged throughout.")
 
     def _accept(self, url: str, media_type: str) -> bool:
         self.tally.add("input", "responses")
         wanted = (worker.reads(media_type.partition(",")[0]) for worker in self._workers)
-        return not media_type or any(wanted) or lists_posts(url)
+        may_state_wishes = "html" in media_type or url.endswith(wishes.TDMREP_PATH)
+        return not media_type or may_state_wishes or any(wanted) or lists_posts(url)
 
     def _skip(self, reason: str, detail: str) -> None:
         self.tally.add("input", reason)
@@ -88,6 +112,8 @@ class _Miner:
             return
         if page.status != 200 or not page.body:
             self.tally.add(self._group, "no_content")
+        elif page.is_opted_out:
+            self.tally.add(self._group, "opted_out")
         elif not self.worker.matches(page):
             self.tally.add(self._group, "no_match")
         else:

@@ -24,6 +24,10 @@ ControlRequest = Callable[[], Awaitable[object]]
 _HOSTS_FOR_A_BAN = 3  # that must refuse in a row before their platform counts as refusing
 
 
+class PauseBegan(Exception):
+    """The platform is paused, and the request was not to wait for the end of that."""
+
+
 class PlatformHosts:
     """The hosts of one platform that this process is crawling.
 
@@ -92,7 +96,12 @@ class RefusalHandler:
             self.set_platform(target, WORDPRESS_COM)
 
     async def send(
-        self, target: RequestTarget, attempt: Attempt, control: ControlRequest | None = None
+        self,
+        target: RequestTarget,
+        attempt: Attempt,
+        control: ControlRequest | None = None,
+        *,
+        waits: bool = True,
     ) -> Capture | Failure:
         """Repeat `attempt` until its answer is about the target itself. Raises `Paused`.
 
@@ -103,6 +112,8 @@ class RefusalHandler:
         is_service = target.origin in self._services
         control_was_sent = False
         while True:
+            if not waits and self._pauses.is_paused(self._pause_name(target)):
+                raise PauseBegan
             may_send = partial(waiter.may_send, self._pause_name(target))
             with waiter:
                 while not may_send():

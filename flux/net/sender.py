@@ -125,7 +125,8 @@ class Sender:
         self, request: Request, crawl_delay: float, control: ControlRequest | None = None
     ) -> Capture | Failure:
         attempt = partial(self._attempt, request, crawl_delay)
-        return await self.refusals.send(request.target, attempt, control)
+        waits = request.waits_out_pauses
+        return await self.refusals.send(request.target, attempt, control, waits=waits)
 
     async def _attempt(
         self, request: Request, crawl_delay: float, may_send: Callable[[], bool]

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import Self
 
+from flux.net.refusal_handler import PauseBegan
 from flux.net.refusals import is_overloaded
 from flux.net.sender import Sender
 from flux.net.target import RequestTarget, parse_target
@@ -40,6 +41,7 @@ class CachedRobots:
 
     robots: Robots | None = None
     time: datetime = _NEVER
+    is_in_doubt: bool = False  # it was refused, which may have been the start of a ban
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
 
 
@@ -111,13 +113,40 @@ class Session:
         recalled = self._recall(request)
         if recalled:
             return recalled
-        robots = await self._rules(request.target)
+        answer = await self._send_if_allowed(request)
+        cached = self._robots.get(request.target.origin)
+        is_served = isinstance(answer, Capture) and answer.status < 400
+        if cached and cached.is_in_doubt and is_served:  # so there is no ban, or no longer
+            await self._ask_again(request.target.origin, cached)
+            robots = await self._rules(request.target)
+            refusal = robots if isinstance(robots, Failure) else robots.refusal(request.target.url)
+            return refusal or answer
+        return answer
+
+    async def _send_if_allowed(self, request: Request) -> Answer:
+        target = request.target
+        robots = await self._rules(target)
         if isinstance(robots, Failure):
             return robots
-        disallowed = robots.refusal(request.target.url)
+        disallowed = robots.refusal(target.url)
         if disallowed:
             return disallowed
-        return await self._send_with_retries(request, robots.crawl_delay)
+        cached = self._robots.get(target.origin)
+        if not (cached and cached.is_in_doubt):
+            return await self._send_with_retries(request, robots.crawl_delay)
+        try:
+            return await self._send_with_retries(replace(request, waits_out_pauses=False))
+        except PauseBegan:
+            await self._ask_again(target.origin, cached)
+            return await self._send_if_allowed(request)
+
+    async def _ask_again(self, origin: str, cached: CachedRobots) -> None:
+        """Ask once more for a robots.txt that was refused. The second answer stands."""
+        async with cached.lock:
+            if cached.is_in_doubt:
+                cached.robots, cached.time = None, _NEVER
+                await self._refresh_robots(origin, cached)
+                cached.is_in_doubt = False
 
     def _recall(self, request: Request) -> Capture | None:
         """The journal's response, unless that was a transient fault."""
@@ -159,12 +188,13 @@ class Session:
             self._unreachable[origin] = robots  # older rules, if there are any, stay in force
         else:
             cached.robots = robots
+            cached.is_in_doubt = isinstance(answer, Capture) and answer.status == 403
             cached.time = answer.time if isinstance(answer, Capture) else datetime.now(UTC)
 
     async def _fetch_robots_hop(self, target: RequestTarget) -> Answer:
         request = Request(target, limit=MAX_SIZE)
         answer: Answer | None = self._recall(request)
-        if not isinstance(answer, Capture) or is_stale(answer.time):
+        if not isinstance(answer, Capture) or is_stale(answer.time) or answer.status == 403:
             answer = await self._send_with_retries(request)
         if isinstance(answer, Capture) and answer.truncated == "length":
             return answer  # RFC 9309 has the first part of an oversized file count

@@ -45,6 +45,7 @@ class Request:
     limit: int = MAX_BODY  # bytes of the body, before and after decompression
     least_time: float = 0.0  # seconds that it is given even if the time-out is shorter
     control: str = ""  # of an optional request: a URL that its host is known to serve
+    waits_out_pauses: bool = True  # else it raises `PauseBegan`
 
     @property
     def is_ranged(self) -> bool:

@@ -8,17 +8,18 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from detect.api import api_url
-from extract.lists.rest import Item
 from flux.batches import batches
 from flux.inputs.export_records import (
     WITHOUT_ID,
     ExportedBlog,
+    ExportedPost,
     last_change,
     public_records,
     read_blog,
 )
 from flux.inputs.wxr import read_exports
 from flux.pipeline.intake import count_losses
+from flux.posts.withdrawals import STANDING_ROUTE
 from flux.responses.capture import Capture
 from flux.store.filing import file_capture
 from flux.store.folder import CorpusFolder
@@ -52,7 +53,7 @@ def add_export(corpus: CorpusFolder, path: Path, name: str, blogs: list[Exported
 
 
 def _captures(
-    blog: ExportedBlog, records: Iterable[tuple[Item, list[Item]]], exported: datetime
+    blog: ExportedBlog, records: Iterable[ExportedPost], exported: datetime
 ) -> Iterator[tuple[Capture, int]]:
     """Each with the number of its records. The URL says that no server was asked."""
 
@@ -68,11 +69,13 @@ def _captures(
 
     yield capture("", {"name": blog.title}, exported), 0
     for batch in batches(records, _POSTS_A_CAPTURE):
-        posts = [post for post, _ in batch]
-        comments = [comment for _, thread in batch for comment in thread]
+        posts = [each.post for each in batch if each.post]
+        comments = [comment for each in batch for comment in each.comments]
         # A file that was added to by hand is younger than it says.
         changed = last_change([*posts, *comments])
         time = changed if exported < changed < datetime.now(UTC) else exported
-        yield capture("wp/v2/posts", posts, time), len(posts)
+        yield capture(STANDING_ROUTE, [each.standing for each in batch], time), 0
+        if posts:
+            yield capture("wp/v2/posts", posts, time), len(posts)
         for some in batches(comments, _COMMENTS_A_CAPTURE):
             yield capture("wp/v2/comments", some, time), len(some)

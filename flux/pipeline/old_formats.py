@@ -24,6 +24,7 @@ from flux.corpus.texts.facets import FACETS
 from flux.crawl.crawl_state import CrawlState
 from flux.files import draft_of
 from flux.lines import printable
+from flux.pipeline.uploads import move_exports_out
 from flux.store import state
 from flux.store.database import connect, connect_immutable, is_corruption
 from flux.store.folder import FORMAT, CorpusFolder
@@ -66,6 +67,7 @@ def convert_own_files(corpus: CorpusFolder) -> None:
     """Rename the makers' columns whose names flux now uses, and delete format 1's leftovers."""
     if (decisions := decisions_of(corpus)) != read_decisions(corpus.path):
         write_decisions(corpus.path, decisions)
+    move_exports_out(corpus.path)
     # A removal would not reach the text in these caches.
     for leftover in [*corpus.path.glob("posts/*.report"), corpus.path / "state/update-started"]:
         leftover.unlink(missing_ok=True)

@@ -1,19 +1,22 @@
 """What `flux remove` takes out for each target, and which other posts have the same text."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from sqlite3 import Row
 
 from detect.urls import belongs_to, host_key, url_key
-from extract.model import Post
-from extract.redact_comments import comment_number
+from extract.comment_keys import comment_key, shared_key
+from extract.model import Comment, Post
+from extract.redact import is_comment_removal, is_post_removal
+from extract.redact_quotations import opening_of
 from flux.corpus.decisions import Scope, read_decisions
 from flux.corpus.snapshot import Snapshot
 from flux.corpus.targets import CorpusTarget, TargetName, Targets, UnknownTarget
-from flux.errors import UnfinishedCorpus, UsageError
+from flux.errors import UnfinishedCorpus
 from flux.posts.merge import post_identifier
 from flux.store.folder import CorpusFolder
+from flux.store.posts import PostStore
 from flux.store.removals import Removal, read_removals
 
 
@@ -26,6 +29,16 @@ class RemovalTarget:
     about: str  # enough to recognise it by
     removal: Removal
     post: Post | None = None  # None if it has gone already
+    comments: Sequence[Comment] = ()  # those that go
+
+    def removals(self) -> set[Removal]:
+        """Its own, and one for the opening of each comment, by which quotations are found."""
+        page = self.removal.url.partition("#")[0]
+        openings = filter(None, (opening_of(comment.text) for comment in self.comments))
+        return {
+            self.removal,
+            *(Removal(self.removal.blog, f"{page}#opening-{o}") for o in openings),
+        }
 
     def __str__(self) -> str:
         return f"{self.kind} {self.url} ({self.about})"
@@ -45,11 +58,6 @@ class RemovalFinder:
     def find(self, text: str) -> list[RemovalTarget]:
         """What is removed already counts too, so that an interrupted removal can be repeated."""
         name = TargetName.parse(text)
-        if name.comment and not name.comment.startswith("c"):
-            raise UsageError(
-                f"{text} has no number in its blog, so later downloads could not be kept free "
-                "of it. Remove its post."
-            )
         try:
             return [self._removal_of(target) for target in self._targets.find(name)]
         except UnknownTarget:
@@ -83,12 +91,21 @@ class RemovalFinder:
     def _removal_of(self, target: CorpusTarget) -> RemovalTarget:
         if not target.post:
             return self._of_blog(target.blog)
-        whole = _of_post(target.post)
+        whole = _of_post(self._extracted(target.post))
         if not target.comment_key:
             return whole
-        removal = whole.removal._replace(url=f"{whole.url}#comment-{target.comment_key[1:]}")
+        removal = whole.removal._replace(url=whole.url + _fragment(target.comment_key))
         about = f"by {target.comment.author or 'nobody named'}" if target.comment else "excluded"
-        return RemovalTarget("comment", removal.url, about, removal, target.post)
+        going = [each for each in whole.comments if comment_key(each) == target.comment_key]
+        return RemovalTarget("comment", removal.url, about, removal, target.post, going)
+
+    def _extracted(self, post: Post) -> Post:
+        """The post with its excluded comments too, which only the writer still has."""
+        shard = self._corpus.shard_of(post.blog or "")
+        if "comments" not in post.corrected or not self._corpus.has_posts(shard):
+            return post
+        with PostStore(self._corpus.posts_path(shard)) as store:
+            return store.extracted(post.id or "") or post
 
     def _of_blog(self, blog: str) -> RemovalTarget:
         query = "total(posts), total(comments) FROM tallies WHERE blog = ?"
@@ -102,10 +119,16 @@ class RemovalFinder:
                 yield from catalogue.execute(f"SELECT {query}", (blog,)).fetchall()
 
 
+def _fragment(key: str) -> str:
+    """The end of the URL under which a comment's removal is listed. Its repetitions share it."""
+    return f"#comment-{key[1:] if key.startswith('c') else shared_key(key)}"
+
+
 def _names(name: TargetName, removal: Removal) -> bool:
     """Whether `name` is that of a post or comment that was removed before."""
-    comment = comment_number(removal.url)
-    if removal.url == removal.blog or name.comment != (None if comment is None else f"c{comment}"):
+    if name.comment and not removal.url.endswith(_fragment(name.comment)):
+        return False
+    if not name.comment and (removal.url == removal.blog or not is_post_removal(removal.url)):
         return False
     if name.url is None:
         numbers = (removal.post_id, None)  # the id came from the URL until the number was known
@@ -120,9 +143,9 @@ def _of_post(post: Post) -> RemovalTarget:
     if not host_key(url) or url_key(url) == url_key(blog):  # which would not tell it from others
         url = f"{blog}?p={post.post_id}"
     about = f"“{post.title or 'no title'}”, comments: {len(post.comments):,}"
-    return RemovalTarget("post", url, about, Removal(blog, url, post.post_id), post)
+    return RemovalTarget("post", url, about, Removal(blog, url, post.post_id), post, post.comments)
 
 
 def _of_earlier(removal: Removal) -> RemovalTarget:
-    kind: Scope = "comment" if comment_number(removal.url) else "post"
+    kind: Scope = "comment" if is_comment_removal(removal.url) else "post"
     return RemovalTarget(kind, removal.url, "removed before", removal)

@@ -6,11 +6,13 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack, closing, suppress
 from dataclasses import replace
+from datetime import UTC, datetime
 
 from detect.urls import blog_key
+from extract.comment_keys import comment_key
 from extract.redact import Removed
 from flux.corpus.census import Census, take_census
-from flux.corpus.decisions import read_decisions, write_decisions
+from flux.corpus.decisions import Decision, read_decisions, write_decisions
 from flux.corpus.publication import has_older_snapshots
 from flux.corpus.reading import open_snapshot
 from flux.corpus.tei_files import ledger_path
@@ -21,6 +23,7 @@ from flux.files import delete_file
 from flux.lines import printable
 from flux.pipeline.finishing import finish_offline
 from flux.pipeline.removal_targets import RemovalFinder, RemovalTarget
+from flux.pipeline.uploads import discard_uploaded_texts
 from flux.pipeline.workspace import hold
 from flux.progress import Progress, silent
 from flux.store.database import database_fault
@@ -55,18 +58,27 @@ def remove_from_corpus(
         if with_copies:
             found, copies = found + copies, []
         _require_readable(corpus, found)
-        traces = _trace(corpus, [target.removal for target in found])
+        traces = _trace(corpus, [each for target in found for each in target.removals()])
+        _require_erasable(corpus, found)
+        successors = _successors(copies)
         if not dry_run:
+            _exclude(corpus, successors)
+            decisions = read_decisions(corpus.path)
             _erase(corpus, found, traces)
             finish_offline(corpus, engine, progress)
-            _verify(corpus, found)
+            if staying := _still_there(corpus, found):
+                write_decisions(corpus.path, decisions)  # a failed removal undoes no exclusion
+                finish_offline(corpus, engine, progress)
+                raise FluxError(
+                    f"The {staying} cannot be told from the rest of its page, and stays."
+                )
         for target in found:
             on_target(printable(str(target)))
         for copy in copies:
             log.warning(
-                "The %s has the same text and stays, so it can be kept in place of what is "
-                "removed. Remove it too, by its URL or with --with-copies.",
+                "The %s has the same text and %s. To erase it too, use its URL or --with-copies.",
                 copy,
+                "is excluded from the outputs" if copy in successors else "stays",
             )
     return take_census(corpus)
 
@@ -83,6 +95,36 @@ def _find(
         return found, finder.copies(found)
 
 
+def _successors(copies: list[RemovalTarget]) -> list[RemovalTarget]:
+    """The copies that were dropped in favour of something removed, and would be kept instead."""
+    staying = {copy.post.id for copy in copies if copy.post}
+    return [
+        copy
+        for copy in copies
+        if copy.post and copy.post.duplicate_of and copy.post.duplicate_of not in staying
+    ]
+
+
+def _exclude(corpus: CorpusFolder, copies: list[RemovalTarget]) -> None:
+    """Exclude the copies. They are not erased, since one may be the true original."""
+    exclusions = [
+        Decision(
+            time=f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}",
+            action="exclude",
+            scope="post",
+            target=copy.post.id or "",
+            url=copy.url,
+            blog=blog_key(copy.removal.blog),
+            why="a copy of a removed post",
+        )
+        for copy in copies
+        if copy.post
+    ]
+    if exclusions:
+        corpus.mark_unfinished()
+        write_decisions(corpus.path, [*read_decisions(corpus.path), *exclusions])
+
+
 def _require_readable(corpus: CorpusFolder, found: list[RemovalTarget]) -> None:
     """Raise unless publishing can read all that it needs, so that no removal stops halfway."""
     corpus.rule_texts()
@@ -92,6 +134,18 @@ def _require_readable(corpus: CorpusFolder, found: list[RemovalTarget]) -> None:
             if path.exists() and (fault := database_fault(path, quick=True)):
                 cause = f"posts/{path.name} {fault}, so nothing was removed"
                 raise DamagedCorpus(corpus.path, cause)
+
+
+def _require_erasable(corpus: CorpusFolder, found: list[RemovalTarget]) -> None:
+    """Raise unless each comment without a number can be found in the archived pages."""
+    for target in found:
+        if target.kind == "comment" and any(not comment.id for comment in target.comments):
+            [traces] = _trace(corpus, [target.removal]).values()
+            if not traces.entries:
+                raise FluxError(
+                    f"The {target} cannot be told from the rest of its page, so nothing was "
+                    "removed. Remove its post."
+                )
 
 
 def _trace(corpus: CorpusFolder, removals: list[Removal]) -> dict[str, Traces]:
@@ -109,7 +163,7 @@ def _trace(corpus: CorpusFolder, removals: list[Removal]) -> dict[str, Traces]:
                 going |= shard.state.removals(blog.key)
             if url in going:
                 blog = replace(blog, state=BlogState.REMOVED)
-            traces[url] = find_traces(shard, blog, Removed.of(going))
+            traces[url] = find_traces(shard, blog, Removed.of(going, corpus.rule_texts()))
             if damaged := traces[url].damaged:
                 cause = f"{damaged[0].place} cannot be read, so nothing was removed"
                 raise DamagedCorpus(corpus.path, cause)
@@ -119,11 +173,13 @@ def _trace(corpus: CorpusFolder, removals: list[Removal]) -> dict[str, Traces]:
 def _erase(corpus: CorpusFolder, found: list[RemovalTarget], traces: dict[str, Traces]) -> None:
     """List the removals, then erase them. After a kill, the next run completes what is listed."""
     corpus.mark_unfinished()
-    _forget_decisions(corpus, found)
-    write_removals(corpus, read_removals(corpus) | {target.removal for target in found})
+    discard_uploaded_texts(corpus.path)
+    removals = {each for target in found for each in target.removals()}
+    write_removals(corpus, read_removals(corpus) | removals)
+    _forget_decisions(corpus, found)  # only now, when the list keeps out what they excluded
     with Shards(corpus) as shards:
-        for target in found:
-            target.removal.enter(shards.of(target.removal.blog).state)
+        for removal in removals:
+            removal.enter(shards.of(removal.blog).state)
         for url, of_blog in traces.items():
             shard = shards.of(url)
             blog = shard.state.blog(url)
@@ -135,18 +191,26 @@ def _forget_decisions(corpus: CorpusFolder, found: list[RemovalTarget]) -> None:
     """Delete the decisions on what is removed, since one can hold a name or a title."""
     going = {(target.kind, target.url) for target in found}
     blogs = {blog_key(url) for kind, url in going if kind == "blog"}
+    comments = {
+        f"{target.post.id}_{comment_key(comment)}"
+        for target in found
+        for comment in target.comments
+        if target.post
+    }
     decisions = read_decisions(corpus.path)
     staying = [
         each
         for each in decisions
         if each.blog not in blogs
+        and each.target not in comments
         and going.isdisjoint({(each.scope, each.url), ("post", each.url.partition("#")[0])})
     ]
     if staying != decisions:
         write_decisions(corpus.path, staying)
 
 
-def _verify(corpus: CorpusFolder, found: list[RemovalTarget]) -> None:
+def _still_there(corpus: CorpusFolder, found: list[RemovalTarget]) -> RemovalTarget | None:
+    """A target that readers still see, if there is one."""
     if has_older_snapshots(corpus):
         log.warning(
             "A reader still has the state before the removal open, so its files in published/ "
@@ -159,9 +223,8 @@ def _verify(corpus: CorpusFolder, found: list[RemovalTarget]) -> None:
             now = snapshot.get(before.id or "", corpus.shard_of(target.removal.blog))
             if now is None:  # also if the ledger of the TEI files was lost
                 delete_file(corpus.path / tei_path(before))
-            elif target.kind == "post" or any(
-                target.url.endswith(f"#comment-{comment.id}") for comment in now.comments
+            elif target.kind == "post" or not set(map(comment_key, now.comments)).isdisjoint(
+                map(comment_key, target.comments)
             ):
-                raise FluxError(
-                    f"The {target} cannot be told from the rest of its page, and stays."
-                )
+                return target
+    return None

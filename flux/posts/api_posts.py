@@ -81,7 +81,8 @@ def read_answer(
     if not match:
         return
     collection = match[1]
-    is_requested_type = params.get("_fields") == rest.POST_FIELDS  # as flux asks for custom types
+    # This is how flux asks for custom types.
+    is_requested_type = params.get("_fields", "").startswith(rest.CORE_POST_FIELDS)
     if collection not in _CORE_COLLECTIONS and not is_requested_type:
         return
     items = rest.read_items(capture.body) if capture.status == 200 else None

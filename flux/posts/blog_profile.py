@@ -1,5 +1,6 @@
 """What merging must know of the whole blog, and which posts to merge again when that changes."""
 
+import math
 import re
 from collections.abc import Sequence, Set
 from typing import NamedTuple
@@ -46,6 +47,7 @@ SELECT time, capture FROM readings WHERE page = :home AND (time, capture) > (
     WHERE pieces.blog = :blog AND kind = '{PostsListed.__name__}'
     ORDER BY time DESC, capture DESC
 ) ORDER BY time, capture LIMIT 1"""
+_STATUSES = "SELECT time, capture, status FROM readings WHERE page = :page ORDER BY time, capture"
 
 
 class Profile(NamedTuple):
@@ -58,6 +60,7 @@ class Profile(NamedTuple):
     comments_lost: bool
     habits: Habits
     has_co_authors: bool
+    outages: list[tuple[float, float]]  # from when until when its home page was gone
 
 
 class BlogContext:
@@ -78,6 +81,7 @@ class BlogContext:
             comments_lost=CommentsLost() in pieces.all_of(CommentsLost),
             habits=learnt_habits(pieces),
             has_co_authors=HasCoAuthors() in pieces.all_of(HasCoAuthors),
+            outages=_outages(self._history(self.blog)),
         )
         visits = pieces.execute(_FIRST_VISIT_AFTER_API, home=pieces.hashed(url_key(self.blog)))
         self._after_api = tuple(next(visits, _NEVER))
@@ -93,7 +97,7 @@ class BlogContext:
             renamed = {key for key, _ in old_names.items() ^ self.names.items()}
             pieces.mark_pending(outlines.naming(renamed))
 
-        removed = self.removed.keys | self.removed.ids
+        removed = self.removed.keys | self.removed.ids | self.removed.threads
         old_removed: Set[Key] = pieces.remember("removed", removed) or set()
         pieces.mark_pending(pieces.hashed(key) for key in removed ^ old_removed)
 
@@ -118,18 +122,45 @@ class BlogContext:
         """A page's statuses, 200 or gone, in the visits since the API last answered."""
         if self._after_api == _NEVER:
             return []
-        query = (
-            "SELECT time, capture, status FROM readings WHERE page = :page ORDER BY time, capture"
-        )
-        rows = self._pieces.execute(query, page=self._pieces.hashed(url_key(url or "")))
         return [
             status
-            for time, capture, status in rows
-            if (time, capture) >= self._after_api and status in (200, *GONE)
+            for time, capture, status in self._history(url or "")
+            if (time, capture) >= self._after_api
+            and (status == 200 or (status in GONE and not self._was_down(time)))
         ]
+
+    def is_missing_with_its_blog(self, key: str) -> bool:
+        """Whether a page was missing only while the whole blog was, which withdraws nothing."""
+        if not self.profile.outages:
+            return False
+        rows = self._pieces.execute(_STATUSES, page=self._pieces.hashed(key))
+        while_up = [status for time, _, status in rows if not self._was_down(time)]
+        return not while_up or while_up[-1] == 200
+
+    def _was_down(self, time: float) -> bool:
+        return any(start <= time < end for start, end in self.profile.outages)
+
+    def _history(self, url: str) -> list[tuple[float, int, int]]:
+        """The time, the id and the status of each capture of a page, the oldest first."""
+        return list(self._pieces.execute(_STATUSES, page=self._pieces.hashed(url_key(url))))
 
     def stored(self, identifier: str) -> Post | None:
         return self._pieces.store.extracted(identifier)
+
+
+def _outages(home_page: list[tuple[float, int, int]]) -> list[tuple[float, float]]:
+    """The periods in which a home page that had been served was missing."""
+    outages: list[tuple[float, float]] = []
+    is_up = False
+    for time, _, status in home_page:
+        if status in GONE and is_up:
+            outages.append((time, math.inf))
+            is_up = False
+        elif status == 200 and not is_up:
+            if outages:
+                outages[-1] = (outages[-1][0], time)
+            is_up = True
+    return outages
 
 
 def _names(pieces: PieceStore) -> dict[str, str]:

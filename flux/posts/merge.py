@@ -11,16 +11,17 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from detect.urls import blog_key, url_key
-from extract.comment_keys import with_keys
+from extract.comment_keys import letters, with_keys
 from extract.lists.feed_posts import OF_THE_BLOG
 from extract.lists.rest import ApiPost
 from extract.lists.syndication import FeedEntry
-from extract.model import Drop, Post
+from extract.model import Comment, Drop, Post
 from flux.posts.api_posts import Absent, ApiComments, ApiPosts
 from flux.posts.blog_profile import BlogContext
 from flux.posts.feed import FeedPost, page_from_feed, with_feed
 from flux.posts.html_posts import HtmlPosts, Miss, PostPage, unique_comments
 from flux.posts.salvage import Lost, Salvage
+from flux.posts.withdrawals import Withdrawals
 from flux.responses.opt_out import is_reserved
 from flux.responses.status import GONE
 from flux.store.state import Skip
@@ -73,7 +74,8 @@ def merge(values: Iterable[object], context: BlogContext) -> Merged:
 
     skips += records.skips({post.post_id for post in posts.values()}, context.blog)
     wanted = (post for post in posts.values() if not _is_removed(post, context))
-    finished = [_with_blog(_with_comments(post, sources), context) for post in wanted]
+    discussed = (_with_comments(post, sources, context) for post in wanted)
+    finished = [_with_blog(sources.withdrawals.applied_to(post), context) for post in discussed]
     return Merged(finished, skips, list(records.name_keys()))
 
 
@@ -88,11 +90,15 @@ class _Sources:
     def __init__(self, values: Sequence[object], context: BlogContext) -> None:
         self.records, self.pages = ApiPosts(), HtmlPosts()
         self.salvage = Salvage(context.stored, comments_lost=context.profile.comments_lost)
+        self.withdrawals = Withdrawals()
         self.feed: dict[str, FeedEntry] = {}
         self.still_shown: set[int | None] = set()  # posts whose page came after the API lost them
         for value in values:
             if isinstance(value, FeedPost):
                 value = page_from_feed(value, values)
+            self.withdrawals.add(value)
+            if isinstance(value, Miss) and context.is_missing_with_its_blog(value.key):
+                continue
             if isinstance(value, ApiPost | ApiComments | Absent):
                 self.records.add(value)
             elif isinstance(value, PostPage | Miss):
@@ -111,16 +117,37 @@ def _is_removed(post: Post, context: BlogContext) -> bool:
     return post.post_id in context.removed.ids or context.removed.has_url(post.url or "")
 
 
-def _with_comments(post: Post, sources: _Sources) -> Post:
-    """The post with the API's comments added to its page's, and without the deleted ones."""
+def _with_comments(post: Post, sources: _Sources, context: BlogContext) -> Post:
+    """The post with the API's comments added to its page's, and without deleted or removed ones."""
     records, comments = sources.records, post.comments
     from_api = [*records.comments_on(post.post_id), *sources.salvage.comments_on(post)]
+    if not _is_without_page(post) and 200 in context.statuses_after_api(post.url):
+        from_api = _as_last_shown(from_api, post)
     if from_api:
         # A comment without an id cannot be matched with the API's, and would be there twice.
         from_page = [comment for comment in comments if comment.id]
         comments = unique_comments(from_api + from_page)
     comments = tuple(c for c in comments if c.id not in records.deleted_comments)
-    return replace(post, comments=with_keys(comments))
+    kept = (c for c in with_keys(comments) if not context.removed.has_comment(post, c))
+    return replace(post, comments=tuple(kept))
+
+
+def _as_last_shown(from_api: list[Comment], page: Post) -> list[Comment]:
+    """The comments of an API that has closed, without those edited or deleted on the page since."""
+    shown = {comment.id: comment for comment in page.comments}
+    if page.comments_stated is None:
+        shows_all = any(shown)  # a page without comments may load them by a script
+    else:
+        shows_all = len(shown) >= page.comments_stated and None not in shown
+
+    def still_holds(comment: Comment) -> bool:
+        if comment.id not in shown:
+            return not shows_all
+        now = shown[comment.id]
+        is_same_author = now.author is None or now.author == comment.author
+        return is_same_author and letters(now.text) in ("", letters(comment.text))
+
+    return list(filter(still_holds, from_api))
 
 
 def _with_blog(post: Post, context: BlogContext) -> Post:
@@ -228,6 +255,8 @@ def _with_page(post: Post, page: Post | None, sources: _Sources, context: BlogCo
         post = replace(post, gone=True)
     if page is None:
         return post
+    if "opt_out" in page.rules:  # it says noindex, and was dropped for another reason too
+        return replace(post, drop=Drop.OPTED_OUT, drop_detail="the page says noindex")
     is_gone_only_from_api = post.gone and not page.gone and post.post_id in sources.still_shown
     is_newer = (
         200 in context.statuses_after_api(page.url)
@@ -239,7 +268,7 @@ def _with_page(post: Post, page: Post | None, sources: _Sources, context: BlogCo
     if is_current or page.drop == Drop.PAYWALLED or page.url in sources.pages.noindex:
         return _filled(page, post, _SHARED_FIELDS)
     if page.drop:
-        return replace(post, comments=page.comments)
+        return replace(post, comments=page.comments, tdm_reserved=page.tdm_reserved)
     if page.body and not post.body and not post.drop:  # a page builder keeps its text from the API
         post = replace(post, body=page.body, links=page.links, provenance=page.provenance)
     post = _filled(post, page, _SHARED_FIELDS)

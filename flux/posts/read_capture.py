@@ -10,7 +10,8 @@ from detect.response import examine
 from detect.urls import UrlKind, belongs_to, blog_key, classify, url_key
 from extract.body.convert import plain_text
 from extract.habits import Habits
-from extract.lists.feed_posts import NOTE_PATH, OF_THE_BLOG, read_note
+from extract.lists.feed_posts import OF_THE_BLOG, read_note
+from extract.lists.notes import FEED_NOTE, UNREAD_NOTE, is_note
 from extract.lists.syndication import read_feed
 from extract.model import Post, Provenance
 from extract.rules import load_rules
@@ -19,6 +20,7 @@ from flux.posts.extract_response import extract_response
 from flux.posts.feed import FeedPost
 from flux.posts.html_posts import page_piece, read_miss
 from flux.posts.pieces import Piece, post_keys
+from flux.posts.withdrawals import STANDING_ROUTE, read_standings, read_unread_note
 from flux.responses.capture import Capture
 from flux.responses.opt_out import OptOut, TdmRule
 from flux.store.captures import CaptureEntry, is_site_file
@@ -30,7 +32,7 @@ class Role(Enum):
     """What a capture is to extraction, as far as its URL and status tell."""
 
     NONE = auto()
-    DATA = auto()  # an answer of the API, a feed of posts, or the note of those taken from it
+    DATA = auto()  # an answer of the API, a feed of posts, or a note of flux's own
     PAGE = auto()
     POST_PAGE = auto()
 
@@ -46,7 +48,7 @@ class HomePageFacts(NamedTuple):
 
 
 def role_of(entry: CaptureEntry, base: str) -> Role:
-    if entry.url.endswith(NOTE_PATH):
+    if is_note(entry.url):
         return Role.DATA if entry.status == 200 else Role.NONE
     if parse_api_url(entry.url):
         return Role.DATA
@@ -66,10 +68,16 @@ def read_data(
     api = parse_api_url(entry.url)
     if api:
         _, route, params = api
+        if route == STANDING_ROUTE and capture.source == "export":
+            yield from read_standings(capture.body)
+            return
         origin = _provenance(entry, capture, "export" if capture.source == "export" else "api")
         yield from read_answer(capture, route, params, origin, load_rules(rules), post_types)
         return
-    if entry.url.endswith(NOTE_PATH):
+    if entry.url.endswith(UNREAD_NOTE):
+        yield from read_unread_note(capture.body)
+        return
+    if entry.url.endswith(FEED_NOTE):
         for noted in read_note(capture.body):
             yield Piece(FeedPost(noted, rules), post_keys(noted.post_id, noted.link))
         return

@@ -24,6 +24,12 @@ class Traces:
     damaged: list[CaptureEntry] = field(default_factory=list)  # so these may hold it too
 
 
+def removed_from(shard: Shard, blog_key: str) -> Removed:
+    """What was removed from one of the shard's blogs."""
+    removals = shard.state.removals(blog_key)
+    return Removed.of(removals, shard.corpus.rule_texts() if removals else ())
+
+
 def redacted(capture: Capture, removed: Removed) -> Capture | None:
     """What may be archived of `capture`."""
     body = redact(capture.url, capture.body, capture.content_type, removed)
@@ -33,7 +39,7 @@ def redacted(capture: Capture, removed: Removed) -> Capture | None:
 def erase_removed(shard: Shard) -> None:
     """Carry out the removals that the state lists. A killed run finishes them the next time."""
     for blog in filter(None, map(shard.state.blog_with_key, shard.state.unerased())):
-        removed = Removed.of(shard.state.removals(blog.key))
+        removed = removed_from(shard, blog.key)
         erase_traces(shard, blog, find_traces(shard, blog, removed))
 
 
@@ -61,7 +67,7 @@ def erase_traces(shard: Shard, blog: Blog, traces: Traces) -> None:
     if blog.state == BlogState.REMOVED:
         shard.state.forget(blog.key)
     else:
-        removed = Removed.of(shard.state.removals(blog.key))
+        removed = removed_from(shard, blog.key)
         for entry in (e for e in traces.entries if not is_blank(shard.captures.unpack(e))):
             kept = redacted(shard.captures.read(entry), removed)
             if kept and not shard.captures.holds(kept):

@@ -4,10 +4,9 @@ from dataclasses import replace
 
 from detect.api import parse_api_url
 from detect.response import examine
-from extract.redact import Removed
 from flux.responses.capture import Capture
 from flux.store.captures import is_site_file
-from flux.store.erase import redacted
+from flux.store.erase import redacted, removed_from
 from flux.store.shard import Shard
 from flux.store.state import Blog, BlogState
 
@@ -35,7 +34,7 @@ def file_capture(shard: Shard, capture: Capture, source: str, depth: int = 0) ->
         shard.state.save_blog(blog)
     if blog.state == BlogState.REMOVED:
         return "removed"
-    kept = redacted(replace(capture, blog=blog.url), Removed.of(shard.state.removals(blog.key)))
+    kept = redacted(replace(capture, blog=blog.url), removed_from(shard, blog.key))
     if kept is None:
         return "removed"
     if not shard.captures.holds(kept):

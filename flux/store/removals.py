@@ -15,7 +15,7 @@ REMOVALS = "removals.jsonl"
 
 class Removal(NamedTuple):
     blog: str  # its base URL
-    url: str  # the same for a whole blog; that of a comment ends in #comment-NUMBER
+    url: str  # the same for a whole blog; `extract.redact` reads the fragments of comments
     post_id: int | None = None
 
     def enter(self, state: State) -> None:

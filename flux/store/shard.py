@@ -22,6 +22,7 @@ class Shard:
     def __init__(self, corpus: CorpusFolder, number: int) -> None:
         self.number = number
         path = corpus.state_path(number)
+        self.corpus = corpus
         with ExitStack() as stack:
             what = f"Shard {number} of {corpus.path}"
             stack.enter_context(exclusive(path.with_suffix(".lock"), what, patience=_PATIENCE))

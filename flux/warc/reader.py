@@ -10,7 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO
 
-from extract.lists.feed_posts import NOTE_PATH
+from extract.lists.notes import is_note
 from flux.errors import FluxError, UsageError
 from flux.responses.capture import Capture
 from flux.responses.payload import GZIP_MAGIC, MAX_BLOCK
@@ -135,7 +135,7 @@ def _is_response(record: Record) -> bool:
 
 
 def _is_note(record: Record) -> bool:
-    return record.kind == "metadata" and record.url.endswith(NOTE_PATH)
+    return record.kind == "metadata" and is_note(record.url)
 
 
 def _http_block(record: Record) -> HttpBlock | None:

@@ -11,7 +11,7 @@ from uuid import NAMESPACE_URL, uuid4, uuid5
 
 from zlib_ng import zlib_ng
 
-from extract.lists.feed_posts import NOTE_PATH
+from extract.lists.notes import is_note
 from flux.responses.capture import Capture
 
 # The body is stored decoded, so these no longer describe it. Common Crawl renames them alike.
@@ -25,7 +25,7 @@ def response_record(capture: Capture) -> bytes:
 
     A note of flux's own becomes a `metadata` record, so that no tool takes it for the blog's.
     """
-    if capture.url.endswith(NOTE_PATH) and capture.status == 200:
+    if is_note(capture.url) and capture.status == 200:
         return _record(capture, "metadata", capture.content_type, capture.body)
     lines = [f"HTTP/1.1 {capture.status} {responses.get(capture.status, 'Unknown')}"]
     for name, value in capture.headers:

@@ -1,7 +1,6 @@
 """Starting, watching and stopping a build or an update."""
 
 import re
-import shutil
 import time
 from dataclasses import asdict
 from pathlib import Path
@@ -12,7 +11,8 @@ from starlette.responses import Response
 from flux.corpus.census import problems
 from flux.corpus.publication import has_snapshot
 from flux.errors import CorpusInUse, UsageError
-from flux.files import atomic_text, atomic_write
+from flux.files import atomic_text
+from flux.pipeline.uploads import store_upload, uploads_folder
 from flux.pipeline.workspace import check_settings, existing_corpus
 from flux.settings import Settings
 from flux.shell import shell_word
@@ -37,7 +37,7 @@ def build(request: PageRequest) -> Response:
         rows = (dict(zip(header, row, strict=True)) for row in problems(corpus))
         return table_attachment("skipped", header, rows)
     running = runs.is_running(folder)  # first, or a run that just ends would seem killed
-    has_uploads = runs.uploads_folder(folder).exists()
+    has_uploads = uploads_folder(folder).exists()
     return request.page(
         "build.html",
         run=runs.last_run(folder),
@@ -102,14 +102,13 @@ def _as_chosen(settings: Settings, request: PageRequest) -> Settings:
 
 def _store_sources(request: PageRequest) -> None:
     """What is pasted becomes a list, whose lines can name web addresses but no files."""
-    uploads, now = runs.uploads_folder(request.folder), time.time_ns()
+    uploads, now = uploads_folder(request.folder), time.time_ns()
     if pasted := request.get("blogs"):
         with atomic_text(uploads / f"{now}" / "pasted.txt") as text:
             text.write(f"\ufeff{pasted}\n")  # the signature outranks the encoding of uploads
     for number, upload in enumerate(request.uploads):
         name = re.sub(r"[^\w.-]", "_", upload.filename or "")[-60:].lstrip(".") or "upload"
-        with atomic_write(uploads / f"{now}-{number}" / name) as file:
-            shutil.copyfileobj(upload.file, file)
+        store_upload(uploads / f"{now}-{number}", name, upload.file)
 
 
 def _command(request: PageRequest, *, has_corpus: bool) -> str:

@@ -2,8 +2,6 @@
 
 import logging
 import os
-import re
-import shutil
 import signal
 import sqlite3
 import sys
@@ -14,8 +12,9 @@ from threading import Event, Thread
 from flux.errors import FluxError, UsageError, explained
 from flux.pipeline.build import build_corpus
 from flux.pipeline.update import update_corpus
+from flux.pipeline.uploads import discard_uploads, waiting_uploads, without_upload_folders
 from flux.settings import Settings
-from flux.web.runs import RunStatus, last_run, run_lock, stop_file, uploads_folder
+from flux.web.runs import RunStatus, last_run, run_lock, stop_file
 
 _MOST_MESSAGES = 100
 _PULSE = 0.3  # seconds
@@ -27,7 +26,7 @@ class _RunMessages(logging.Handler):
         self._folder, self._status = folder, status
 
     def emit(self, record: logging.LogRecord) -> None:
-        message = _with_plain_names(record.getMessage(), self._folder)
+        message = without_upload_folders(record.getMessage(), self._folder)
         self._status.messages = [*self._status.messages, message][-_MOST_MESSAGES:]
 
 
@@ -50,7 +49,7 @@ def main(folder: Path) -> None:
         except KeyboardInterrupt:
             status.ending = "stopped"
         except (FluxError, OSError, sqlite3.Error) as error:
-            status.ending, status.error = "failed", _with_plain_names(explained(error), folder)
+            status.ending, status.error = "failed", without_upload_folders(explained(error), folder)
         status.save(folder)
 
 
@@ -58,26 +57,21 @@ def _work(folder: Path, status: RunStatus) -> None:
     def progress(stage: str, done: int, total: int | None, /) -> None:
         status.stage, status.done, status.total = stage, done, total
 
-    settings, uploads = Settings.from_values(status.settings), uploads_folder(folder)
+    settings = Settings.from_values(status.settings)
     if status.action == "update":
         update_corpus(folder, settings, progress=progress)
         return
-    sources, retry = sorted(uploads.glob("*/*")), status.action == "retry"
+    sources, retry = waiting_uploads(folder), status.action == "retry"
     try:
         census = build_corpus(
             sources, folder, settings, retry=retry, encoding=status.encoding, progress=progress
         )
     except UsageError:  # these sources would fail every later build as well
-        shutil.rmtree(uploads, ignore_errors=True)
+        discard_uploads(folder)
         raise
-    shutil.rmtree(uploads, ignore_errors=True)
+    discard_uploads(folder)
     if not census.blogs:
         raise FluxError("No source led to a WordPress blog, so the corpus is empty.")
-
-
-def _with_plain_names(message: str, folder: Path) -> str:
-    """Without the folders in which uploads wait."""
-    return re.sub(re.escape(str(uploads_folder(folder))) + r".[\d-]+.", "", message)
 
 
 def _report(folder: Path, status: RunStatus, ended: Event) -> None:

@@ -66,10 +66,6 @@ def stop_file(folder: Path) -> Path:
     return folder / SERVE / "stop"
 
 
-def uploads_folder(folder: Path) -> Path:
-    return folder / SERVE / "uploads"
-
-
 def run_lock(folder: Path) -> FileLock:
     return FileLock(folder / SERVE / "run.lock")
 

@@ -6,6 +6,7 @@ from flux.crawl.home_page import HomePage
 from flux.crawl.pages.feeds import Feed
 from flux.crawl.pages.fetcher import PostFetcher
 from flux.crawl.pages.sitemaps import read_sitemaps
+from flux.crawl.pages.unlisted import read_unlisted
 from flux.crawl.post_lists import ListName, compare_lists, forget_list, set_whole
 from flux.crawl.visit import Section, Visit
 
@@ -28,7 +29,7 @@ async def check_api(visit: Visit, fetcher: PostFetcher, home_page: HomePage) -> 
             await fetcher.offer(url)
             fetcher.api_has_news = True
     if fetcher.api_has_news:
-        await _read_second_list(visit, fetcher)
+        await _read_second_list(visit, fetcher, home_page)
         await fetcher.follow_neighbours()
         await fetcher.recheck_unlisted()
     return not any(
@@ -46,7 +47,7 @@ def _has_posts_of(edition: Section, visit: Visit) -> bool:
     return any(query in link if query else belongs_to(link, edition.home) for link in links)
 
 
-async def _read_second_list(visit: Visit, fetcher: PostFetcher) -> None:
+async def _read_second_list(visit: Visit, fetcher: PostFetcher, home_page: HomePage) -> None:
     """Read the sitemap, or a tiny blog's feed, and fetch the posts that the API lacks."""
     state = visit.state
     limit = visit.requests + MAX_CHECK_REQUESTS - visit.checks
@@ -57,6 +58,7 @@ async def _read_second_list(visit: Visit, fetcher: PostFetcher) -> None:
     sitemap = await read_sitemaps(visit, guesses=1 if is_tiny else 2)
     requests_left = limit - visit.requests
     await fetcher.offer_sitemap(sitemap)
+    await read_unlisted(visit, fetcher, home_page, sitemap)
     if (
         is_tiny
         and requests_left >= _FEED_REQUESTS

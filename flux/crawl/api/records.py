@@ -118,7 +118,9 @@ class ApiRecords:
         known = self._state.versions.setdefault(name, {})
         listed: dict[str, Item] = {}
         fields = f"id,post,{_version_field(name)}"
-        listing = self.query(name, fields)
+        # A comment has no time of modification, so only its text shows an edit.
+        with_texts = name == "comments" and to_the_end and self._visit.rereads
+        listing = self.query(name, rest.COMMENT_FIELDS if with_texts else fields)
         whole = await self._read_ids(listing, name, listed, until_known=not to_the_end)
         if not listing.answered:
             return listing, False
@@ -181,7 +183,9 @@ class ApiRecords:
     ) -> bool:
         """Add a query's records to `listed`. Returns whether it was read as far as intended."""
         async for items in listing:
-            listed.update((str(item["id"]), item) for item in items)
+            for item in items:
+                item.pop("content", None)  # it is archived, and would only fill the memory
+                listed[str(item["id"])] = item
             if until_known and items and not self._has_changed(name, items[-1]):
                 return True
         return listing.whole
@@ -206,6 +210,7 @@ class ApiRecords:
         """Keep a post's link and protection, and the names that it needs."""
         state = self._state
         link = state.links[key] = rest.rendered(item, "link")
+        state.api_states_noindex = rest.robots_directives(item) is not None
         if key in state.protected:
             state.protected.remove(key)
         if rest.is_protected(item):

@@ -112,6 +112,7 @@ class ApiRoute:
         That includes the posts whose comments the API gave before it began to hide them.
         """
         feeds_could_tell = await refresh_commented(self._visit, self._fetcher)
+        await self._fetcher.reread_discussed(map(url_key, self._state.present_links()))
         for link in self._state.present_links():
             if not (feeds_could_tell and self._fetcher.note_of(link)):
                 await self._fetcher.fetch(link, if_changed=True)

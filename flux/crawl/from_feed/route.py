@@ -13,8 +13,9 @@ from urllib.parse import quote
 
 from detect.urls import url_key
 from extract.body.convert import plain_text
-from extract.lists.feed_posts import NOTE_PATH, NotedPost, write_note
+from extract.lists.feed_posts import NotedPost, write_note
 from extract.lists.listed_posts import ListedPost
+from extract.lists.notes import FEED_NOTE
 from extract.lists.syndication import FeedEntry
 from flux.crawl.crawl_state import PageNote
 from flux.crawl.from_feed.candidates import EntrySummary, FeedCandidate
@@ -24,6 +25,7 @@ from flux.crawl.pages.feeds import Feed, newest_comments
 from flux.crawl.pages.fetcher import PostFetcher
 from flux.crawl.pages.listings import Listings
 from flux.crawl.pages.sitemaps import SitemapPosts
+from flux.crawl.pages.unlisted import hides_noindex
 from flux.crawl.visit import Visit
 from flux.responses.capture import Capture
 from flux.responses.opt_out import is_reserved
@@ -89,6 +91,8 @@ class FeedRoute:
             return False
         if not (self._sitemap.posts and self._sitemap.all_files_read):
             return False
+        if hides_noindex(self._home_page, self._sitemap):
+            return False
         return len(self._lastmods.keys() - self._known_keys) >= MIN_POSTS
 
     async def _read_remaining(
@@ -150,7 +154,7 @@ class FeedRoute:
         if not url.startswith(visit.blog.url):
             return False
         # Plugins take a post that says `noindex` out of the sitemap, but not out of the feed.
-        if self._sitemap.whole and key not in self._lastmods:
+        if key not in self._lastmods:
             return False
         robots = await visit.session.robots(url)
         if not isinstance(robots, Robots) or robots.refusal(url):
@@ -241,7 +245,7 @@ class FeedRoute:
             return
         headers = (("Content-Type", "application/rss+xml; charset=utf-8"),)
         body = write_note(visit.blog.url, posts)
-        url = visit.blog.url + NOTE_PATH
+        url = visit.blog.url + FEED_NOTE
         visit.archive(
             Capture(url=url, status=200, headers=headers, body=body, time=datetime.now(UTC))
         )

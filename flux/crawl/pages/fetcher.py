@@ -106,6 +106,19 @@ class PostFetcher:
                 await self.fetch(url, counts_as_edit=False)
         await self.follow_neighbours()
 
+    async def reread_discussed(self, keys: Iterable[str]) -> None:
+        """At a full check, fetch those of these posts that have comments.
+
+        No list shows that a comment was edited, nor always that one was deleted.
+        """
+        if not self._visit.rereads:
+            return
+        discussed = set(self._visit.state.discussed)
+        for key in keys:
+            note = self._notes.get(key)
+            if note and note.found and (note.comments or key in discussed):
+                await self.fetch(note.url, counts_as_edit=False)
+
     async def set_multipart_search(self, search: MultipartSearch) -> None:
         """Set how to find posts with unlinked parts. The search runs before the first fetch.
 
@@ -197,14 +210,20 @@ class PostFetcher:
         return not visit.removed.has_url(url)
 
     async def _find_multipart(self) -> None:
-        """Run the pending search for posts with unlinked parts, and refetch its new finds."""
+        """Run the pending search for posts with unlinked parts, and refetch its new finds.
+
+        If the search is closed or fails, each post is asked for its second part.
+        """
         search = self._search
         if not search:
             return
         self._search = None
         found = await search()
-        why = "posts with unlinked parts could not be looked for"
-        self._visit.set_doubt("parts", why if found is None else None)
+        self.reader.any_may_have_parts = found is None
+        if found is None and "parts" in self._visit.state.doubts:  # as flux 1.1 left it
+            for note in [note for note in self._notes.values() if note.found]:
+                await self.fetch(note.url, counts_as_edit=False)
+        self._visit.set_doubt("parts", None)
         new_keys = (found or set()) - self.reader.multipart
         self.reader.multipart |= new_keys
         self._visit.state.multipart = sorted(self.reader.multipart)

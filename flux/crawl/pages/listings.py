@@ -87,7 +87,7 @@ class Listings:
         search = f"{self._visit.blog.url}?s=nextpage"
         robots = await self._visit.session.robots(search)
         if isinstance(robots, Robots) and robots.refusal(search):
-            self._visit.skip(search, "robots", "posts with unlinked parts could not be looked for")
+            self._visit.skip(search, "robots", "so each post is asked for a second part")
             return None
         found: set[str] = set()
         number = 1

@@ -36,6 +36,7 @@ class PostReader:
         self._visit, self._tried = visit, tried
         self._has_checked_theme = False
         self.multipart = set(visit.state.multipart)
+        self.any_may_have_parts = False  # the search for unlinked parts has failed
         self.neighbours: deque[str] = deque()  # links to previous and next posts, yet to be offered
         self.listings: deque[str] = deque()  # supposed posts that turned out to list posts
         self.kinds: set[str] = set()  # of the pages that were fetched
@@ -99,13 +100,16 @@ class PostReader:
         if opt_out.noindex or opt_out.nofollow:
             for url in navigation.further_pages(page, first.url).values():
                 visit.skip(url, "opted_out", "its post says noindex or nofollow")
-            return note._replace(comments=sorted(navigation.comment_ids(page)))
+            comment_ids = sorted(navigation.comment_ids(page))
+            return note._replace(comments=comment_ids, noindex=opt_out.noindex)
         neighbours = navigation.neighbours(page, first.url, visit.blog.url)
         if not visit.settings.wants_type(kind or "post"):
             neighbours = []
         self.neighbours.extend(neighbours)
+        is_suspect = self.any_may_have_parts and visit.settings.wants_type(kind or "post")
+        may_have_parts = is_suspect or url_key(first.url) in self.multipart
         comments, shortfall = await _fetch_further_pages(
-            visit, first, page, has_unlinked_parts=url_key(first.url) in self.multipart
+            visit, first, page, has_unlinked_parts=may_have_parts
         )
         return note._replace(
             comments=sorted(comments),
@@ -145,7 +149,7 @@ async def _fetch_further_pages(
         if len(done) > MAX_PAGES:
             visit.skip(url, "page_limit", f"a post with over {MAX_PAGES} pages")
             return comments, Shortfall.PARTIAL
-        answer = await visit.ask(url, optional=is_guess)
+        answer = await visit.ask(url, optional=is_guess, not_to=first.url if is_guess else None)
         if not is_page(answer):
             if is_refusal(answer) or not is_guess:
                 visit.note_miss(url, answer)

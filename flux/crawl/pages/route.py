@@ -12,6 +12,7 @@ from flux.crawl.pages.feeds import (
 from flux.crawl.pages.fetcher import PostFetcher
 from flux.crawl.pages.listings import Listings
 from flux.crawl.pages.sitemaps import SitemapPosts, read_sitemaps
+from flux.crawl.pages.unlisted import read_unlisted
 from flux.crawl.post_lists import ListName, compare_lists, forget_list
 from flux.crawl.visit import Section, Visit
 
@@ -44,6 +45,7 @@ class PageRoute:
         sitemap = await read_sitemaps(visit)
         await FeedRoute(visit, fetcher, self._home_page, sitemap).run()
         await fetcher.offer_sitemap(sitemap)
+        await read_unlisted(visit, fetcher, self._home_page, sitemap)
         # Only a list that is read to its end shows which posts have gone.
         if not sitemap.posts or (visit.full and not sitemap.whole):
             await self._offer_whole(ListName.FEED)
@@ -145,6 +147,7 @@ class PageRoute:
         )
         edits_known = has_lastmods or await refresh_edited(visit, fetcher)
         comments_known = await refresh_commented(visit, fetcher)
+        await fetcher.reread_discussed(known)
         if not (edits_known and comments_known):  # then only each post's own page can tell
             for note in (state.pages[key] for key in known):
                 if note.found:

@@ -37,6 +37,7 @@ class SitemapPosts:
     posts: dict[str, str] = field(default_factory=dict)  # URL: lastmod
     only_posts: bool = True  # else pages are mixed in
     all_files_read: bool = True
+    is_core: bool = False  # WordPress's own, which knows nothing of a plugin's noindex
     guarded: bool = False  # a firewall turned a request away
     by_type: Counter[str] = field(default_factory=Counter)  # entries of each custom type
 
@@ -106,6 +107,7 @@ async def _walk(visit: Visit, starts: list[str]) -> SitemapPosts:
         elif sitemap.entries:
             if post_type is None:
                 result.only_posts = False
+            result.is_core |= "wp-sitemap-posts-" in url or "sitemap=posts&" in url
             result.posts |= sitemap.entries
         if len(result.posts) > 10 * visit.settings.max_pages:
             break  # far more than a visit may fetch, so reading on would only fill the memory

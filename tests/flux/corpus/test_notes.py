@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 from warcio.archiveiterator import ArchiveIterator
 
-from extract.lists.feed_posts import NOTE_PATH
+from extract.lists.notes import FEED_NOTE
 from flux import Corpus, Settings
 from flux.responses.capture import Capture
 from flux.store.shard import Shard
@@ -16,7 +16,7 @@ BLOG = "https://fluss.example/"
 def test_a_note_is_metadata_to_other_tools_and_a_capture_to_flux(tmp_path):
     headers = (("Content-Type", "application/rss+xml"),)
     note = Capture(
-        url=BLOG + NOTE_PATH, status=200, headers=headers, body=b"<rss/>", time=datetime.now(UTC)
+        url=BLOG + FEED_NOTE, status=200, headers=headers, body=b"<rss/>", time=datetime.now(UTC)
     )
     with Shard(Corpus.create(tmp_path, Settings()), 0) as shard:
         shard.captures.add(note)

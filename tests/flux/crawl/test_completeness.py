@@ -86,7 +86,9 @@ def test_a_challenge_to_an_optional_request_parks_no_blog(tmp_path):
         blog.fault = lambda path, query, _: CHALLENGE if query else None
         assert build(blog.url, tmp_path).kept == 3
         assert not any("%3C" in r.path or "rest_route" in r.path for r in blog.requests)
-    assert (only_blog(tmp_path).state, completeness(tmp_path)[0]) == ("done", "unknown")
+        second_parts = [r.path for r in blog.requests if r.path.endswith("/2/")]
+        assert len([path for path in second_parts if "/page/" not in path]) == 3  # for the search
+    assert (only_blog(tmp_path).state, completeness(tmp_path)[0]) == ("done", "complete")
 
 
 def test_beyond_a_capped_sitemap_only_the_full_check_finds_deletions(tmp_path, monkeypatch):

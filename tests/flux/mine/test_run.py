@@ -95,6 +95,31 @@ def test_posts_in_rest_answers_are_pages(tmp_path, out):
     assert (out / "blogs" / "posts.txt").read_text() == "http://a.example/p/\n"
 
 
+def test_noindex_and_reservations_hold_in_whatever_file_they_stand(tmp_path, out):
+    def saying(name, content):
+        return f'<meta name="{name}" content="{content}">{post(links=["//z.example/"])}'
+
+    def mined(**options):
+        mine_archives([first, second], out, **options)
+        hosts = {row["url"].split("/")[2][0] for row in rows(out, "tables")}
+        assert {source[0] for source, _ in graph(out, "host")[1]} == hosts
+        return "".join(sorted(hosts))
+
+    pages = {f"http://{host}.example/2020/01/p/": saying("robots", "all") for host in "abc"}
+    pages["http://d.example/2020/01/p/"] = saying("robots", "noindex")
+    pages["http://e.example/2020/01/p/"] = saying("tdm-reservation", "1")
+    pages["http://c.example/2020/01/q/"] = saying("robots", "all")
+    rules = json.dumps([{"location": "/", "tdm-reservation": 1}])
+    wishes = {
+        "http://b.example/": saying("robots", "noindex"),
+        "http://c.example/.well-known/tdmrep.json": response(rules, ["Content-Type: text/json"]),
+    }
+    first = write_warc(tmp_path / "first.warc.gz", pages)
+    second = write_warc(tmp_path / "second.warc.gz", wishes)
+    assert mined() == "a"
+    assert mined(keep_tdm_reserved=True) == "ace"
+
+
 def test_finished_work_is_not_redone(files, out, capsys):
     def spy(page):
         print(page.url)
@@ -215,7 +240,8 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_output(tmp_path):
         assert {worker.poll() for worker in cluster.workers} == {None, -signal.SIGKILL}
     mine_archives(files, tmp_path / "local", **options)
     assert results(tmp_path / "cluster") == results(tmp_path / "local")
-    assert report["workers"]["dies_once"]["rows"] == 30
+    counts = report["workers"]["dies_once"]
+    assert (counts["rows"], counts["opted_out"]) == (29, 1)
     assert len(quads(tmp_path / "cluster")) == report["structured"]["quads"] > 100
 
 

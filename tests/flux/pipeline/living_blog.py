@@ -48,7 +48,7 @@ class LivingBlog:
         if found := re.fullmatch(r"/wp-json/wp/v2/(posts|comments)", path):
             return self._records(getattr(self, found[1]), query) if self.api else page("", 401)
         if (found := re.fullmatch(r"/2014/05/story-(\d+)/", path)) and int(found[1]) in self.posts:
-            return page(self._post_page(int(found[1])))
+            return page(self.post_page(int(found[1])))
         if path == "/" and query.keys() == {"feed"} and "comments" in query["feed"]:
             return page(f"<rss><channel>{self._comment_items()}</channel></rss>", headers=FEED)
         if path == "/" and not query:
@@ -62,7 +62,7 @@ class LivingBlog:
             if name in query:
                 ids = [n for n in ids if str(table[n][field]) in query[name].split(",")]
         size, number = int(query.get("per_page", 10)), int(query.get("page", 1))
-        fields = query["_fields"].split(",")
+        fields = [name.partition(".")[0] for name in query["_fields"].split(",")]
         items = [
             {name: value for name, value in table[n].items() if name in fields}
             for n in ids[(number - 1) * size : number * size]
@@ -79,7 +79,7 @@ class LivingBlog:
             f'<div class="entry-content">{post["content"]["rendered"]}</div></article>'
         )
 
-    def _post_page(self, number):
+    def post_page(self, number):
         return (
             f'<html><head>{toy.GENERATOR}</head><body class="single single-post postid-{number}">'
             f'{self._entry(number, "h1")}<div id="comments"><ol class="comment-list">'

@@ -1,0 +1,149 @@
+"""Authors' deletions and opt-outs, on every route."""
+
+import json
+import re
+
+import pytest
+
+from flux import update_corpus
+from tests.flux.pipeline import toy
+from tests.flux.pipeline.builds import build, only_blog, records
+from tests.flux.pipeline.living_blog import living_blog
+from tests.servers import page
+
+NOINDEX = '<meta name="robots" content="noindex">'
+
+
+def verdicts(folder):
+    return {each["post_id"]: each["drop"] for each in records(folder, dropped=True)}
+
+
+def comments(folder):
+    return [comment["text"] for post in records(folder) for comment in post["comments"]]
+
+
+def list_in_sitemap(blog, *numbers):
+    urls = "".join(f"<url><loc>{blog.link(number)}</loc></url>" for number in numbers)
+    blog.site.routes["/robots.txt"] = page(f"Sitemap: {blog.url}post-sitemap.xml")
+    blog.site.routes["/post-sitemap.xml"] = page(f"<urlset>{urls}</urlset>")
+
+
+def say_noindex(blog, number):
+    markup = blog.post_page(number).replace("<head>", f"<head>{NOINDEX}")
+    blog.site.routes[f"/2014/05/story-{number}/"] = page(markup)
+
+
+def test_a_post_that_the_sitemap_omits_is_kept_only_once_its_page_allows_it(tmp_path):
+    with living_blog(4) as blog:
+        list_in_sitemap(blog, 1)
+        say_noindex(blog, 2)
+        blog.site.routes["/2014/05/story-3/"] = page("", 403)
+        build(blog.url, tmp_path)
+        assert verdicts(tmp_path) == {1: None, 2: "opted_out", 3: "truncated", 4: None}
+
+        del blog.site.routes["/2014/05/story-2/"], blog.site.routes["/2014/05/story-3/"]
+        list_in_sitemap(blog, 1, 2, 3, 4)
+        update_corpus(tmp_path, full=True)
+    assert verdicts(tmp_path) == dict.fromkeys([1, 2, 3, 4])
+    assert only_blog(tmp_path).completeness == "complete"
+
+
+def test_without_a_sitemap_an_seo_plugin_has_the_pages_read_unless_the_api_tells(tmp_path):
+    with living_blog(3) as blog:
+        blog.site.routes["/"] = page(toy.home().replace("<head>", "<head><!-- Rank Math -->"))
+        say_noindex(blog, 2)
+        build(blog.url, tmp_path / "by pages")
+        for number, post in blog.posts.items():
+            post["yoast_head_json"] = {"robots": {"index": "noindex" if number == 2 else "index"}}
+        blog.site.requests.clear()
+        build(blog.url, tmp_path / "by records")
+        assert "/2014/05/story-2/" not in blog.site.paths
+    expected = {1: None, 2: "opted_out", 3: None}
+    assert verdicts(tmp_path / "by pages") == verdicts(tmp_path / "by records") == expected
+
+
+@pytest.mark.parametrize(("before", "after"), [(True, True), (False, False), (True, False)])
+def test_a_full_check_finds_edited_and_deleted_comments(tmp_path, before, after):
+    with living_blog(2, api=before) as blog:
+        for number in (1, 2, 3):
+            blog.add_comment(number, 1)
+        build(blog.url, tmp_path)
+        blog.api = after
+        blog.comments[1]["content"] = {"rendered": "<p>On second thoughts, nothing.</p>"}
+        del blog.comments[2]
+        update_corpus(tmp_path, full=True)
+    assert comments(tmp_path) == ["On second thoughts, nothing.", "I say commentword3x."]
+
+
+@pytest.mark.parametrize("api", [True, False])
+@pytest.mark.parametrize("themed", [True, False])
+def test_a_blog_that_has_died_withdraws_nothing(tmp_path, api, themed):
+    with living_blog(3, api=api) as blog:
+        build(blog.url, tmp_path)
+        del blog.posts[3]
+        update_corpus(tmp_path)
+        blog.answer = lambda *_: page(toy.home() if themed else "Not found", 404)
+        update_corpus(tmp_path, full=True)
+    assert verdicts(tmp_path) == {1: None, 2: None, 3: "gone"}
+
+
+def test_a_ban_on_the_advertised_api_closes_its_other_address(tmp_path):
+    with living_blog(2) as blog:
+        blog.site.routes["/robots.txt"] = page("User-agent: *\nDisallow: /wp-json/")
+        assert build(blog.url, tmp_path).kept == 2
+        assert not [path for path in blog.site.paths if re.search("rest_route|wp-json", path)]
+
+
+def test_a_refused_robots_txt_is_asked_for_again_once_the_blog_serves(tmp_path):
+    answers = [page("", 403), page("User-agent: *\nDisallow: /2014/05/story-2/")]
+    with living_blog(2, api=False) as blog:
+        blog.site.routes["/robots.txt"] = lambda handler: answers.pop(0)(handler)
+        assert build(blog.url, tmp_path).kept == 1
+        assert "/2014/05/story-2/" not in blog.site.paths
+
+
+def exported(folder, year, *items):
+    path = folder / f"{year}.xml"
+    path.write_text(
+        '<rss xmlns:content="http://purl.org/rss/1.0/modules/content/" '
+        'xmlns:wp="http://wordpress.org/export/1.2/"><channel>'
+        f"<pubDate>Mon, 01 Jun {year} 00:00:00 +0000</pubDate>"
+        f"<wp:base_blog_url>https://a.example</wp:base_blog_url>{''.join(items)}</channel></rss>"
+    )
+    return path
+
+
+def item(number, status="publish", *, password="", meta=("", ""), approved=()):
+    thread = "".join(
+        f"<wp:comment><wp:comment_id>{n}</wp:comment_id><wp:comment_content>Remark {n}"
+        f"</wp:comment_content><wp:comment_approved>{state}</wp:comment_approved></wp:comment>"
+        for n, state in dict(approved).items()
+    )
+    return (
+        f"<item><link>https://a.example/{number}-story/</link><wp:post_id>{number}</wp:post_id>"
+        f"<content:encoded>Text {number}</content:encoded><wp:post_type>post</wp:post_type>"
+        f"<wp:status>{status}</wp:status><wp:post_password>{password}</wp:post_password>"
+        f"<wp:postmeta><wp:meta_key>{meta[0]}</wp:meta_key><wp:meta_value>{meta[1]}"
+        f"</wp:meta_value></wp:postmeta>{thread}</item>"
+    )
+
+
+def test_the_newest_export_decides_in_whatever_order_they_are_given(tmp_path):
+    public = [*map(item, range(1, 5)), item(5, approved={7: 1, 8: 1, 9: 1}), item(6)]
+    withdrawn = [
+        item(1, "private"),
+        item(2, password="x"),
+        item(3, meta=("_jetpack_newsletter_access", "subscribers")),
+        item(4, meta=("_yoast_wpseo_meta-robots-noindex", "1")),
+        item(5, meta=("_jetpack_newsletter_access", "everybody"), approved={7: 1, 8: "spam"}),
+    ]
+    corpus = tmp_path / "corpus"
+    build(exported(tmp_path, 2020, *withdrawn), corpus)
+    assert verdicts(corpus) == {5: None}
+    build(exported(tmp_path, 2015, *public), corpus)
+    drops = {1: "gone", 2: "protected", 3: "protected", 4: "opted_out", 5: None, 6: None}
+    assert (verdicts(corpus), comments(corpus)) == (drops, ["Remark 7"])
+    assert "Text 2" not in json.dumps(records(corpus, dropped=True))
+
+    build(exported(tmp_path, 2022, *public), corpus)
+    assert (len(records(corpus)), len(comments(corpus))) == (6, 3)
