@@ -40,6 +40,7 @@ def _nodes(stored: list[Any]) -> tuple[Any, ...]:
 def _comment(stored: dict[str, Any]) -> Comment:
     values: dict[str, Any] = stored | {"body": _nodes(stored["body"])}
     values["corrected"] = tuple(stored["corrected"])
+    values["addressees"] = tuple(stored.get("addressees", ()))
     return Comment(**values)
 
 

@@ -14,24 +14,29 @@ _JOINTS = re.compile(r"[\s._-]+")
 
 
 def with_replies(post: Post) -> Post:
-    """`post` with `parent`, `depth`, `by_author` and `addressee` settled for each comment."""
+    """`post` with each comment's `parent`, `depth`, `by_author` and addressees settled."""
     if not (comments := post.comments):
         return post
     parents = parent_positions(comments)
     own = {post.author, *post.authors, *(c.author for c in comments if c.by_author)}
     authors = {_folded(name) for name in own if name}
     speakers = _Speakers(comments)
+    present = {None, 0, *(comment.id for comment in comments)}
     settled = []
     for comment, position, depth in zip(comments, parents, _depths(parents), strict=True):
         parent = None if position is None else comments[position]
         is_named = comment.type != "pingback" and _folded(comment.author or "") in authors
+        addressees = tuple(dict.fromkeys(speakers.addressed_by(comment, parent)))
+        is_orphaned = (comment.parent or comment.addressee) not in present
         settled.append(
             replace(
                 comment,
                 parent=parent.id if parent else None,
                 depth=depth,
                 by_author=comment.by_author or is_named,
-                addressee=speakers.addressed_by(comment, parent),
+                addressee=addressees[0] if addressees else None,
+                addressees=addressees,
+                orphaned=comment.orphaned or is_orphaned,
             )
         )
     return replace(post, comments=tuple(settled))
@@ -59,10 +64,16 @@ class _Speakers:
                 for form in {_folded(name), _folded(name.partition(" ")[0])}:
                     self._by_name[form].append(comment)
 
-    def addressed_by(self, reply: Comment, parent: Comment | None) -> int | None:
+    def addressed_by(self, reply: Comment, parent: Comment | None) -> Iterator[int]:
+        """For each `@name` in the reply that fits one person, the comment that it answers."""
+        for mention in _mentions(reply):
+            if number := self._named(mention, reply, parent):
+                yield number
+
+    def _named(self, mention: str, reply: Comment, parent: Comment | None) -> int | None:
         """The parent if it is by the person named, or else that person's last comment so far."""
         own = _folded(reply.author or "")
-        for name in _possible_names(reply):
+        for name in _possible_names(mention):
             # WordPress numbers comments as they arrive, whatever their order on the page.
             earlier = [c for c in self._by_name.get(name, ()) if (c.id or 0) < (reply.id or 0)]
             people = {_folded(c.author or ""): c for c in sorted(earlier, key=lambda c: c.id or 0)}
@@ -74,15 +85,19 @@ class _Speakers:
         return None
 
 
-def _possible_names(comment: Comment) -> Iterator[str]:
-    """What follows each `@` outside quotations, up to each end of a word, the longest first."""
+def _mentions(comment: Comment) -> Iterator[str]:
+    """What follows each `@` outside quotations."""
     for text, quoted, _ in marked_paragraphs(comment.body):
         for at in () if quoted else _AT.finditer(text := text.replace("＠", "@")):
-            rest = f"{text[at.end() : at.end() + _LONGEST_NAME]} "
-            for end in range(len(rest) - 1, 0, -1):
-                last, following = rest[end - 1], rest[end]
-                if not following.isalnum() or east_asian_width(last) == "W":
-                    yield _folded(rest[:end])
+            yield text[at.end() : at.end() + _LONGEST_NAME]
+
+
+def _possible_names(mention: str) -> Iterator[str]:
+    """The mention up to each end of a word, the longest first."""
+    for end in range(len(mention), 0, -1):
+        last, following = mention[end - 1], mention[end : end + 1]
+        if not following.isalnum() or east_asian_width(last) == "W":
+            yield _folded(mention[:end])
 
 
 def _folded(name: str) -> str:

@@ -13,7 +13,9 @@ from flux.corpus.texts.selection import Selection
 
 log = logging.getLogger(__name__)
 
-Format = Literal["jsonl", "csv", "parquet", "vrt", "conllu", "txt", "tei", "manifest", "deposit"]
+Format = Literal[
+    "jsonl", "csv", "parquet", "vrt", "conllu", "txt", "tei", "convokit", "manifest", "deposit"
+]
 _OUTPUT = "A file; for txt, tei and deposit a folder. Default: standard output."
 
 

@@ -13,13 +13,14 @@ from typing import Any, NamedTuple
 
 from detect.urls import url_key
 from extract.record import from_stored, to_stored
+from flux.corpus.appearances import APPEARANCES_SCHEMA, PartAppearances
 from flux.corpus.curation import Curation, Verdict
 from flux.corpus.snapshot import StoredFile
 from flux.files import atomic_write, draft_of
 from flux.store.database import connect, connect_immutable
 from flux.store.posts import Position
 
-_SCHEMA = """
+_SCHEMA = f"""{APPEARANCES_SCHEMA}
 CREATE TABLE IF NOT EXISTS posts (
     id TEXT PRIMARY KEY,
     blog TEXT NOT NULL,
@@ -199,15 +200,15 @@ def _lost_parts(catalogue: sqlite3.Connection, folder: Path) -> set[str]:
 def _keep_only(catalogue: sqlite3.Connection, names: set[str]) -> None:
     for (name,) in catalogue.execute("SELECT name FROM parts").fetchall():
         if name not in names:
-            catalogue.execute("DELETE FROM posts WHERE part = ?", (name,))
-            catalogue.execute("DELETE FROM tallies WHERE part = ?", (name,))
-            catalogue.execute("DELETE FROM writers WHERE part = ?", (name,))
+            for table in ("posts", "tallies", "writers", "owners", "appearances"):
+                catalogue.execute(f"DELETE FROM {table} WHERE part = ?", (name,))
             catalogue.execute("DELETE FROM parts WHERE name = ?", (name,))
 
 
 def _add_part(catalogue: sqlite3.Connection, posts: Curation, path: Path, rows: Rows) -> None:
     store = posts.store
     writers: set[tuple[str, str]] = set()
+    appearances = PartAppearances(path.stem)
     with atomic_write(path) as stream:
         for row in rows:
             record = store.packed(row["id"])
@@ -220,6 +221,7 @@ def _add_part(catalogue: sqlite3.Connection, posts: Curation, path: Path, rows: 
                 post = to_stored(posts.apply(from_stored(post)))
                 writers.update((row["blog"], name) for name in _writers(post))
                 record = zlib.compress(json.dumps(post, ensure_ascii=False).encode(), 1)
+            appearances.add(row["blog"], post, row["verdict"])
             values = row | {name: post[name] for name in ("url", "title", "author")}
             values |= {"part": path.stem, "offset": stream.tell(), "length": len(record)}
             values |= {
@@ -235,6 +237,7 @@ def _add_part(catalogue: sqlite3.Connection, posts: Curation, path: Path, rows: 
     catalogue.executemany(
         "INSERT INTO writers VALUES (?, ?, ?)", ((*each, path.stem) for each in sorted(writers))
     )
+    appearances.insert_into(catalogue)
     file, last = StoredFile.of(path), json.dumps(_position(rows[-1]))
     kept = sum(row["verdict"] is None for row in rows)
     catalogue.execute(

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from flux.clean.licence import KINDS, OPEN_KINDS, parse_licence
+from flux.corpus.texts.roles import Roles
 from flux.corpus.texts.selecting import selected
 from flux.export.bag import PAYLOAD, seal_bag
 from flux.export.job import ExportJob
@@ -36,9 +37,9 @@ class _Preview:
     @classmethod
     def of(cls, job: ExportJob) -> "_Preview":
         """Raises `DamagedCorpus`: a deposit is never made of what can still be read."""
-        preview = cls()
+        preview, roles = cls(), Roles(job.snapshot)
         for post in job.snapshot.posts(has_blog=job.selection.has_blog):
-            for text in selected(post, job.selection, split_comments=False):
+            for text in selected(post, job.selection, roles, split_comments=False):
                 preview.licences[parse_licence(post.licence or "")[0]] += 1
                 preview.comments += sum(each.type == "comment" for each in text.as_post().comments)
         return preview

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from detect.urls import url_key
 from extract.model import Post
-from flux.corpus.public import Corpus
+from flux.corpus.reading import open_snapshot
+from flux.corpus.texts.roles import Roles
 from flux.corpus.texts.selecting import selected
 from flux.export.manifest import Manifest, ManifestEntry, read_manifest
 from flux.files import atomic_text
@@ -52,21 +53,25 @@ def _outcomes(manifest: Manifest, corpus: CorpusFolder) -> Iterator[_Row]:
                 for e in manifest.entries()
             ),
         )
-        for post in Corpus(corpus).posts(dropped=True):
-            if outcome := _outcome(post, listed, manifest):
-                yield outcome[0], post.id or "", post.blog or "", post.url, outcome[1]
+        with open_snapshot(corpus) as snapshot:
+            roles = Roles(snapshot)
+            for post in snapshot.posts(dropped=True):
+                if outcome := _outcome(post, listed, manifest, roles):
+                    yield outcome[0], post.id or "", post.blog or "", post.url, outcome[1]
         yield from listed.execute(
             """SELECT 'missing', id, blog, url, coalesce('dropped: ' || dropped, 'not found')
             FROM listed WHERE found IS NULL ORDER BY rowid"""
         )
 
 
-def _outcome(post: Post, listed: sqlite3.Connection, manifest: Manifest) -> tuple[str, str] | None:
+def _outcome(
+    post: Post, listed: sqlite3.Connection, manifest: Manifest, roles: Roles
+) -> tuple[str, str] | None:
     """The outcome for `post`, with a detail; None if it is dropped or was never to be listed."""
     row = listed.execute(_FIND, {"id": post.id, "key": post.url and url_key(post.url)}).fetchone()
     if row is None:
         wanted = manifest.selection.has_blog(post.blog or "") and not post.drop
-        is_new = wanted and selected(post, manifest.selection, split_comments=False)
+        is_new = wanted and selected(post, manifest.selection, roles, split_comments=False)
         return ("new", "") if is_new else None
     number, text, comments = row
     if post.drop:

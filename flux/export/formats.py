@@ -10,11 +10,13 @@ from typing import Literal, TextIO
 
 from extract.model import Post
 from flux.corpus.reading import open_snapshot
+from flux.corpus.texts.roles import Roles
 from flux.corpus.texts.selecting import resolve_selection, selected, selects_only_comments
 from flux.corpus.texts.selection import EVERYTHING, Selection
 from flux.corpus.texts.text import Text, text_of
 from flux.errors import DamagedCorpus, UsageError
 from flux.export.conllu import write_conllu
+from flux.export.convokit import write_convokit
 from flux.export.deposit import write_deposit
 from flux.export.destination import staged, standard_output
 from flux.export.job import ExportJob
@@ -56,6 +58,7 @@ FORMATS = {
     "conllu": Format(to_stream=write_conllu),
     "txt": Format(to_path=write_txt, folder=True),
     "tei": Format(to_path=write_tei, folder=True, can_split=False),
+    "convokit": Format(to_path=write_convokit, folder=True, can_split=False),
     "manifest": Format(
         to_stream=write_manifest, can_split=False, holds_text=False, takes_dropped=False
     ),
@@ -109,14 +112,16 @@ def export_corpus(
 
         def texts() -> Iterator[Text]:
             nonlocal count
-            left_out = 0
+            left_out, roles = 0, Roles(snapshot)
             posts = snapshot.posts(dropped=dropped, has_blog=selection.has_blog)
             for post in _up_to_damage(posts, damage):
-                found = selected(post, selection, split_comments=split_comments, rewrite=rewrite)
+                found = selected(
+                    post, selection, roles, split_comments=split_comments, rewrite=rewrite
+                )
                 yield from found
                 count += len(found)
                 if not (found or split_comments):
-                    left_out += sum(map(selection.has, text_of(post).comments))
+                    left_out += sum(map(selection.has, text_of(post, roles.around(post)).comments))
                 progress("Exporting", count, None)
             if left_out:
                 log.warning(

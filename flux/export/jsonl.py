@@ -3,6 +3,7 @@
 from typing import TextIO
 
 from extract.record import to_record
+from flux.corpus.texts.text import Text
 from flux.export.job import ExportJob
 from flux.lines import json_line
 
@@ -12,4 +13,11 @@ def write_jsonl(job: ExportJob, stream: TextIO) -> None:
         if job.split_comments:
             stream.write(json_line(text.record()))
         else:
-            stream.write(json_line(to_record(text.as_post())))
+            stream.write(json_line(_thread_record(text)))
+
+
+def _thread_record(text: Text) -> dict[str, object]:
+    record = to_record(text.as_post())
+    for values, comment in zip(record["comments"], text.comments, strict=True):
+        values |= comment.thread_columns()
+    return record | {"writer": text.writer, "role": text.turn.role}

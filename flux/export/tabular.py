@@ -6,7 +6,14 @@ from pathlib import Path
 from typing import TextIO
 
 from extract.spans import SPAN_KINDS, Span, joined
-from flux.corpus.texts.text import COLUMNS, COMMENT_COLUMNS, LIST_COLUMNS, Text, flat
+from flux.corpus.texts.text import (
+    COLUMNS,
+    COMMENT_COLUMNS,
+    LIST_COLUMNS,
+    NUMBER_COLUMNS,
+    Text,
+    flat,
+)
 from flux.curate.row_stamps import ROW_STAMP, row_stamp
 from flux.export.job import ExportJob
 from flux.tables import in_columns, is_formula, write_table
@@ -54,10 +61,11 @@ def write_parquet(job: ExportJob, target: Path) -> None:
     from pyarrow.parquet import ParquetWriter
 
     types = dict.fromkeys(column_order(job, "text", "comments"), pa.string())
-    types |= dict.fromkeys(("year", "comment_count", "depth"), pa.int32())
+    types |= dict.fromkeys(NUMBER_COLUMNS, pa.int32())
     types |= dict.fromkeys(LIST_COLUMNS, pa.list_(pa.string()))
     types |= dict.fromkeys(_TYPED_DATES, pa.timestamp("ms"))
-    types |= {"by_author": pa.bool_()} | dict.fromkeys(SPAN_KINDS, pa.list_(pa.list_(pa.int32())))
+    types |= dict.fromkeys(("by_author", "newcomer"), pa.bool_())
+    types |= dict.fromkeys(SPAN_KINDS, pa.list_(pa.list_(pa.int32())))
     inside = (*COMMENT_COLUMNS, "text", "datetime", *SPAN_KINDS)
     types["comments"] = pa.list_(pa.struct({name: types[name] for name in inside}))
     schema = pa.schema(types)

@@ -184,8 +184,7 @@ def _post(stored: dict[str, Any]) -> Post:
         if values.get(name) and not values[name].isprintable():
             clean = printable if name == "drop_detail" else printable_url
             values[name] = clean(values[name])
-    has_threads = all("depth" in comment for comment in stored["comments"])
-    return Post(**values) if has_threads else with_replies(Post(**values))
+    return with_replies(Post(**values))
 
 
 def _values(kind: type[Post | Comment | Provenance], stored: dict[str, Any]) -> dict[str, Any]:

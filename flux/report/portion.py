@@ -14,6 +14,7 @@ from extract.model import Comment
 from flux.corpus.census import Census
 from flux.corpus.snapshot import Snapshot
 from flux.corpus.tei_files import Validation
+from flux.corpus.texts.roles import Roles
 from flux.corpus.texts.selecting import selected
 from flux.corpus.texts.selection import Selection
 from flux.progress import Progress
@@ -60,8 +61,9 @@ def selected_threads(
     snapshot: Snapshot, selection: Selection, progress: Progress
 ) -> Iterator[SurveyedPost]:
     """Each post and comment is judged by itself, as in a query."""
+    roles = Roles(snapshot)
     for done, post in enumerate(snapshot.posts(has_blog=selection.has_blog), 1):
-        if texts := selected(post, selection, split_comments=True):
+        if texts := selected(post, selection, roles, split_comments=True):
             comments = tuple(text.source for text in texts if isinstance(text.source, Comment))
             yield SurveyedPost(replace(post, comments=comments), with_post=texts[0].kind == "post")
         progress("Report", done, None)

@@ -18,6 +18,7 @@ from flux.corpus.snapshot import Snapshot
 from flux.corpus.texts.selection import Condition
 from flux.errors import CorpusError, UsageError
 from flux.progress import Progress, silent
+from flux.search import thread_columns
 from flux.search.array_files import ArrayFile, UnreadableFile
 from flux.search.arrays import Mask, Numbers, bounds_of, encoded, strings, taken
 from flux.search.attributes import MARKS, TypeValues, lemma_file, mark_values, stored_values
@@ -32,8 +33,14 @@ log = logging.getLogger(__name__)
 
 # Columns that are computed from others when they are asked for. A column that depends on the whole
 # blog belongs here: a segment would keep a stale value when another part of the blog changes.
-DERIVED_COLUMNS: dict[str, Callable[["CorpusIndex"], Column]] = {}
-_NO_NAMES = frozenset(("id", "post", "parent", "addressee", "url", "blog", "date", "modified"))
+DERIVED_COLUMNS: dict[str, Callable[["CorpusIndex"], Column]] = {
+    "role": thread_columns.role,
+    "reply_to_role": thread_columns.reply_to_role,
+    "newcomer": thread_columns.newcomer,
+}
+_NO_NAMES = frozenset(
+    ("id", "post", "parent", "addressee", "addressees", "url", "blog", "date", "modified")
+)
 
 
 class Run(NamedTuple):
@@ -108,6 +115,9 @@ class CorpusIndex:
 
     def values_at(self, name: str, texts: Numbers) -> pa.Array:
         """What some texts have for a facet with one value, or else "". No other text is read."""
+        if name in DERIVED_COLUMNS:  # which are made for all texts at once
+            column = self.column(name)
+            return taken(pa.concat_arrays([strings([""]), column.values[1:]]), column.codes[texts])
         run_numbers = np.searchsorted([run.texts.stop for run in self.runs], texts, "right")
         order = np.argsort(run_numbers, kind="stable")
         bounds = bounds_of(np.bincount(run_numbers, minlength=len(self.runs)))

@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 
 from flux.corpus.texts.facets import TIMES
 from flux.corpus.texts.selecting import require_column
+from flux.corpus.texts.text import NUMBER_COLUMNS
 from flux.measures import wilson_interval
 from flux.progress import Progress, silent
 from flux.search.arrays import Numbers, booleans, numbers, numeric, taken
@@ -91,7 +92,7 @@ def _by_column(scope: QueryScope, query: Query | None, question: CountQuestion) 
 
     def finished(table: pa.Table) -> pa.Table:
         values = taken(column.values, numbers(table["code"]))
-        return _with_rates(name, values.cast(pa.int64()) if by == "year" else values, table)
+        return _with_rates(name, values.cast(pa.int64()) if by in NUMBER_COLUMNS else values, table)
 
     order = {} if by in (*TIMES, "date") else {"hits": "descending"}
     table = as_table(sums).filter(booleans(tokens > 0))

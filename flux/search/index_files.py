@@ -27,6 +27,7 @@ from flux.search.stand_ins import files_in
 log = logging.getLogger(__name__)
 
 FOLDER = "search"
+_COLUMNS = ("flux.corpus.texts.facets", "flux.corpus.texts.threads")
 _WRITERS = ("array_files", "lexicon", "part_contents", "postings", "segment_writer")
 
 
@@ -39,7 +40,7 @@ class ManifestLine(NamedTuple):
 
 
 def index_edition() -> str:
-    return tokens_edition("flux.corpus.texts.facets", *(f"flux.search.{n}" for n in _WRITERS))
+    return tokens_edition(*_COLUMNS, *(f"flux.search.{n}" for n in _WRITERS))
 
 
 def spacy_annotation(snapshot: Snapshot) -> Annotation | None:

@@ -153,6 +153,7 @@ class _TextColumns:
         is_post = text.kind == "post"
         self._numbers["tokens"].append(tokens)
         self._numbers["place"].append(0 if is_post else self._numbers["place"][-1] + 1)
+        self._numbers["answers"].append(-1 if text.turn.answers is None else text.turn.answers)
         self._numbers["published"].append(_as_number(text.source.date))
         self._numbers["modified"].append(_as_number(text.post.modified if is_post else None))
 

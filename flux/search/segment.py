@@ -29,6 +29,7 @@ TEXT_NUMBERS = {
     "tokens": np.int32,
     "shard": np.int16,
     "place": np.int32,  # in its post: 0, then the comments
+    "answers": np.int32,  # the place of the text that it answers, or -1
     "published": np.int64,  # as in 20140503102000, with zeros for what is not known
     "modified": np.int64,
     "hash": np.uint64,  # of its id

@@ -1,9 +1,6 @@
-import json
-
 import pytest
 
 from extract.model import Comment, Node, Post
-from extract.record import from_stored, to_stored
 from extract.replies import with_replies
 from tests.extract.pages import comment, page, read
 
@@ -81,15 +78,12 @@ def test_addressee(text, parent, addressee):
     assert settled(said(8, "Later"), *thread, reply)[-1].addressee == addressee
 
 
+def test_a_comment_can_address_several_people():
+    thread = [said(number, name) for number, name in enumerate(NAMES, 1)]
+    reply = settled(*thread, said(7, "Reader", "@Jo, @Ben: yes. @Nobody no. And @Jo, thanks."))[-1]
+    assert (reply.addressee, reply.addressees) == (6, (6, 2))
+
+
 def test_a_quoted_name_addresses_nobody():
     quoting = Comment(id=2, author="Eva", body=(Node("quote", (Node("p", ("@Ben yes",)),)),))
     assert settled(said(1, "Ben"), quoting)[1].addressee is None
-
-
-def test_a_post_of_format_1_gains_the_values():
-    post = Post(author="Anna", comments=(said(1, "Ben"), said(2, "Anna", "@Ben hi", parent=1)))
-    stored = json.loads(json.dumps(to_stored(post)))
-    for values in stored["comments"]:
-        del values["depth"], values["by_author"], values["addressee"]
-    reply = from_stored(stored).comments[1]
-    assert (reply.depth, reply.by_author, reply.addressee) == (2, True, 1)

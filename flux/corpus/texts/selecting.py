@@ -8,6 +8,7 @@ from itertools import compress
 from extract.model import Post
 from flux.corpus.snapshot import Snapshot
 from flux.corpus.texts.facets import FACETS
+from flux.corpus.texts.roles import Roles
 from flux.corpus.texts.selection import Selection
 from flux.corpus.texts.subcorpora import with_subcorpus_filters
 from flux.corpus.texts.text import Text, separate, text_of
@@ -35,10 +36,10 @@ def selects_only_comments(selection: Selection, snapshot: Snapshot, *, dropped: 
     """Whether a resolved selection has comments and no post. It reads up to the first post."""
     if selection.only_comments:
         return True
-    has_comment = False
+    has_comment, roles = False, Roles(snapshot)
     with suppress(DamagedCorpus):  # whoever reads the texts reports the damage
         for post in snapshot.posts(dropped=dropped, has_blog=selection.has_blog):
-            text = text_of(post)
+            text = text_of(post, roles.around(post))
             if selection.has(text):
                 return False
             has_comment = has_comment or any(map(selection.has, text.comments))
@@ -48,6 +49,7 @@ def selects_only_comments(selection: Selection, snapshot: Snapshot, *, dropped: 
 def selected(
     post: Post,
     selection: Selection,
+    roles: Roles,
     *,
     split_comments: bool,
     rewrite: Callable[[Post], Post] | None = None,
@@ -56,12 +58,12 @@ def selected(
 
     Texts are chosen by what the post says, and then given as `rewrite` makes them.
     """
-    whole, layers = text_of(post), selection.layers()
+    whole, layers = text_of(post, roles.around(post)), selection.layers()
     split = split_comments or any(layer.kind for layer in layers)
     chosen = [selection.has(text) for text in (separate(whole) if split else [whole])]
     if not any(chosen):
         return []
-    shown = text_of(rewrite(post)) if rewrite else whole
+    shown = text_of(post, roles.around(post), shown=rewrite(post)) if rewrite else whole
     if split:
         return list(compress(separate(shown), chosen))
     with_pingbacks = all(layer.pingbacks for layer in layers)
@@ -74,4 +76,4 @@ def selected(
 
 def _with_comments(text: Text, kept: list[bool]) -> Text:
     post = replace(text.post, comments=tuple(compress(text.post.comments, kept)))
-    return Text(text.id, post, post, comments=tuple(compress(text.comments, kept)))
+    return replace(text, post=post, source=post, comments=tuple(compress(text.comments, kept)))

@@ -2,23 +2,28 @@
 
 from __future__ import annotations
 
+import operator
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 from detect.urls import blog_key, host_key
-from flux.corpus.texts.facets import facets
-from flux.corpus.texts.text import Text, TextKind
+from flux.corpus.texts.facets import FACETS, facets
+from flux.corpus.texts.text import NUMBER_COLUMNS, Text, TextKind
+from flux.corpus.texts.threads import Role, name_in
 from flux.errors import UsageError
 from flux.options import Options, option
 from flux.text.keys import name_key
 
 _BY_VALUE = ("tag", "category", "author", "signal")
-_WHERE = re.compile(r"\s*([^=!\s][^=!]*?)\s*(!?)=(.*)", re.DOTALL)
+_WHERE = re.compile(r"\s*([^=!<>\s][^=!<>]*?)\s*(!=|[<>]=?|=)(.*)", re.DOTALL)
+_COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+_CHOICES = {"role": get_args(Role), "reply_to_role": get_args(Role), "newcomer": ("true", "false")}
+_NUMBER = re.compile(r"\s*-?\d+(\.\d+)?\s*")
 
 
 class Condition(NamedTuple):
@@ -94,7 +99,7 @@ class Selection(Options):
     pingbacks: bool = option(True, "Leave out pingbacks, likes and reposts.")
     where: tuple[str, ...] = option(
         (),
-        "Only texts with this value in a column; != for without.",
+        "Only texts with this value in a column; != for without; <, <=, > or >= for numbers.",
         metavar="NAME=VALUE",
         label="Any column",
         example="genre=diary",
@@ -133,7 +138,7 @@ class Selection(Options):
         return replace(
             self,
             **blank,
-            where=tuple(f"{clause.partition('=')[0]}=…" for clause in self.where),
+            where=tuple(map(_without_name, self.where)),
             subcorpus=inner.without_names() if isinstance(inner, Selection) else inner,
         )
 
@@ -186,10 +191,14 @@ class Selection(Options):
         if self.domain:
             yield Condition("domain", _within(self.domain))
         clauses = defaultdict(list)
-        for facet, negated, value in map(_parsed, self.where):
-            clauses[facet, negated].append(value)
+        for facet, sign, value in map(_parsed, self.where):
+            if sign in _COMPARISONS:
+                yield Condition(facet, _compared(sign, float(value)))
+            else:
+                clauses[facet, sign == "!="].append(value)
         for (facet, negated), values in clauses.items():
-            yield Condition(facet, (_within if facet == "domain" else _one_of)(values), negated)
+            test = {"domain": _within, "writer": _one_of_writers}.get(facet, _one_of)
+            yield Condition(facet, test(values), negated)
         wanted = {name: getattr(self, name) for name in _BY_VALUE}
         wanted |= {
             "language": self.lang,
@@ -205,10 +214,36 @@ def _conditions(selection: Selection) -> list[Condition]:
     return [condition for layer in selection.layers() for condition in layer._own_conditions()]
 
 
-def _parsed(clause: str) -> tuple[str, bool, str]:
+def _parsed(clause: str) -> tuple[str, str, str]:
+    """The column, the sign and the value."""
     if not (found := _WHERE.fullmatch(clause)):
-        raise UsageError(f"--where takes NAME=VALUE or NAME!=VALUE, not {clause!r}.")
-    return found[1], bool(found[2]), found[3]
+        raise UsageError(f"--where takes NAME=VALUE, NAME!=VALUE or NAME<NUMBER, not {clause!r}.")
+    facet, sign, value = found.groups()
+    if sign in _COMPARISONS and facet in FACETS and facet not in NUMBER_COLUMNS:
+        raise UsageError(f"{sign} compares numbers, and the column {facet} has none.")
+    needs_number = sign in _COMPARISONS or (value and facet in NUMBER_COLUMNS)
+    if needs_number and not _NUMBER.fullmatch(value):
+        raise UsageError(f"--where {facet}{sign} takes a number, not {value!r}.")
+    if value and facet in _CHOICES and name_key(value) not in _CHOICES[facet]:
+        raise UsageError(f"{facet} is {' or '.join(_CHOICES[facet])}, not {value!r}.")
+    return facet, sign, value
+
+
+def _without_name(clause: str) -> str:
+    facet, sign, _ = _parsed(clause)
+    is_harmless = sign in _COMPARISONS or facet in (*NUMBER_COLUMNS, *_CHOICES)
+    return clause if is_harmless else f"{facet}{sign}…"
+
+
+def _compared(sign: str, bound: float) -> Callable[[str], bool]:
+    compare = _COMPARISONS[sign]
+    return lambda value: bool(_NUMBER.fullmatch(value)) and compare(float(value), bound)
+
+
+def _one_of_writers(values: Iterable[str]) -> Callable[[str], bool]:
+    """A name without its blog stands for that name on any blog."""
+    is_wanted = _one_of(values)
+    return lambda writer: is_wanted(writer) or is_wanted(name_in(writer))
 
 
 def _one_of(values: Iterable[str]) -> Callable[[str], bool]:

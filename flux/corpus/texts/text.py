@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from extract.comment_keys import comment_labels
@@ -15,20 +15,25 @@ from extract.model import (
     parent_positions,
 )
 from extract.spans import joined
+from flux.corpus.texts.threads import BlogRoles, Turn, signature, turns, writer_value
 
 TextKind = Literal["post", "comment"]
 Value = str | int | tuple[str, ...] | None
 
+THREAD_COLUMNS = ("writer", "role", "reply_to_role", "reply_minutes", "newcomer")
 COLUMNS = (
     "id", "kind", "post", "parent", "url", "blog", "blog_title", "title", "author", "date", "year",
     "language", "categories", "tags", "licence", "marks", "comment_count", "drop",
     "modified", "reblog_of", "by_author", "depth", "addressee", "corrected", "signals",
-    "post_type", "authors", "doubts", "type",
+    "post_type", "authors", "doubts", "type", "addressees", *THREAD_COLUMNS,
 )  # fmt: skip
-LIST_COLUMNS = ("categories", "tags", "marks", "corrected", "signals", "authors", "doubts")
+LIST_COLUMNS = (
+    "categories", "tags", "marks", "corrected", "signals", "authors", "doubts", "addressees",
+)  # fmt: skip
+NUMBER_COLUMNS = ("year", "comment_count", "depth", "reply_minutes")
 COMMENT_COLUMNS = (  # inside a post
     "id", "kind", "parent", "author", "date", "year", "language", "by_author", "depth", "addressee",
-    "type",
+    "type", "addressees", *THREAD_COLUMNS,
 )  # fmt: skip
 
 
@@ -41,7 +46,17 @@ class Text:
     source: Post | Comment
     parent: str | None = None  # id of the text that a comment answers
     comments: tuple[Text, ...] = ()  # those that are written inside this text
-    addressee: str | None = None  # id of the comment that an @name in a comment answers
+    addressees: tuple[str, ...] = ()  # id of the comment that each @name in a comment answers
+    turn: Turn = field(default_factory=Turn)
+
+    @property
+    def addressee(self) -> str | None:
+        return self.addressees[0] if self.addressees else None
+
+    @property
+    def writer(self) -> str | None:
+        name = signature(self.source) if self.turn.is_named else None
+        return name and writer_value(name, self.post.blog or "")
 
     @property
     def kind(self) -> TextKind:
@@ -110,7 +125,19 @@ class Text:
             "authors": post.authors if self.kind == "post" else (),
             "doubts": post.doubts,
             "type": source.type if isinstance(source, Comment) else "post",
+            "addressees": self.addressees,
+            **self.thread_columns(),
             **post.attributes,
+        }
+
+    def thread_columns(self) -> dict[str, Value]:
+        """A value for each of `THREAD_COLUMNS`."""
+        return {
+            "writer": self.writer,
+            "role": self.turn.role,
+            "reply_to_role": self.turn.reply_to_role,
+            "reply_minutes": self.turn.reply_minutes,
+            "newcomer": self.turn.newcomer,
         }
 
     @property
@@ -128,17 +155,23 @@ def flat(value: Value) -> str:
     return " ".join(text.split())
 
 
-def text_of(post: Post) -> Text:
-    """`post`, with its comments inside."""
+def text_of(post: Post, roles: BlogRoles | None = None, *, shown: Post | None = None) -> Text:
+    """`post`, with its comments inside. The roles and `newcomer` are None without `roles`.
+
+    `shown` is the post with pseudonyms. The texts are then its own, with the turns of `post`.
+    """
+    own_turn, *comment_turns = turns(post, roles)
+    post = shown or post
     assert post.id is not None
     ids = {label: f"{post.id}_{label}" for label in comment_labels(post.comments)}
     in_order = list(ids.values())
     parents = [post.id if n is None else in_order[n] for n in parent_positions(post.comments)]
-    comments = tuple(
-        Text(identifier, post, comment, parent, addressee=ids.get(f"c{comment.addressee}"))
-        for identifier, comment, parent in zip(in_order, post.comments, parents, strict=True)
-    )
-    return Text(post.id, post, post, comments=comments)
+    comments = []
+    for place, comment in enumerate(post.comments):
+        addressees = tuple(ids[f"c{n}"] for n in comment.addressees if f"c{n}" in ids)
+        identifier, turn = in_order[place], comment_turns[place]
+        comments.append(Text(identifier, post, comment, parents[place], (), addressees, turn))
+    return Text(post.id, post, post, comments=tuple(comments), turn=own_turn)
 
 
 def separate(text: Text) -> list[Text]:
