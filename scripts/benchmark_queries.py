@@ -65,7 +65,7 @@ TABLES: dict[str, tuple[Callable[..., object], str, list[str]]] = {
         [f"{WORD_LIST} BLOGS"],
     ),
     "Word list": (partial(flux.count_corpus, by="word", limit=100), "", [f"{WORD_LIST} BLOGS"]),
-    "List of `\".*ung\"`": (
+    'List of `".*ung"`': (
         partial(flux.count_corpus, query='".*ung"', cql=True, by="word", limit=100),
         'A = ".*ung"; group A match word;',
         [],

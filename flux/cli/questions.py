@@ -17,4 +17,5 @@ def print_table(corpus: Path, question: Question, raw_cells: bool) -> None:
         question = replace(question, limit=USUAL_LIMIT)
     with progress_bars() as progress:
         rows = table_for(corpus, question, progress)
-    print_rows(rows, raw_cells)
+    with progress_bars(beside_results=True) as progress:
+        print_rows(rows.reporting(progress), raw_cells)

@@ -51,6 +51,14 @@ def write_arrays(path: Path, arrays: Arrays, about: Mapping[str, Any]) -> None:
     write_somewhere(path, write)
 
 
+def is_sound(path: Path) -> bool:
+    """Whether the file exists and matches its checksum."""
+    try:
+        return ArrayFile(path).is_whole()
+    except UnreadableFile:
+        return False
+
+
 def _flattened(arrays: Arrays) -> Iterator[tuple[str, Numbers]]:
     for name, array in arrays.items():
         if isinstance(array, pa.Array):

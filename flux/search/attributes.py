@@ -4,7 +4,7 @@ Lemmas and parts of speech lie in a file beside the segment, because looking up 
 A run writes it for a large segment, and the first query that needs it for a small one.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -13,7 +13,7 @@ import numpy as np
 
 from flux.editions import edition
 from flux.progress import Progress
-from flux.search.array_files import ArrayFile, Arrays, UnreadableFile, write_arrays
+from flux.search.array_files import ArrayFile, Arrays, UnreadableFile, is_sound, write_arrays
 from flux.search.arrays import Numbers, encoded, strings, taken
 from flux.search.lexicon import Lexicon, hashes_of, lexicon_arrays
 from flux.search.segment import CODE, QUOTED, Segment
@@ -25,7 +25,11 @@ LISTED_ATTRIBUTES = ("word", "lemma", "pos", "quoted")  # those that a table can
 MARKS = {"quoted": QUOTED, "code": CODE}
 ATTRIBUTES = ("word", "lemma", "pos", *MARKS)
 TRUTH_VALUES = ("false", "true")
-_LEMMAS_BETWEEN_REPORTS = 5000
+_WORDS_IN_A_TASK = 5000
+_TYPES_READ_PER_LOOK_UP = 500  # reading so many stored lemmas takes as long as finding one anew
+
+_Words = list[tuple[str, str | None]]  # each with its language
+TaskMap = Callable[[Callable[[_Words], list[str]], Iterable[_Words]], Iterator[list[str]]]
 
 
 class TypeValues(NamedTuple):
@@ -56,15 +60,18 @@ def lemmas_path(segment: Path) -> Path:
     return segment.with_suffix(f".{edition([__name__], ['simplemma'])}.lemmas")
 
 
-def lemma_file(segment: Segment, progress: Progress, earlier: Iterable[Segment] = ()) -> ArrayFile:
-    """The segment's lemmas and parts of speech. A new file takes what it can from `earlier`."""
+def lemma_file(
+    segment: Segment, progress: Progress, others: Iterable[Segment], task_map: TaskMap = map
+) -> ArrayFile:
+    """The segment's lemmas and parts of speech. A new file takes what it can from `others`."""
     path = lemmas_path(segment.file.path)
     with suppress(UnreadableFile):
         return ArrayFile(path)
-    lemmas = _lemmas(segment, earlier, progress)
+    lemmas = _lemmas(segment, others, progress, task_map)
     tags = taken(segment.file["pos.values"], tag_rows(segment, "pos")).to_pylist()
     arrays = _arrays("lemma", lemmas) | _arrays("pos", [tag or NO_POS for tag in tags])
-    write_arrays(path, arrays, {})
+    if not is_sound(path):  # another process may have been quicker, and have it mapped by now
+        write_arrays(path, arrays, {})
     return ArrayFile(path)
 
 
@@ -72,39 +79,50 @@ def stored_values(file: ArrayFile, name: str) -> TypeValues:
     return TypeValues(Lexicon(name, file), file[f"{name}.rows"])
 
 
-def _lemmas(segment: Segment, earlier: Iterable[Segment], progress: Progress) -> list[str]:
+def _lemmas(
+    segment: Segment, others: Iterable[Segment], progress: Progress, task_map: TaskMap
+) -> list[str]:
     found = np.array(segment.file["lemma.values"].to_pylist(), object)[tag_rows(segment, "lemma")]
     missing = np.flatnonzero(found == "")
     pairs, firsts, pair_rows = np.unique(_pair_hashes(segment)[missing], True, True)
-    lemmas = _known_lemmas(pairs, earlier)
+    lemmas = np.full(len(pairs), "", object)
+    unknown = np.arange(len(pairs))
+    for other in others:
+        if len(unknown) * _TYPES_READ_PER_LOOK_UP > other.type_count:
+            progress("Finding lemmas", 0, len(unknown))
+            lemmas[unknown] = _known_lemmas(pairs[unknown], other)
+            unknown = unknown[lemmas[unknown] == ""]
 
-    # By language, since only a few dictionaries stay loaded.
-    languages = segment.file["types.language"][missing[firsts]]
-    unknown = np.flatnonzero(lemmas == "")
-    unknown = unknown[np.argsort(languages[unknown], kind="stable")]
-    for done in range(0, len(unknown), _LEMMAS_BETWEEN_REPORTS):
-        progress("Finding lemmas", done, len(unknown))
-        some = unknown[done : done + _LEMMAS_BETWEEN_REPORTS]
-        words = taken(segment.words.values, missing[firsts[some]]).to_pylist()
-        codes = (segment.languages[row] or None for row in languages[some].tolist())
-        lemmas[some] = list(map(lemma, words, codes))
+    def words_from(start: int) -> _Words:
+        types = missing[firsts[unknown[start : start + _WORDS_IN_A_TASK]]]
+        rows = segment.file["types.language"][types].tolist()
+        languages = (segment.languages[row] or None for row in rows)
+        return list(zip(taken(segment.words.values, types).to_pylist(), languages, strict=True))
+
+    starts = range(0, len(unknown), _WORDS_IN_A_TASK)
+    for start, some in zip(starts, task_map(_looked_up, map(words_from, starts)), strict=True):
+        lemmas[unknown[start : start + len(some)]] = some
+        progress("Finding lemmas", start + len(some), len(unknown))
     found[missing] = lemmas[pair_rows]
     return list(found)
 
 
-def _known_lemmas(pairs: Numbers, earlier: Iterable[Segment]) -> Numbers:
-    """For each of the sorted pairs the lemma that a dictionary gave it before, or else ""."""
+def _looked_up(words: _Words) -> list[str]:
+    return [lemma(word, language) for word, language in words]
+
+
+def _known_lemmas(pairs: Numbers, other: Segment) -> Numbers:
+    """For each of the sorted pairs the lemma that a dictionary gave it in `other`, or else ""."""
     lemmas = np.full(len(pairs), "", object)
-    for segment in earlier if len(pairs) else ():
-        with suppress(UnreadableFile):
-            file = ArrayFile(lemmas_path(segment.file.path))
-            is_untagged = np.array(segment.file["lemma.values"].to_pylist(), object) == ""
-            theirs = _pair_hashes(segment)
-            places = pairs.searchsorted(theirs).clip(max=len(pairs) - 1)
-            is_shared = (pairs[places] == theirs) & is_untagged[tag_rows(segment, "lemma")]
-            if file.is_whole():
-                values, types = stored_values(file, "lemma"), np.flatnonzero(is_shared)
-                lemmas[places[types]] = values.lexicon.forms(values.rows_of(types)).to_pylist()
+    with suppress(UnreadableFile):
+        file = ArrayFile(lemmas_path(other.file.path))
+        is_untagged = np.array(other.file["lemma.values"].to_pylist(), object) == ""
+        theirs = _pair_hashes(other)
+        places = pairs.searchsorted(theirs).clip(max=len(pairs) - 1)
+        is_shared = (pairs[places] == theirs) & is_untagged[tag_rows(other, "lemma")]
+        if file.is_whole():
+            values, types = stored_values(file, "lemma"), np.flatnonzero(is_shared)
+            lemmas[places[types]] = values.lexicon.forms(values.rows_of(types)).to_pylist()
     return lemmas
 
 

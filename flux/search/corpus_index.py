@@ -144,7 +144,7 @@ class CorpusIndex:
             return mark_values(segment, name)
         self._require_tags(name)
         if segment not in self._lemma_files:
-            self._lemma_files[segment] = lemma_file(segment, progress)
+            self._lemma_files[segment] = lemma_file(segment, progress, self.segments)
         return stored_values(self._lemma_files[segment], name)
 
     def languages_without(self, attribute: str) -> set[str]:

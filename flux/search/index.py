@@ -6,7 +6,7 @@ may hold a text that was removed.
 """
 
 import logging
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
@@ -20,7 +20,7 @@ from flux.corpus.snapshot import Part, Snapshot
 from flux.corpus.texts.annotation import Annotation
 from flux.engine import Engine
 from flux.progress import Progress, silent
-from flux.search.array_files import UnreadableFile
+from flux.search.array_files import UnreadableFile, is_sound
 from flux.search.arrays import taken
 from flux.search.attributes import lemma_file
 from flux.search.index_files import (
@@ -64,7 +64,7 @@ def update_index(
     Segments of at least `lemmas_from` tokens get their lemmas now; with None, no segment does.
     """
     parts = [part for part in snapshot.parts() if part.kept]
-    annotation = spacy_annotation(snapshot)
+    annotation, engine = spacy_annotation(snapshot), engine or Engine()
     places = _indexed_parts(snapshot, parts, annotation)
     new = [part for part in parts if part.name not in places]
     rewritten = _segments_to_rewrite(snapshot, places, _estimated_tokens(new, parts, places))
@@ -74,15 +74,19 @@ def update_index(
             places = {name: each for name, each in places.items() if each.segment is not segment}
             new = [part for part in parts if part.name not in places]
 
-    fresh = (engine or Engine()).map(partial(read_part, snapshot, annotation), new)
+    fresh = engine.map(partial(read_part, snapshot, annotation), new)
     moving = [p for p in parts if p.name not in places or places[p.name].segment in rewritten]
     pieces = _contents([places.get(part.name) for part in moving], fresh)
     for segment in _packed(snapshot, pieces, len(moving), progress):
         places |= {part.name: _Place(segment, n) for n, part in enumerate(segment.parts)}
     runs = list(_runs([places[part.name] for part in parts]))
-    for segment in dict.fromkeys(segment for segment, _, _ in runs):
+    run_counts = Counter(segment for segment, _, _ in runs)
+    # A changed part has most of its words from the segment that it has split into runs.
+    others = [each for each in rewritten if each.file.is_whole()]
+    others += [segment for segment, _ in run_counts.most_common()]
+    for segment in run_counts:
         if lemmas_from is not None and segment.size >= lemmas_from:
-            lemma_file(segment, progress, [each for each in rewritten if each.file.is_whole()])
+            lemma_file(segment, progress, others, engine.map)
     write_manifest(
         snapshot, [ManifestLine(each.file.path.name, first, end) for each, first, end in runs]
     )
@@ -191,6 +195,7 @@ def _packed(
         progress("Indexing", done, part_count)
         if tokens >= SEGMENT_TOKENS or done == part_count:
             path = segment_path(snapshot, (part for each in waiting for part in each.parts))
-            write_segment(path, waiting)
-            tokens = 0
+            if not is_sound(path):  # another process may have been quicker
+                write_segment(path, waiting, progress)
+            waiting, tokens = [], 0
             yield Segment(path)

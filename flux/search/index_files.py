@@ -18,7 +18,7 @@ from flux.corpus.snapshot import Snapshot
 from flux.corpus.texts.annotation import Annotation
 from flux.errors import FileInUse
 from flux.files import delete_file
-from flux.search.array_files import ArrayFile, UnreadableFile, write_arrays
+from flux.search.array_files import ArrayFile, UnreadableFile, is_sound, write_arrays
 from flux.search.attributes import lemmas_path
 from flux.search.part_tokens import tokens_edition
 from flux.search.segment import IndexedPart
@@ -100,7 +100,7 @@ def index_faults(snapshot: Snapshot, *, must_exist: bool) -> Iterator[tuple[str,
     """Each damaged or missing file, relative to the corpus, with its fault. This reads them all."""
     folder, manifest = snapshot.root / FOLDER, manifest_path(snapshot)
     for path in sorted([*folder.glob(manifest.name), *folder.glob(f"segment-{index_edition()}-*")]):
-        if not _is_whole(path):
+        if not is_sound(path):
             yield f"{FOLDER}/{path.name}", "is corrupt"
     needed = {manifest.name}
     with suppress(UnreadableFile):
@@ -110,13 +110,6 @@ def index_faults(snapshot: Snapshot, *, must_exist: bool) -> Iterator[tuple[str,
     for name in sorted(needed) if must_exist and not is_outdated else ():
         if not (folder / name).exists():
             yield f"{FOLDER}/{name}", "is missing"
-
-
-def _is_whole(path: Path) -> bool:
-    try:
-        return ArrayFile(path).is_whole()
-    except UnreadableFile:
-        return False
 
 
 def _digest(values: object) -> str:

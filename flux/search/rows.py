@@ -1,7 +1,7 @@
 """The rows of an answer, in order. However many there are, they take a bounded amount of memory."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from tempfile import TemporaryFile
 from typing import IO, Self
@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from flux.progress import Progress
 from flux.search.arrays import booleans, numbers, numeric
 
 SORTED_BYTES = 48 << 20  # more than this is sorted in runs, which wait in a temporary file
@@ -29,6 +30,17 @@ class RowStream:
 
     def __iter__(self) -> Iterator[Row]:
         return self.rows
+
+    def reporting(self, progress: Progress) -> Self:
+        """The same rows. While many are read, `progress` hears of it."""
+
+        def rows() -> Iterator[Row]:
+            for number, row in enumerate(self.rows, 1):
+                if number % _BATCH_ROWS == 0:
+                    progress("Writing", number, self.total)
+                yield row
+
+        return replace(self, rows=rows())
 
 
 class Rows(list[Row]):

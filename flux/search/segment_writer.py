@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from flux.progress import Progress
 from flux.search.array_files import Arrays, write_arrays
 from flux.search.arrays import Numbers, bounds_of, encoded, numbers, numeric, strings, taken
 from flux.search.lexicon import lexicon_arrays, searched_form, sort_key
@@ -17,8 +18,15 @@ from flux.text.search_terms import terms
 _TOKENS_AT_ONCE = 1 << 22
 
 
-def write_segment(path: Path, pieces: list[Contents]) -> None:
+def write_segment(path: Path, pieces: list[Contents], progress: Progress) -> None:
     """The list is emptied on the way, so that no token is held twice."""
+
+    def report(step: int) -> None:
+        if tokens_in_all > _TOKENS_AT_ONCE:  # a smaller one takes no time to speak of
+            progress("Writing the index", step, 4)
+
+    tokens_in_all = sum(len(piece.tokens) for piece in pieces)
+    report(0)
     parts = [part for piece in pieces for part in piece.parts]
     arrays = _text_arrays(pieces)
     facet_names = sorted({name for piece in pieces for name in piece.facets})
@@ -27,11 +35,14 @@ def write_segment(path: Path, pieces: list[Contents]) -> None:
         arrays |= {f"facets.{name}.values": values, f"facets.{name}.rows": _narrow(rows)}
 
     types, rows = encoded(pa.concat_arrays([piece.types for piece in pieces]))
+    report(1)
     type_arrays, languages, order = _type_arrays(types)
     del types
+    report(2)
     renumbered = np.argsort(order).astype(np.int32)[rows]
     tokens, frequencies = _tokens(pieces, renumbered, len(order))
     arrays |= type_arrays | _border_arrays(tokens, type_arrays["types.marks"])
+    report(3)
     arrays |= {"tokens": tokens} | postings_arrays(tokens[:-1] >> 2, frequencies)
     sizes = np.bincount(arrays["types.language"], frequencies).astype(int).tolist()
     about = {"parts": parts, "facets": facet_names, "languages": languages, "language_sizes": sizes}

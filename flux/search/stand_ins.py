@@ -7,6 +7,7 @@ from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from flux.errors import FileInUse
 from flux.files import despite_sweeps
 
 log = logging.getLogger(__name__)
@@ -16,13 +17,17 @@ _stand_ins: dict[Path, Path] = {}
 
 
 def write_somewhere(path: Path, write: Callable[[Path], None]) -> None:
-    """Call `write` with `path`, or else with a stand-in for it."""
+    """Call `write` with `path`, or with a stand-in if that is read-only or Windows holds it."""
     try:
         despite_sweeps(lambda: write(path))
         _stand_ins.pop(path, None)
     except OSError as error:
         if error.errno not in _READ_ONLY:
             raise
+        if not (_stand_ins or isinstance(error, FileInUse)):
+            log.warning(
+                "The corpus is read-only, so the index that it lacks is made for this run alone."
+            )
         write(stand_in := Path(_scratch().name) / path.name)
         _stand_ins[path] = stand_in
 
@@ -40,5 +45,4 @@ def files_in(folder: Path, pattern: str) -> list[Path]:
 
 @cache
 def _scratch() -> TemporaryDirectory[str]:
-    log.warning("The corpus is read-only, so the index that it lacks is made for this run alone.")
     return TemporaryDirectory(prefix="flux-", ignore_cleanup_errors=True)

@@ -1,5 +1,6 @@
 """The addresses, and what becomes of an error."""
 
+import asyncio
 import logging
 import sqlite3
 from collections.abc import Callable
@@ -28,7 +29,7 @@ from flux.web import (
     templating,
 )
 from flux.web.gatekeeper import Gatekeeper
-from flux.web.page_request import PageRequest, collecting_notes, is_read_only
+from flux.web.page_request import PageLeft, PageRequest, collecting_notes, is_read_only
 
 log = logging.getLogger(__name__)
 
@@ -81,7 +82,12 @@ def make_application(folder: Path, port: int, token: str) -> ASGIApp:
     def route(path: str, method: str, view: View) -> Route:
         async def endpoint(request: Request) -> Response:
             async with request.form(max_part_size=_LONGEST_FIELD) as form:
-                return await run_in_threadpool(_answer, view, PageRequest(folder, request, form))
+                page = PageRequest(folder, request, form)
+                watching = asyncio.create_task(_notice_leaving(request, page))
+                try:
+                    return await run_in_threadpool(_answer, view, page)
+                finally:
+                    watching.cancel()
 
         return Route(path, endpoint, methods=[method])
 
@@ -98,6 +104,12 @@ def make_application(folder: Path, port: int, token: str) -> ASGIApp:
     ]
     application = Starlette(routes=routes, exception_handlers={HTTPException: refused})
     return Gatekeeper(application, port, token)
+
+
+async def _notice_leaving(request: Request, page: PageRequest) -> None:
+    while (await request.receive())["type"] != "http.disconnect":
+        pass
+    page.is_left = True
 
 
 def _on_a_corpus(view: View) -> View:
@@ -122,6 +134,8 @@ def _answer(view: View, request: PageRequest) -> Response:
     try:
         with collecting_notes(request.notes):
             return view(request)
+    except PageLeft:
+        return Response(status_code=204)
     except UnfinishedCorpus:
         return RedirectResponse("/build", 303)
     except CorpusInUse:

@@ -26,6 +26,10 @@ _NOTES_COOKIE = "flux-notes"
 _notes: ContextVar[list[str]] = ContextVar("notes")
 
 
+class PageLeft(Exception):
+    """Nobody waits for the page any more."""
+
+
 class PageRequest:
     """Its values are those of the form, or else of the address. An empty one counts as none."""
 
@@ -36,10 +40,16 @@ class PageRequest:
         self.uploads = [v for _, v in given if isinstance(v, UploadFile) and v.filename]
         self.error: str | None = None
         self.notes: list[str] = []
+        self.is_left = False
         self._earlier_notes = request.cookies.get(_NOTES_COOKIE)
 
     def __contains__(self, name: str) -> bool:
         return any(key == name for key, _ in self.values)
+
+    def progress(self, stage: str, done: int, total: int | None, /) -> None:
+        """For work that only reads: it is stopped once the browser has left the page."""
+        if self.is_left:
+            raise PageLeft
 
     def all(self, name: str) -> list[str]:
         return [value for key, value in self.values if key == name and value]

@@ -49,9 +49,9 @@ def concordance(request: PageRequest) -> Response:
             if not request.get("context"):
                 question = replace(question, context=_CONTEXT)
             if request.get("format") == "csv":
-                hits = all_hits(snapshot, question)
+                hits = all_hits(snapshot, question, request.progress)
                 return csv_attachment("concordance", lambda to: write_hits(hits, "csv", 0, to))
-            page = page_of_hits(snapshot, question.page(request.offset, PAGE))
+            page = page_of_hits(snapshot, question.page(request.offset, PAGE), request.progress)
             found |= {"hits": page.hits, "total": page.total}
             found["is_wide"] = question.context > _CONTEXT
             found["listed"] = min(page.total, question.sample or page.total)
@@ -69,7 +69,7 @@ def trend(request: PageRequest) -> Response:
         if request.given(["q", "also"]):
             question = replace(_question(request, CountQuestion), by=by)
             check_plottable(len(question.queries))
-            curves = counts_by_query(snapshot, question)
+            curves = counts_by_query(snapshot, question, request.progress)
             if request.get("format") == "csv":
                 rows = stacked(curves)
                 return table_attachment("trend", rows.header, rows)
@@ -128,9 +128,10 @@ def _table(
         if is_asked:
             question = _question(request, kind)
             if request.get("format") == "csv":
-                rows = table_for(snapshot, question)
+                rows = table_for(snapshot, question, request.progress).reporting(request.progress)
                 return table_attachment(kind.command, rows.header, rows)
-            rows = table_for(snapshot, replace(question, limit=request.offset + PAGE))
+            up_to_this_page = replace(question, limit=request.offset + PAGE)
+            rows = table_for(snapshot, up_to_this_page, request.progress)
             shown = list(islice(rows, request.offset, request.offset + PAGE))
             found |= {"rows": shown, "header": rows.header, "total": rows.total}
             found["lines_of"] = partial(lines_of, question)

@@ -98,6 +98,30 @@ def test_a_removal_erases_every_version_from_segments_and_lemmas(many_parts, mon
     assert len(list(search_corpus(many_parts, '[lemma="common"%c]', cql=True))) == 19
 
 
+@pytest.mark.parametrize("lemmas_from", [0, None])
+def test_only_new_words_have_their_lemmas_looked_up(many_parts, monkeypatch, lemmas_from):
+    asked = []
+    monkeypatch.setattr(attributes, "lemma", lambda word, _: asked.append(word) or word)
+    run_ends(store(many_parts, [blog_of(7, "common horse")]), lemmas_from=lemmas_from)
+    assert len(list(search_corpus(many_parts, '[lemma="common"%c]', cql=True))) == 20
+    assert asked == ["horse"]
+
+
+def test_a_file_that_another_reader_made_meanwhile_is_not_replaced(corpus):
+    def overtake(stage, done, total):
+        if stage in ("Indexing", "Finding lemmas") and done == total and not made:
+            assert list(search_corpus(corpus, '[lemma="zebra"%c]', cql=True))
+            made.update({path: path.stat().st_ino for path in corpus.path.glob("search/seg*")})
+
+    for pattern in ("*", "*.lemmas"):
+        for path in corpus.path.glob(f"search/{pattern}"):
+            path.unlink()
+        made = {}
+        assert list(search_corpus(corpus, '[lemma="zebra"%c]', cql=True, progress=overtake))
+        assert len(made) == 2
+        assert made == {path: path.stat().st_ino for path in made}
+
+
 def test_a_reader_keeps_its_segments_while_a_run_replaces_them(corpus):
     with open_index(corpus) as before:
         run_ends(store(corpus, [replace(old, body=body("other")) for old in TEN]))

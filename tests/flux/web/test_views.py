@@ -5,9 +5,12 @@ import io
 import json
 import shlex
 import tarfile
+import time
 import zipfile
 from collections import Counter
+from threading import Event
 
+import httpx
 import pytest
 from lxml import etree
 from typer.testing import CliRunner
@@ -17,6 +20,8 @@ from flux.cli import application
 from flux.export.formats import FORMATS
 from flux.pipeline.curating import curation_log
 from flux.search.questions import QUESTIONS
+from flux.search.scope import QueryScope
+from flux.web.page_request import PageLeft
 from tests.flux.web.served import alert, texts, visiting
 from tests.support import ROOT
 
@@ -219,3 +224,21 @@ def test_a_corpus_of_format_1_is_shown(tmp_path):
         visitor.page(visitor.page("/blogs").xpath("//td/a/@href")[0])
         visitor.page(visitor.page("/search?q=Wasser").xpath(f"{MATCHES}/@href")[0])
         assert "The corpus is ready" in visitor.page("/build").text_content()
+
+
+@pytest.mark.parametrize(
+    "path", ["/search?q=der", "/search?q=der&format=csv", "/trend?q=der", "/collocations?q=der"]
+)
+def test_leaving_a_page_stops_its_query(demo, monkeypatch, path):
+    stopped = Event()
+
+    def endless(scope, *_):
+        with pytest.raises(PageLeft) as left:
+            any(scope.progress("Searching", 0, 1) or time.sleep(0.01) for _ in range(6000))
+        stopped.set()
+        raise left.value
+
+    monkeypatch.setattr(QueryScope, "hits", endless)
+    with pytest.raises(httpx.ReadTimeout):
+        demo.get(path, timeout=httpx.Timeout(60, read=0.1))
+    assert stopped.wait(60)
