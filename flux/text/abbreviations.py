@@ -21,7 +21,7 @@ _LEADING = {
     "da": "hr jf pga",
     "de": "bspw ca sog Hr Fr zzgl exkl Abb Bd Tel geb ehem insb bzgl gem lt Dipl hl Mio Mrd",
     "en": "approx Mt Rev Gen Gov Sen Rep Capt Lt Col Sgt viz",
-    "es": "Dra Srta Sres Dña Lic Ing Avda Av núm pág aprox",
+    "es": "EE Dra Srta Sres Dña Lic Ing Avda Av núm pág aprox",
     "fi": "esim ns ks vrt ts",
     "fr": "MM Mgr Pr Ste env",
     "hu": "pl kb ill ún dr",
@@ -41,7 +41,7 @@ _TRAILING = {
     "cs": "atd apod",
     "de": "Str Std Min Jh Jhd Co uvm",
     "en": "Co Corp Bros Ave Blvd Dept",
-    "es": "Ud Uds Vd hab",
+    "es": "UU Ud Uds Vd hab",
     "fi": "jne yms tms ym",
     "hu": "stb",
     "it": "ecc",
@@ -52,7 +52,8 @@ _TRAILING = {
     "tr": "vb",
 }
 _NUMBERED = frozenset(
-    {"no", "nos", "nr", "fig", "figs", "vol", "art", "pp", "ch", "cap", "kap", "abs", "tab", "op"}
+    """no nos nr fig figs vol vols art pp ch chap cap kap abs tab op eq eqn sec sect ex ep ed
+    ref tel anm aufl ziff afb éd réf tél рис табл гл ст""".split()  # noqa: SIM905
 )
 _NO_VOWEL = regex.compile(r"(?i)(?!h+m+$|m{3})[b-df-hj-np-tv-xzбвгджзклмнпрстфхцчшщ]{1,4}")
 _ORDINAL = regex.compile(r"\d{1,3}|\d\d?\.\d\d?|\d\d?\.?[-–/]\d\d?|[IVX]{2,5}")

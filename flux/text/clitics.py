@@ -30,6 +30,7 @@ _ELISIONS: dict[str | None, str] = {
 _ENGLISH_NEGATION = "n't"
 _ENGLISH = f"{_ENGLISH_NEGATION}|'(?:s|re|ve|ll|d|m)"
 _FRENCH_PRONOUN = "(?:-t)?-(?:ils?|elles?|on)|-(?:je|tu|[nv]ous|ce|[mt]oi|lui|leur|les?|la|y|en)"
+_FRENCH_PRONOUN += "|-[mt]'en"
 _ENCLITICS: dict[str | None, str] = {
     # In these, 's is a plural or another ending: auto's.
     **dict.fromkeys(("nl", "af", "fy", "tr", "az", "br", "cy"), _ENGLISH_NEGATION),
@@ -41,7 +42,7 @@ _ENCLITICS: dict[str | None, str] = {
 _WHOLE = re.compile(
     r"rendez-vous|c'est-à-dire|(?:celui|celles?|ceux|par|de|jusque)-(?:ci|là)|chez-\w+|"
     r"qu'en-dira-t-on|m'as-tu-vu|je-m'en-\w+|(?:add|hands|head|roll|clip|spot|come)-on|"
-    r"garde-à-vous|s'mores?",
+    r"y'all|garde-à-vous|s'mores?",
     re.IGNORECASE,
 )
 # Words that have lost their end or their beginning, and keep the apostrophe: un po', 't is.

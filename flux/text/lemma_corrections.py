@@ -47,8 +47,9 @@ _CORRECTIONS = {
         ensi näin lisää miksi yhdessä samoin toistaiseksi vuotias=vuotiaana Nokia Vantaa=vantaan
     """,
     "fr": """
-        le=l' de=d' que=qu' ne=n' ce=c',ç' moi=j',m' toi=t' se=s' jusque=jusqu' lorsque=lorsqu'
+        le=l' de=d' que=qu' ne=n' ce=c',ç' se=s' jusque=jusqu' lorsque=lorsqu'
         puisque=puisqu' quoique=quoiqu' y=y' avoir=a être=sommes
+        je=je,j' me=me,m' tu te=te,t' il=il,ils elle=elle,elles
         jouer=joue donner=donne passer=passe présenter=présente rester=reste demeurer=demeure
         montrer=montre continuer=continue tenter=tente sortir=sort mériter=mérite
         demander=demande offrir=offre procurer=procure élire=élu,élue,élus,élues

@@ -214,8 +214,9 @@ class SentenceSplitter:
         if mark is Mark.STOP:
             return self._stop_ends_sentence(at, end, word)
         if mark is Mark.ABBREVIATION:
-            is_last = not is_leading(self._text(at)[:-1], self._language)
-            return is_last and self._text(end) == word and self._opens_sentence(word)
+            if is_leading(self._text(at)[:-1], self._language) or self._is_letter_with_stop(end):
+                return False
+            return self._text(end) == word and self._opens_sentence(word)
         length = at - self._start
         if mark is Mark.BREAK:
             return length >= _SHORTEST_CLAUSE and self._tokens[at][1] and self._opens_sentence(word)

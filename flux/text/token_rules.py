@@ -15,12 +15,14 @@ _URL_SIGN = r"""[^\s<>"“”„«»()\[\]\u3000-\u303f\uff00-\uffef\p{Extended_
 _GLUED = rf"[{UNSPACED}\p{{Hangul}}]"
 _IN_URL = rf"(?:[{_URL_SIGN}--{_GLUED}]|(?<=[/=#_:+\-]){_GLUED}++)"
 _HOST_WITH_PATH = r"(?:[A-Za-z0-9\-]{2,63}+\.|[tjg]\.){1,5}[a-z]{2,12}+(?=/)"
+_FILE_NAME = rf"(?:\.?+[[\w\-]--{_GLUED}]++)++"
 
 # A stop between letters is mostly a forgotten space. It is inside a name before these endings:
 # those of hosts and files, and any two letters but the little words that often begin a sentence.
 _NAME_ENDING = (
     "com|org|net|info|blog|edu|gov|biz|app|dev|xyz|cat|"
-    "html?|php|aspx?|xml|css|json|txt|pdf|docx?|xlsx?|pptx?|csv|jpe?g|png|gif|svg|mp[34]|zip|exe"
+    "html?|php|aspx?|xml|css|json|txt|pdf|docx?|xlsx?|pptx?|csv|jpe?g|png|gif|svg|mp[34]|zip|exe|"
+    "conf|config|cfg|ini|ya?ml|sql|jar|dll|tar|tgz|rar|tex|cpp"
 )
 _LITTLE_WORD = "an|as|ce|da|el|en|er|et|he|if|ik|il|in|is|ja|je|la|le|lo|mi|my|ne|on|so|to|un|we|yo"
 # What joins letters or digits into one token.
@@ -33,6 +35,8 @@ _JOINTS = {
     "in a host or file, in capitals": rf"\.(?=(?:{_NAME_ENDING.upper()})\b)",
     "in a longer host": r"(?<=[a-z\d]{2})\.(?=[a-z\d\-]{2,63}+\.[a-z]{2})",
     "German gender mark": r"(?<=\p{Ll}{2})(?:[*:]|/-?)(?=(?:[iI]n|[iI]nnen\p{L}*|e|n|r|m)\b)",
+    "German pair, der*die": r"(?<=\b(?i:d?er|[ds]ie|de[mn]))[*:](?=(?:d?er|[ds]ie)\b)",
+    "in an Iberian ordinal, 1.º": r"(?<=\d)\.(?=[ºª])",
     "French gender mark": r"(?<=\p{Ll}{2}|\.e)[.•](?=(?:e|es|s|rices?|euses?|[nl]es?\.s)\b)",
     "Spanish gender mark": r"(?<=\p{L})@(?=s\b)",
     "before a Finnish ending, EU:n": r"(?<=[\p{Lu}\d]):(?=(?![pod]\b)[a-zäö]{1,4}\b)",
@@ -44,19 +48,22 @@ _BRACKETED_ENDING = r"(?<=\p{L}{2})\((?:e|s|es|n|r|ne|le|in|innen)\)(?:s\b)?"  #
 
 EMOTICON = (
     r"(?:>?[:;=]['’]?[\-^o]?(?:\)+|\(+(?!\w)|[DPpOo]+(?!\w)|[/\\|*\]\[](?![\w/\\*]))"
-    r"|(?<!\w)[:;]-?[Ss3xX$@](?![\w/])|^[xX](?:\)+|D+\b)|8-\)|</?3+(?!\d)"
+    r"|(?<!\w)[:;]-?[Ss3xX$@](?![\w/])|^[xX](?:\)+|D+\b)|[8B]-\)|;[_\-];|</?3+(?!\d)"
     r"|\^[_.\-]*\^|-[_.]+-|>[_.]<|[oO]\.[oO](?![\w.])|\\o/|¯\\_\(ツ\)_/¯"
     r"|(?:^|(?<=\p{Cyrillic}))(?:\){2,}|\({2,})|\){3,})"  # as Russian writes them, without eyes
 )
 # Tried in order. Each lookahead is bounded, so that no text takes quadratic time.
 _RULES = {
-    "plain word or sign, for speed": r"""[A-Za-z]{2,}+(?=[,;)=\]"”!?]|$)|[{}"“”«»/|%]|,(?!,)""",
+    "plain word or sign, for speed": r"""[A-Za-z]{2,}+(?=[,;)=\]"”!?]|$)|[{}"“”«»|%]|,(?!,)""",
     "url": (
         rf"(?:(?i:https?|ftp)://|(?i:www)\.|{_HOST_WITH_PATH})"
         rf"(?:{_IN_URL}|\({_IN_URL}*+\))+(?<![.,;:!?'’…])"
     ),
     "e-mail": rf"{LETTER}[{LETTER}_.+\-]{{0,63}}+@(?!s\b){LETTER}++(?:[.\-]++{LETTER}++)++",
-    "gap or mask": r"\[(?:…|email|phone)\]",
+    "path of a file": (
+        rf"(?<![\w/.<*])(?:~?(?:/{_FILE_NAME}){{2,}}+/?|[A-Z]:(?:\\{_FILE_NAME})++\\?)"
+    ),
+    "gap or mask": r"\[(?:…|\.{3}|email|phone)\]",
     "emoticon": EMOTICON,
     "keycap": r"[0-9#*]\ufe0f?\u20e3",
     "flag": r"\p{Regional_Indicator}{2}",  # \X takes quadratic time over a row of them

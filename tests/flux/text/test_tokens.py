@@ -25,6 +25,8 @@ def spaced(found):
         "keine:n", "Fahrer:in", "Lehrer/-innen", "jede*r", "étudiant·e·s", "ami.e.s", "ami(e)s",
         "tod@s", "EU:n", "col·lecció", "aujourd’hui", "rock'n'roll", "1914–1918", "f**k", ":S",
         ":3", "->", "***", "🏴󠁧󠁢󠁳󠁣󠁴󠁿", "🏳️‍🌈", "Donau\u00addampfer", "п'ять", "e.g.", "Ph.D.", "J.-P.",
+        "[...]", "/etc/rc.local", "~/.ssh/config", r"C:\Users\ann", "web.config", "der*die", "1.º",
+        "B-)", "y'all",
     ],
 )  # fmt: skip
 def test_stays_whole(token):
@@ -37,6 +39,7 @@ def test_stays_whole(token):
     [
         ("(see https://a.example/b).", "( see https://a.example/b ) ."),
         ("toll😀😀ja:)", "toll 😀 😀 ja :)"),
+        ("and/or/else in /usr/bin.", "and / or / else in /usr/bin ."),
         ("❤️love", "❤️ love"),
         ("Note:Day one:(two)", "Note : Day one : ( two )"),
         ("我用Python写。", "我 用 Python 写 。"),
@@ -61,7 +64,10 @@ def test_splits(text, expected):
         ("en", "I|'m sure Ann|’s dogs|' toys ca|n't|, WO|N’T and should|n't|'ve"),
         ("en", "'|Tis|' is D'Arcy|'s add-on|, let 'em see the '90s at 5|pm"),
         ("en", "good|.|we left|.|Then f|(|x|) x) ok"),
-        ("fr", "Qu’|est|-ce qu'|il y a|-t-il|? L'|Europe d’|aujourd’hui|, donne|-le|-moi"),
+        (
+            "fr",
+            "Qu’|est|-ce qu'|il y a|-t-il|? L'|Europe d’|aujourd’hui|, donne|-le|-moi|, va|-t'en",
+        ),
         ("fr", "c'est-à-dire un rendez-vous ce jour|-là à N'Djamena|, l'|«|été|» et l' an"),
         ("fr", "quelqu'un jusqu'|au chef-d'œuvre|, M. Roy|, voir p. 3"),
         (None, "J'|adore|, it|'s peux|-tu"),
@@ -121,6 +127,9 @@ def test_sentences(text, expected):
         ("nl", 'Hij zei het. | ,,Dat is dr. B. Plesch. " | Toen ging hij.'),
         ("it", "12. Vedi l'art. 941 del codice. | Poi basta."),
         ("tr", "Doç. Ali 3. katta. | Sonra geldi."),
+        ("en", "See Eq. 7 in Sec. 2 of Chap. 3. | It is old."),
+        ("de", "Das war z. B. u. a. so, s. S. 5. | Dann nicht mehr."),
+        ("es", "Vive en EE. UU. desde ayer. | Es feliz."),
         ("hi", "वह आया। | हम गए।"),
     ],
 )
