@@ -4,7 +4,7 @@ from collections.abc import Callable, Container
 
 from extract.body import inline
 from extract.body.inline import APART, BREAK, CODE, STRUCK, STYLES, WITHHELD, new_node
-from extract.body.listings import is_code
+from extract.body.listings import is_code, is_typed_code
 from extract.body.shortcode_tags import unwrapped
 from extract.model import Body, Kind, Node, inline_text
 
@@ -98,9 +98,10 @@ class Blocks:
         if self.line == "pre":
             blocks += self._preformatted(inline.preformatted(unwrapped(raw)))
         elif not ((linked or length < _LONGEST_LABEL) and self._is_label(raw, linked)):
+            may_be_code = _IN_CODE in raw or raw.count(BREAK) > 1
             for line in inline.lines(raw):
                 block = new_node((self.line, line))
-                blocks.append(self._listing_if_code(block) if _IN_CODE in raw else block)
+                blocks.append(self._listing_if_code(block) if may_be_code else block)
 
     def _preformatted(self, text: str) -> list[Node]:
         """A listing, or the paragraphs of a poem or of prose."""
@@ -112,10 +113,11 @@ class Blocks:
         """A paragraph of nothing but code is a listing. A name in a list or table is not."""
         kinds = {child.kind if isinstance(child, Node) else "" for child in block.children}
         is_name = "br" not in kinds and len(self._frames) > 1 and self.frame != "quote"
-        if block.kind != "p" or is_name or not kinds <= {"code", "br"}:
+        if block.kind != "p" or is_name:
             return block
         text = inline_text(block)
-        return Node("pre", (text,)) if is_code(text) else block
+        is_listing = is_code(text) if kinds <= {"code", "br"} else is_typed_code(text)
+        return Node("pre", (text,)) if is_listing else block
 
     def add_whole(self, tag: str, raw: str | None) -> bool:
         """A short cut for an element of `WHOLE` that holds only text. False if it is none."""

@@ -55,6 +55,9 @@ _CODE_SIGN = re.compile(
     |\b[a-z]{2,}[A-Z][a-z]|\w@\w|\d\ ?\.\.-?\d""",
     re.VERBOSE,
 )
+# What shows that lines in a plain paragraph are a program, and no list of prices or addresses.
+_SYNTAX = re.compile(r"(?:[{}]|\);|</\w+>)\s*$|^\s*(?:>>>|def \w+\(|\$ [a-z]{2})", re.MULTILINE)
+_FEWEST_TYPED_LINES = 3
 _WORDS_PER_SIGN = 8
 _LINE_START = 300  # characters, enough to judge a line by
 _CODE_SHARE = 0.3  # of the lines, from which a text is a listing
@@ -77,6 +80,14 @@ def is_code(text: str) -> bool:
     if len(lines) == 1:
         return len(words) == 1 or (len(words) < _COMMAND_WORDS and characters[0].islower())
     return len(words) < 1.5 * len(lines)  # a list of names
+
+
+def is_typed_code(text: str) -> bool:
+    """Whether a paragraph that no markup sets apart is a listing. Each line must look like code."""
+    lines = text.splitlines()
+    if len(lines) < _FEWEST_TYPED_LINES or not _SYNTAX.search(text):
+        return False
+    return all(_is_code_line(_ADDRESS.sub("", line).strip()[:_LINE_START]) for line in lines)
 
 
 def _is_code_line(line: str) -> bool:

@@ -11,7 +11,8 @@ from dataclasses import dataclass
 from extract.body.listings import PROGRAMMING_LANGUAGES
 
 # No part of a tag holds a bracket, as in WordPress. So each character is read only once.
-_TAG = re.compile(r"\[(/?)([A-Za-z][A-Za-z0-9_-]*+)((?:[\s=/][^\[\]]*+)?)\]")
+_NAME = r"[Cc]\+\+|[CcFf]#|(?:[23]d-)?[A-Za-z][A-Za-z0-9_-]*+"
+_TAG = re.compile(rf"\[(/?)({_NAME})((?:[\s=/][^\[\]]*+|[:#][^\s\[\]]++)?)\]")
 # WordPress curls the quotation marks of a shortcode that it does not know.
 _ATTRIBUTE = re.compile(
     r"""(?<![\w-])([\w-]*+)\ ?=\ ?(?:
@@ -20,9 +21,16 @@ _ATTRIBUTE = re.compile(
     re.VERBOSE,
 )
 _MOST_FLAGS = 3  # words beside the attributes; with more, the brackets hold a remark
-_TECHNICAL_KEY = re.compile(r"\w*(?:ids?|url|src|width|height)|href|link|file|slug|type|size|[wh]")
+_TECHNICAL_KEY = re.compile(
+    r"\w*(?:ids?|url|src|width|height)|asin|href|link|file|slug|type|size|[wh]"
+)
 _NO_WORD = re.compile(r"(?!your_)[a-z][a-z0-9-]*_[\w-]+|contact-(?:form|field)(?:-7)?")
-_STANDING_ALONE = frozenset({"gallery", "embed", "latexpage", "mathjax", "toc", "nggallery"})
+_STANDING_ALONE = frozenset(
+    """gallery embed latexpage mathjax toc nggallery divider spacer adsense nextpage
+    """.split()  # noqa: SIM905
+)
+# Early plugins took a number straight after the name, as in `[poll=2]`. So does `[n=20]`.
+_NUMBERED = frozenset({"poll", "table", "album", "singlepic", "imagebrowser", "thumb", "download"})
 # Writers close these in jest, and readers are meant to see them.
 _MOCK = re.compile(
     r"(?:sar[ck]as|iron[iy]|rant|snark|joke|sigh|geek|nerd|pedant|cynic|zynis|troll|humou?r"
@@ -30,6 +38,7 @@ _MOCK = re.compile(
 )
 _FORUM_TAGS = frozenset({"b", "i", "u", "s", "url", "link", "img", "quote", "color", "size"})
 _CODE = frozenset({"code", "sourcecode", "source", "cc", "cci", "crayon", "pre", "syntax"})
+_CODE |= {"c++", "c#", "f#"}
 _MAYBE_CODE = frozenset({"text", "plain", "raw"})
 BUILDERS = re.compile(r"(?:vc|et_pb|fusion|av|cs|ux)_\w+")  # the tags of page builders
 MEDIA = frozenset(
@@ -130,7 +139,11 @@ def _candidates(text: str) -> Iterator[tuple[Tag, bool]]:
 def _has_arguments(name: str, rest: str) -> bool:
     """Whether `rest` is what a shortcode takes, unlike that of `[mean age=34]` or `[n=20]`."""
     rest = rest.strip()
-    if rest == "/" or rest.startswith(("=http", "=//")):
+    if rest == "/" or rest.startswith(("=http", "=//", ":http")):
+        return True
+    if rest.startswith((":", "#")):
+        return name in ("ad", *MEDIA) or ("-" in name and "=" in rest)
+    if name.lower() in _NUMBERED and rest[:1] == "=" and rest[1:2].isdigit():
         return True
     if name in MEDIA and (rest.startswith(("http", "=")) or "=" in rest):
         return True

@@ -66,6 +66,11 @@ def _is_folded(element: Element) -> bool:
     return bool(_FOLDED.search(element.get("class", ""))) or (element.get("id") or "\0") in opener
 
 
+def _was_left_open(formula: Element) -> bool:
+    """Whether `formula` lacks its end tag, and so holds the paragraphs that follow it."""
+    return next(formula.iter("p", "h2", "h3", "li", "blockquote"), None) is not None
+
+
 def _is_hidden(element: Element, style: str) -> bool:
     if not (hiding := _hiding(style)):
         return False
@@ -151,7 +156,7 @@ class Walk:
         while element is not None:
             tag: str = element.tag  # type: ignore[assignment]  # the tree holds no comments
             leave = None
-            if tag in _MAYBE_FORMULA:
+            if tag in _MAYBE_FORMULA and not (tag == "math" and _was_left_open(element)):
                 if (names := element.get("class")) and _SMILEY.search(names):
                     text.append(element.get("alt", ""))
                 elif (source := notation.formula(element)) is not None:

@@ -125,3 +125,37 @@ def test_many_unclosed_tags_cost_no_text(unit):
 def test_a_drawing_takes_no_text_with_it(route, end):
     markup = f'<p>A wheel.<svg><text>Axle</text><path d="M0"/>{end}</p><h2>Sluice</h2><p>Open.</p>'
     assert Post(body=route(markup)).text == "A wheel.\n\nSluice\n\nOpen."
+
+
+@every_route
+@pytest.mark.parametrize(
+    "tag",
+    [
+        "[audio:http://a.example/b.mp3]", "[poll=2]", "[singlepic=12,320,240]", "[ad#top]",
+        "[photo-set:id=1]", '[3d-flip-book id="3"]', "[shop asin=B00]", "[divider]",
+    ],
+)  # fmt: skip
+def test_the_forms_of_early_plugins_go(route, tag):
+    body = route(f"<p>So [n=20] {tag} it [Video:2009] is [issue#4].</p>")
+    assert [each.text for each in marked_paragraphs(body)] == [
+        "So [n=20] it [Video:2009] is [issue#4]."
+    ]
+
+
+@pytest.mark.parametrize(
+    ("typed", "is_code"),
+    [
+        ("[c++]\nint y;\n[/c++]", True),
+        (".note {\ncolor: red;\n}", True),
+        ("def twice(n):\nx = 2 * n\nreturn x", True),
+        ("bread: 2.10\nmilk: 1.05\neggs: 3.20", False),
+        ("Then I tried this one, which did the trick\nif (late) {\n}", False),
+    ],
+)
+def test_code_in_a_plain_paragraph(typed, is_code):
+    assert [each.is_code for each in marked_paragraphs(exported(typed))] == [is_code]
+
+
+def test_an_unclosed_formula_takes_no_text_with_it():
+    *_, last = marked_paragraphs(served("<p>Let <math><mi>x</p><p>It is so.</p>"))
+    assert (last.text, last.is_code) == ("It is so.", False)
