@@ -2,10 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 
+from detect.urls import blog_key
 from extract.model import Drop, Post
+from flux.clean.filters import judge
 from flux.corpus.catalogue import short_hash
+from flux.corpus.decisions import in_force, read_decisions
 from flux.corpus.snapshot import Snapshot
+from flux.settings import Settings
 
 KEPT = "kept"
 COLUMNS = ("outcome", "url", "title", "date", "language", "detail", "duplicate_of", "excerpt")
@@ -38,17 +43,28 @@ def _draw(snapshot: Snapshot, seed: int) -> dict[str, list[_Lot]]:
 
 def sample_rows(snapshot: Snapshot, seed: int) -> Iterator[tuple[str | None, ...]]:
     lots = _draw(snapshot, seed)
+    decisions = in_force(read_decisions(snapshot.path))
+    excluded = {each.target for each in decisions if each.action == "exclude"}
     for outcome in sorted(lots, key=lambda outcome: (outcome != KEPT, outcome)):
         for *_, identifier, shard in lots[outcome]:
             [post] = snapshot.get_many([identifier], shard)
             original = snapshot.get(post.duplicate_of) if post.duplicate_of else None
-            title, excerpt = (
-                (None, None) if post.drop in _WITHHELD else (post.title, _excerpt(post))
-            )
+            is_withheld = post.drop and _is_withdrawn(post, snapshot.settings, excluded)
+            title, excerpt = (None, None) if is_withheld else (post.title, _excerpt(post))
             yield (
                 *(outcome, post.url, title, post.date, post.language, post.drop_detail),
                 *(original.url if original else None, excerpt),
             )
+
+
+def _is_withdrawn(post: Post, settings: Settings, excluded: set[str]) -> bool:
+    """A post is counted under one reason, which can hide that it is withdrawn as well."""
+    return (
+        post.drop in _WITHHELD
+        or "opt_out" in post.rules
+        or blog_key(post.blog or "") in excluded
+        or judge(replace(post, drop=None), settings).drop in _WITHHELD
+    )
 
 
 def _excerpt(post: Post) -> str:

@@ -54,7 +54,7 @@ def selected(
     split_comments: bool,
     rewrite: Callable[[Post], Post] | None = None,
 ) -> list[Text]:
-    """The selected texts of `post`. Comments come inside their post, unless != rules them out.
+    """The selected texts of `post`. Comments come inside their post, unless they are held back.
 
     Texts are chosen by what the post says, and then given as `rewrite` makes them.
     """
@@ -66,11 +66,7 @@ def selected(
     shown = text_of(post, roles.around(post), shown=rewrite(post)) if rewrite else whole
     if split:
         return list(compress(separate(shown), chosen))
-    with_pingbacks = all(layer.pingbacks for layer in layers)
-    kept = [
-        (with_pingbacks or comment.type == "comment") and not selection.holds_back(text)
-        for comment, text in zip(post.comments, whole.comments, strict=True)
-    ]
+    kept = [not selection.holds_back(comment) for comment in whole.comments]
     return [shown if all(kept) else _with_comments(shown, kept)]
 
 

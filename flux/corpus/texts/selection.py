@@ -24,6 +24,7 @@ _WHERE = re.compile(r"\s*([^=!<>\s][^=!<>]*?)\s*(!=|[<>]=?|=)(.*)", re.DOTALL)
 _COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _CHOICES = {"role": get_args(Role), "reply_to_role": get_args(Role), "newcomer": ("true", "false")}
 _NUMBER = re.compile(r"\s*-?\d+(\.\d+)?\s*")
+_OF_TYPE = ("kind", "type")  # the columns that tell posts, comments and pingbacks apart
 
 
 class Condition(NamedTuple):
@@ -157,18 +158,12 @@ class Selection(Options):
 
     def has(self, text: Text) -> bool:
         """Whether this post or comment is selected, judged by itself."""
-        conditions = self.conditions
-        values = facets(text) if conditions else {}
-        return all(
-            any(map(accepts, values.get(facet, ()))) != negated
-            for facet, accepts, negated in conditions
-        )
+        return _meets(text, self.conditions)
 
     def holds_back(self, text: Text) -> bool:
-        """Whether a condition with != rules this text out."""
-        negated = [each for each in self.conditions if each.negated]
-        values = facets(text) if negated else {}
-        return any(any(map(accepts, values.get(facet, ()))) for facet, accepts, _ in negated)
+        """Whether a comment stays behind though its post is selected: for its type, or by !=."""
+        binding = [each for each in self.conditions if each.negated or each.facet in _OF_TYPE]
+        return not _meets(text, binding)
 
     def has_blog(self, blog: str) -> bool:
         """False if no text of this blog can be selected."""
@@ -207,6 +202,14 @@ class Selection(Options):
             "type": [] if self.pingbacks else ["post", "comment"],
         }
         yield from (Condition(facet, _one_of(each)) for facet, each in wanted.items() if each)
+
+
+def _meets(text: Text, conditions: list[Condition]) -> bool:
+    values = facets(text) if conditions else {}
+    return all(
+        any(map(accepts, values.get(facet, ()))) != negated
+        for facet, accepts, negated in conditions
+    )
 
 
 @lru_cache(maxsize=16)

@@ -12,9 +12,9 @@ from flux.corpus.decisions import Decision
 from flux.curate.merging import decisions_to_add
 from flux.engine import Engine
 from flux.pipeline import finishing
+from tei.validate import validate
 from tests.flux.clean.made_up import prose
 from tests.flux.corpus.stored import published, put
-from tests.flux.export.corpora import exported
 from tests.flux.pipeline.builds import build, by_title
 from tests.flux.pipeline.living_blog import living_blog
 from tests.flux.report.corpora import comment, corpus_of, post
@@ -96,12 +96,42 @@ def test_an_earlier_keep_does_not_outrank_the_author(selected, target, flaw, wis
     assert list(published(corpus).posts()) == []
 
 
-def test_comments_that_a_filter_holds_back_leave_their_posts(selected):
-    thread = (comment("Mine", id=1, author="Xaver"), comment("Yours", id=2, author="Bo"))
-    corpus = selected(post(A, prose(1), comments=thread))
-    for format in ("jsonl", "csv"):
-        text = exported(corpus, format, selection=flux.Selection(where=["author!=Xaver"]))
-        assert ("Yours" in text, "Mine" in text) == (True, False)
+def test_the_report_quotes_no_withdrawn_post_that_is_dropped_for_another_reason(selected):
+    corpus = selected(
+        post(A, "Heron", id="da"),
+        post(B, "Kestrel", id="db", drop=Drop.TRUNCATED, gone=True),
+        post(B, "Osprey", id="dc", drop=Drop.REBLOG, tdm_reserved=True),
+        post(B, "Plover", id="dd"),
+    )
+    flux.curate_corpus(corpus, "exclude", A)
+    samples = (corpus.path / "report/samples.csv").read_text(encoding="utf-8")
+    assert [bird for bird in ("Heron", "Kestrel", "Osprey", "Plover") if bird in samples] == [
+        "Plover"
+    ]
+
+
+@pytest.mark.parametrize(
+    ("where", "staying"),
+    [
+        (["author!=Xaver"], {"Yours", "Linked"}),
+        (["type=post", "type=comment"], {"Mine", "Yours"}),
+        (["kind=post"], set()),
+    ],
+)
+def test_comments_that_a_filter_holds_back_leave_their_posts(tmp_path, where, staying):
+    thread = (
+        comment("Mine", id=1, author="Xaver"),
+        comment("Yours", id=2, author="Bo", parent=1, addressee=1),
+        comment("Linked", id=3, type="pingback"),
+    )
+    corpus = corpus_of(tmp_path / "corpus", [post(A, prose(1), comments=thread)])
+    for format in ("jsonl", "csv", "vrt", "conllu", "txt", "tei"):
+        (folder := tmp_path / format).mkdir()
+        flux.export_corpus(corpus, format, folder / "out", selection=flux.Selection(where=where))
+        text = "".join(file.read_text("utf-8") for file in folder.rglob("*") if file.is_file())
+        assert {word for word in ("Mine", "Yours", "Linked") if word in text} == staying
+    (file,) = folder.rglob("*.xml")
+    assert validate(file.read_bytes()) == []
 
 
 @pytest.fixture(scope="module")
