@@ -127,20 +127,44 @@ def test_a_corpus_in_use_is_not_migrated(tmp_path):
     assert flux.Corpus(corpus).format == 2
 
 
-def test_decisions_stay_and_a_column_whose_name_flux_has_taken_is_renamed(tmp_path):
-    corpus = old_corpus(2, tmp_path)
-    lines = (tmp_path / "records.jsonl").read_bytes().splitlines()
-    post = next(record for record in map(json.loads, lines) if not record["drop"])
-    about = {
-        "scope": "post",
-        "target": post["id"],
-        "url": post["url"],
-        "blog": blog_key(post["blog"]),
+@pytest.mark.parametrize("format", [1, 2])
+def test_decisions_and_the_audit_stay(tmp_path, format):
+    """Both files are written as flux 1.1 wrote them. flux has since taken the name `type`."""
+
+    def decision(post, action, **more):
+        about = {"target": post["id"], "url": post["url"], "blog": blog_key(post["blog"])}
+        return json.dumps({"action": action, "scope": "post"} | about | more)
+
+    def mark(is_right, value):
+        return [is_right, hashlib.blake2b(value.encode(), digest_size=6).hexdigest()]
+
+    corpus = old_corpus(format, tmp_path)
+    old = map(json.loads, (tmp_path / "records.jsonl").read_bytes().splitlines())
+    first, second, *_ = (post for post in old if post["comments"] and not post["drop"])
+    comment = f"{first['id']}_c{first['comments'][0]['id']}"
+    decisions = [
+        decision(first, "set", field="type", value="diary"),
+        decision(first, "set", field="title", value="Mended"),
+        decision(first, "exclude", scope="comment", target=comment),
+        decision(second, "exclude"),
+    ]
+    (corpus / "curation.jsonl").write_text("\n".join(decisions))
+    marks = {
+        first["id"]: {"title": mark(False, first["title"]), "date": mark(True, first["date"])},
+        second["id"]: {"title": mark(True, second["title"]), "date": mark(True, "another value")},
     }
-    with (corpus / "curation.jsonl").open("a") as stream:
-        print(json.dumps(about | {"action": "set", "field": "type", "value": "diary"}), file=stream)
-    found = {each["id"]: each["attributes"] for each in records(corpus) if each["attributes"]}
-    assert found == {post["id"]: {"own_type": "diary"}}
+    (corpus / "audit.json").write_text(json.dumps({"seed": 0, "posts": [*marks], "marks": marks}))
+
+    now = {each["id"]: each for each in records(corpus, dropped=True)}
+    assert now[second["id"]]["drop"] == "excluded"
+    mended = now[first["id"]]
+    assert (mended["title"], mended["attributes"]) == ("Mended", {"own_type": "diary"})
+    assert len(mended["comments"]) == len(first["comments"]) - 1
+    assert [each[:4] for each in flux.audit_corpus(corpus)] == [
+        ("title", 2, 2, 1),
+        ("date", 2, 1, 1),
+    ]
+    assert "drawn from an earlier state" in (corpus / "datasheet.md").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize("format", [1, 2])
