@@ -77,5 +77,6 @@ def _pointer_faults(root: etree._Element) -> Iterator[Fault]:
             tags.setdefault(f"#{identifier}", element.tag)
     for element in root.iter([_TEI + name for name in _WITH_POINTER]):
         for name, value in element.items():
-            if name in _POINTERS and tags.get(value) != _TEI + _POINTERS[name]:
-                yield _at(element, f'{name}="{value}" points to no {_POINTERS[name]}')
+            for pointer in (value.split() or [""]) if name in _POINTERS else ():
+                if tags.get(pointer) != _TEI + _POINTERS[name]:
+                    yield _at(element, f'{name}="{pointer}" points to no {_POINTERS[name]}')

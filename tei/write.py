@@ -99,12 +99,12 @@ def _comments(post: Post, people: Mapping[str, str], id_prefix: str) -> Iterator
     known = set(ids)
     parents = ["p" if n is None else ids[n] for n in parent_positions(post.comments)]
     for own, comment, parent in zip(ids, post.comments, parents, strict=True):
-        addressee = f"c{comment.addressee}"
+        addressees = " ".join(f"#{id_prefix}c{n}" for n in comment.addressees if f"c{n}" in known)
         yield (
             f'          <post xml:id="{id_prefix}{own}" type="{comment.type}"'
             f"{attribute('subtype', 'byAuthor' if comment.by_author else None)}"
             f'{_who(comment.author, people)} replyTo="#{id_prefix}{parent}"'
-            f"{attribute('corresp', f'#{id_prefix}{addressee}' if addressee in known else None)}"
+            f"{attribute('corresp', addressees or None)}"
             f' indentLevel="{comment.depth}"'
             f"{attribute('when', when(comment.date))}{_language(comment, post)}"
             + (' generatedBy="system">' if comment.type == "pingback" else ">")

@@ -150,7 +150,7 @@ class Snapshot:
 
     @contextmanager
     def catalogue(self, shard: int) -> Iterator[sqlite3.Connection]:
-        """The tables `posts`, `parts` and `tallies` of flux/corpus/catalogue.py."""
+        """The tables of flux/corpus/catalogue.py."""
         with self._open(self.shards[shard].catalogue) as database:
             yield database
 

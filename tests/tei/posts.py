@@ -101,7 +101,7 @@ _comments = st.builds(
     id=_number,
     parent=_number,
     type=st.sampled_from(["comment", "pingback", "reaction"]),
-    addressee=_number,
+    addressees=st.lists(st.integers(-1, 3), max_size=2, unique=True).map(tuple),
     by_author=st.booleans(),
     author=_name,
     date=_date,

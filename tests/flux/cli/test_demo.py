@@ -11,7 +11,7 @@ import pytest
 from flux import Corpus
 from flux.demo import ARCHIVE
 from flux.settings import Settings
-from tests.manual import follow
+from tests.manual import commands, follow
 from tests.support import ROOT, flux, program, shared
 
 
@@ -92,6 +92,26 @@ def test_the_tutorial_finds_a_trend_its_collocates_and_keywords(demo, monkeypatc
     assert ">Hitze<" in Path("trend.svg").read_text(encoding="utf-8")
     assert "große" in [row["word"] for row in collocates[:3]]
     assert {"du", "danke"} <= {row["word"] for row in keywords[:5]}
+
+
+def test_the_study_of_threads_has_the_figures_that_it_states(run, demo, monkeypatch):
+    monkeypatch.chdir(demo[0])
+    page = ROOT / "docs/threads.md"
+    sizes, du, lines, replies, quick, thanks, _ = (
+        run(*words).stdout for words, _ in commands(page, "sh")
+    )
+
+    def column(table, name="texts"):
+        return [float(row[name]) for row in csv.DictReader(table.splitlines(), delimiter="\t")]
+
+    stated = " ".join(page.read_text("utf-8").split())
+    assert "Visitors wrote {:.0f} comments and owners {:.0f}.".format(*column(sizes)) in stated
+    assert "in {:.0f} of the former and {:.0f} of the latter".format(*column(du)) in stated
+    assert f"All {lines.count('uferwege')} lines" in stated and "du bist die Erste!" in lines
+    assert f"Of {sum(column(replies)):.0f} replies, {sum(column(quick)):.0f} came" in stated
+    regulars, newcomers = column(thanks, "per_million")
+    assert newcomers == pytest.approx(regulars, rel=0.1)
+    assert Path("conversations/utterances.jsonl").stat().st_size
 
 
 def test_a_second_run_changes_no_tei(run, demo):

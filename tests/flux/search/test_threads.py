@@ -17,6 +17,7 @@ from flux.pipeline import finishing
 from flux.search.corpus_index import open_index
 from flux.search.thread_columns import writer_codes
 from flux.text.keys import name_key
+from tei.validate import validate
 from tests.flux.corpus.stored import store
 from tests.flux.export.corpora import GARDEN, RIVER, comment, corpus_of, exported, post, records
 
@@ -110,6 +111,13 @@ def test_a_filter_selects_the_same_in_a_query_and_an_export(corpus, where, numbe
 def test_a_filter_that_could_match_nothing_is_refused(clause):
     with pytest.raises(UsageError):
         flux.Selection(where=[clause])
+
+
+def test_tei_points_to_every_addressee(corpus, tmp_path):
+    flux.export_corpus(corpus, "tei", tmp_path / "out", selection=flux.Selection(blog=[RIVER]))
+    (file,) = tmp_path.glob("out/*.xml")
+    assert f'corresp="#{POSTS[0].id}.c1 #{POSTS[0].id}.c2"' in file.read_text("utf-8")
+    assert validate(file.read_bytes()) == []
 
 
 def test_the_nameless_of_a_blog_count_as_one_writer(corpus):
