@@ -13,7 +13,7 @@ from lxml import etree
 
 from detect.address import split
 from detect.api import parse_api_url
-from detect.urls import classify, url_key
+from detect.urls import UrlKind, classify, url_key
 from extract.body.convert import absolute, plain_text
 from extract.comment_keys import hashed_key
 from extract.lists.navigation import ENTRIES, entry_links, page_kind
@@ -24,6 +24,7 @@ from extract.markup.tree import Element
 from extract.model import Comment, Post
 from extract.redact_comments import blank_comments, comment_number, widget_items
 from extract.redact_quotations import cut_quotations, may_quote, quotes_one_of
+from extract.redact_teasers import blank_teasers
 from extract.rules import load_rules
 
 # What stays of an API record: enough for a list to keep its length, and for an update to know it.
@@ -220,9 +221,21 @@ def _redact_page(url: str, content: bytes, content_type: str, removed: Removed) 
         removed.openings,
         lambda href: "#" in href and removed.is_link_to_comment(absolute(href, url) or ""),
     )
-    if not (unwanted or blanked or quoted):
+    teased = bool(removed.keys) and blank_teasers(
+        page,
+        url,
+        rules,
+        lambda href: removed.has_url(absolute(href, url) or url),
+        lambda href: _leads_to_posts(absolute(href, url) or url),
+    )
+    if not (unwanted or blanked or quoted or teased):
         return content
     return codecs.BOM_UTF8 + etree.tostring(page, encoding="utf-8", method="html")
+
+
+def _leads_to_posts(link: str) -> bool:
+    kind = classify(link, split(link).folder(0)).kind
+    return kind in (UrlKind.POST, UrlKind.POST_PART, UrlKind.COMMENT_PAGE, UrlKind.LISTING)
 
 
 def _is_removed(entry: Element, url: str, removed: Removed) -> bool:

@@ -60,10 +60,10 @@ def cut_quotations(
 
     `is_removed` tells whether a link leads to a removed comment.
     """
-    quotations = [each for each in _quotations(page, openings, is_removed) if not _is_in_post(each)]
+    quotations = [each for each in _quotations(page, openings, is_removed) if not is_in_post(each)]
     if not quotations:
         return False
-    post, has_cut = _extracted(page, url, rules), False
+    post, has_cut = extracted(page, url, rules), False
     for quotation in quotations:
         if page not in quotation.iterancestors():  # it went with an earlier one
             continue
@@ -72,7 +72,7 @@ def cut_quotations(
             assert parent is not None
             position = parent.index(element)
             parent.remove(element)
-            if _extracted(page, url, rules) == post:
+            if extracted(page, url, rules) == post:
                 has_cut = True
                 break
             parent.insert(position, element)
@@ -91,7 +91,7 @@ def _quotations(
                 yield element
 
 
-def _is_in_post(element: Element) -> bool:
+def is_in_post(element: Element) -> bool:
     return any(_POST_TEXT.search(above.get("class", "")) for above in element.iterancestors())
 
 
@@ -110,6 +110,7 @@ def _ever_wider(quotation: Element) -> list[Element]:
     return ladder
 
 
-def _extracted(page: Element, url: str, rules: RuleSet) -> Post:
+def extracted(page: Element, url: str, rules: RuleSet) -> Post:
+    """The post that extraction finds in a tree as it is now."""
     markup = etree.tostring(page, encoding="utf-8", method="html")
     return extract_document(Document(markup, "text/html; charset=utf-8"), url, rules=rules)

@@ -39,6 +39,32 @@ def test_a_comment_leaves_any_box_while_a_post_that_begins_alike_stays(box):
     assert not re.search(b"Quendolin|Lane", left)
 
 
+TEASERS = [
+    '<ul><li><a href="{}">Quendolin</a><p>At the Lane…</p></li><li>{}</li></ul>',
+    '<div><div><h4><a href="{}"><img alt="Quendolin"></a></h4>At the Lane</div><p>{}</p></div>',
+    '<nav><a rel="prev" href="{}" title="Lane"><b>Quendolin</b></a> {}</nav>',
+]
+
+
+@pytest.mark.parametrize("box", TEASERS)
+def test_a_post_s_title_and_excerpt_leave_other_pages_whose_own_text_stays(box):
+    stork = '<a href="https://a.example/2014/05/stork/">Stork</a>'
+    markup = (
+        f'<html><head><link rel="prev" title="Quendolin" href="{POST}"></head>'
+        '<body class="single single-post postid-3"><div><article class="post hentry">'
+        f'<h1 class="entry-title">Crane</h1><div class="entry-content"><p>See <a href="{POST}">'
+        f"my heron</a>.</p></div></article>{box.format(POST, stork)}</div></body></html>"
+    ).encode()
+    url, removed = "https://a.example/2014/05/crane/", Removed.of({POST: 2})
+    left = redact(url, markup, "text/html; charset=utf-8", removed)
+    assert re.findall(b"Crane|my heron|Stork|Quendolin|Lane", left) == [
+        b"Crane",
+        b"my heron",
+        b"Stork",
+    ]
+    assert redact(url, left, "text/html; charset=utf-8", removed) == left
+
+
 def test_a_comment_without_a_number_is_removed_for_good_and_no_id_slides(tmp_path):
     def ids():
         return [(each["key"], each["author"]) for each in records(tmp_path)[0]["comments"]]
