@@ -11,6 +11,7 @@ from flux.crawl.api.check import check_api
 from flux.crawl.api.route import ApiRoute, Coverage
 from flux.crawl.crawl_state import CrawlState
 from flux.crawl.home_page import HomePage
+from flux.crawl.inherited import recheck_inherited
 from flux.crawl.journal import BudgetSpent, ShardJournal
 from flux.crawl.pages.fetcher import PostFetcher
 from flux.crawl.pages.route import PageRoute
@@ -24,6 +25,7 @@ from flux.responses.opt_out import TdmRule, read_opt_out, read_tdmrep, tdmrep_ur
 from flux.responses.robots import Robots
 from flux.responses.status import GONE
 from flux.settings import Settings
+from flux.store.captures import CaptureStore
 from flux.store.shard import Shard
 from flux.store.state import Blog, BlogState
 
@@ -49,11 +51,13 @@ async def visit_blog(
     full = is_due or not (blog.updating and state.complete)
     visit = Visit(session, blog, state, settings, journal.removed, full, journal.record)
     visit.rereads = is_due and blog.updating
-    blog.state, blog.reason, blog.detail = await _download_and_report(visit)
+    blog.state, blog.reason, blog.detail = await _download_and_report(visit, shard.captures)
     if blog.reason:
         log.warning("%s: %s: %s", blog.url, blog.reason.replace("_", " "), blog.detail)
 
     state.complete = blog.state == BlogState.DONE and not visit.broken_lists
+    if state.complete:
+        state.captures_seen = shard.captures.last_id()
     if full and state.complete:
         blog.last_full_check = started
     if damaged and blog.reason is None:
@@ -74,10 +78,12 @@ async def visit_blog(
     shard.state.save_blog(blog)
 
 
-async def _download_and_report(visit: Visit) -> tuple[BlogState, str | None, str | None]:
+async def _download_and_report(
+    visit: Visit, archive: CaptureStore
+) -> tuple[BlogState, str | None, str | None]:
     """Download the blog. Returns its state afterwards, with the reason and detail of a flaw."""
     try:
-        await _download_blog(visit)
+        await _download_blog(visit, archive)
     except VisitEnded as end:
         return end.state, end.reason, end.detail
     except FATAL:
@@ -94,7 +100,7 @@ async def _download_and_report(visit: Visit) -> tuple[BlogState, str | None, str
     return BlogState.DONE, None, None
 
 
-async def _download_blog(visit: Visit) -> None:
+async def _download_blog(visit: Visit, archive: CaptureStore) -> None:
     """Archive all that is new, by the cheapest route that gives every post.
 
     Raises `VisitEnded` if the blog refuses or fails.
@@ -104,6 +110,7 @@ async def _download_blog(visit: Visit) -> None:
     coverage = await _try_api(visit, fetcher, home_page.detection)
     if coverage is not Coverage.ALL or not await check_api(visit, fetcher, home_page):
         await PageRoute(visit, fetcher, home_page).run()
+    await recheck_inherited(visit, fetcher, archive)
     await fetcher.refetch_lacking()
 
 

@@ -54,6 +54,7 @@ class CrawlState:
 
     complete: bool = False  # the last visit came to its end, and no list broke off
     current_at: float = 0  # all changes before this time have been seen
+    captures_seen: int = 0  # the blog was asked about all in the responses up to this id
     themed: bool = False  # its home page has shown the marks of a theme
     api_root: str | None = None
     # For each collection of the API: its ids with their last change, and the total that it stated.

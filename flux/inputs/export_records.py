@@ -13,7 +13,7 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from detect.post_types import is_wanted
-from extract.lists.rest import Item, number
+from extract.lists.rest import Item, number, read_json
 from extract.lists.syndication import read_time
 from extract.markup.tree import Element
 from extract.model import Drop
@@ -54,6 +54,7 @@ _WITHDRAWN_AS = {
     "protected": Drop.PROTECTED,
     "opted_out": Drop.OPTED_OUT,
 }
+_FOOTNOTES = re.compile(r"<!-- wp:footnotes [^<>]{0,2000}>")
 _ADDRESS = re.compile(r"[^\s@]+@[^\s@]+\.\w+|\d{1,3}(?:\.\d{1,3}){3}")
 
 
@@ -208,12 +209,30 @@ def _post(item: Element, blog: ExportedBlog) -> Item:
         **_times(item, "post_date", "date"),
         **_times(item, "post_modified", "modified"),
         "title": {"rendered": item.findtext("title") or ""},
-        "content": {"rendered": to_markup(item.findtext(_CONTENT) or "", blog.patterns)},
+        "content": {"rendered": to_markup(_with_footnotes(item), blog.patterns)},
         "author": authors[0]["id"] if authors else 0,
         "categories": ids["category"],
         "tags": ids["post_tag"],
         "_embedded": {"author": authors, "wp:term": [terms]},
     }
+
+
+def _with_footnotes(item: Element) -> str:
+    """A post's stored text. Its block of footnotes is empty, and a meta field has their texts."""
+    text = item.findtext(_CONTENT) or ""
+    for meta in item.iterfind("{*}postmeta"):
+        if wxr.field(meta, "meta_key") == "footnotes":
+            notes = read_json(wxr.field(meta, "meta_value").encode())
+            entries = "".join(
+                f"<li>{note.get('content') or ''}</li>"
+                for note in (notes if isinstance(notes, list) else ())
+                if isinstance(note, dict)
+            )
+            block = _FOOTNOTES.search(text)
+            if block and entries:
+                listed = f'<ol class="wp-block-footnotes">{entries}</ol>'
+                return text[: block.end()] + listed + text[block.end() :]
+    return text
 
 
 def _comment(comment: Element, post_id: int) -> Item:

@@ -7,7 +7,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
+from detect.urls import belongs_to
 from extract.markup.tree import Unreadable
+from extract.redact import Removed
 from flux.errors import FluxError
 from flux.inputs.archive_lists import open_archive
 from flux.mine import wishes
@@ -15,7 +17,10 @@ from flux.mine.counts import Tally
 from flux.mine.mined_page import MinedPage, lists_posts, pages_in
 from flux.mine.part import MinedFile, digest, packed, page_line
 from flux.mine.plugins import Worker
+from flux.mine.withdrawn import Withdrawn, withdrawn_in
 from flux.net.pauses import Pauses
+from flux.responses.capture import Capture
+from flux.store.erase import redacted
 from flux.version import FLUX_VERSION
 from flux.warc.reader import is_url, read_captures
 
@@ -34,7 +39,8 @@ def scan(
 ) -> None:
     """Run those workers, each given with its signature, that have not finished this file."""
     file = None if is_url(part.source) else Path(part.source).stat()
-    state = (FLUX_VERSION, file and (file.st_size, file.st_mtime_ns), keep_tdm_reserved)
+    withdrawn = withdrawn_in(part.source, keep_tdm_reserved=keep_tdm_reserved)
+    state = (FLUX_VERSION, file and (file.st_size, file.st_mtime_ns), keep_tdm_reserved, withdrawn)
     bases = {worker: digest((state, signature)) for worker, signature in workers}
     due = [worker for worker, basis in bases.items() if not part.is_done(worker.name, basis)]
     if not due and part.is_done("read", digest(state)):
@@ -42,7 +48,7 @@ def scan(
     with ExitStack() as stack:
         part.begin("read")
         noted = stack.enter_context(packed(part.rows_path(wishes.STEP), 1))
-        reader = _PageReader(part.source, due, noted, keep_tdm_reserved)
+        reader = _PageReader(part.source, due, noted, withdrawn, keep_tdm_reserved)
         miners = []
         for worker in due:
             part.begin(worker.name)
@@ -66,12 +72,14 @@ class _PageReader:
         source: str,
         workers: Sequence[Worker],
         noted_wishes: gzip.GzipFile,
+        withdrawn: Withdrawn,
         keep_tdm_reserved: bool,
     ) -> None:
         self.tally = Tally()
         self._source = source
         self._workers = workers
         self._noted_wishes = noted_wishes
+        self._withdrawn = {blog: Removed.of(posts) for blog, posts in withdrawn.items()}
         self._keep_tdm_reserved = keep_tdm_reserved
 
     def pages(self, allow_private: bool, pauses: Pauses) -> Iterator[MinedPage]:
@@ -82,11 +90,25 @@ class _PageReader:
                 )
                 if stated:
                     self._noted_wishes.write(page_line(capture.url, stated))
-                for page in pages_in(capture):
+                for page in self._pages_in(capture):
                     page.is_opted_out |= is_closed
                     yield page
         if self.tally.count("input", "damaged") and not self.tally.count("input", "responses"):
             raise FluxError(f"{self._source} is no WARC or ARC file, or is damaged throughout.")
+
+    def _pages_in(self, capture: Capture) -> Iterator[MinedPage]:
+        """The pages in a response, from which a listing's withdrawn posts have been cut."""
+        url = capture.url
+        # What detection has fetched, such as the first home page, names no blog.
+        blog = capture.blog or next((b for b in self._withdrawn if belongs_to(url, b)), "")
+        withdrawn = self._withdrawn.get(blog)
+        if not (withdrawn and withdrawn.may_be_in(url, f"{url} ".encode() + capture.body)):
+            yield from pages_in(capture)
+            return
+        rest = redacted(capture, withdrawn)
+        for page in pages_in(rest or capture):
+            page.is_opted_out |= rest is None or withdrawn.has_url(page.url)
+            yield page
 
     def _accept(self, url: str, media_type: str) -> bool:
         self.tally.add("input", "responses")

@@ -170,6 +170,12 @@ class CaptureStore:
         query = f"{_ENTRY} WHERE blog = ? AND method = 'GET' ORDER BY time, id"
         return (CaptureEntry(*row) for row in self._database.execute(query, (key,)))
 
+    def between(self, key: str, after: int, last: int) -> list[CaptureEntry]:
+        """A blog's successful responses to GET, with ids above `after` and up to `last`."""
+        query = f"""{_ENTRY} WHERE blog = ? AND id > ? AND id <= ?
+            AND method = 'GET' AND status = 200 ORDER BY id"""
+        return [CaptureEntry(*row) for row in self._database.execute(query, (key, after, last))]
+
     def damaged(self, key: str) -> list[CaptureEntry]:
         """Those of a blog's responses that cannot be read."""
         found = []

@@ -54,6 +54,14 @@ class ApiRecords:
         unlisted = (listing.total or 0) - len(self._state.versions[name])
         return SyncResult(listing.answered, listing.guarded, whole, listing.total, unlisted)
 
+    async def ask_for(self, name: str, ids: list[str]) -> None:
+        """Request these records. The archived answer proves that those which it lacks are gone."""
+        by_id = self.query(name, _fields(name), include=",".join(ids))
+        async for _ in by_id:
+            pass
+        if not by_id.whole:
+            self._visit.broken_lists.add(by_id.url)
+
     async def unlisted_comments(self, comments: SyncResult) -> int | None:
         """How many comments on public posts the API has not given; None if it does not tell.
 

@@ -2,13 +2,14 @@
 
 import json
 import re
+from itertools import product
 
 import pytest
 
-from flux import update_corpus
+from flux import mine_archives, update_corpus
 from tests.flux.pipeline import toy
 from tests.flux.pipeline.builds import build, only_blog, records
-from tests.flux.pipeline.living_blog import living_blog
+from tests.flux.pipeline.living_blog import living_blog, traces
 from tests.servers import page
 
 NOINDEX = '<meta name="robots" content="noindex">'
@@ -102,6 +103,39 @@ def test_a_refused_robots_txt_is_asked_for_again_once_the_blog_serves(tmp_path):
         assert "/2014/05/story-2/" not in blog.site.paths
 
 
+@pytest.mark.parametrize(("then", "now"), list(product([True, False], repeat=2)))
+def test_what_came_from_an_archive_and_is_deleted_by_now_stays_out(tmp_path, then, now):
+    with living_blog(3, api=then) as blog:
+        for number in (1, 2):
+            blog.add_comment(number, 1)
+        build(blog.url, tmp_path / "old")
+        blog.api = now
+        del blog.posts[2], blog.comments[2]
+        build([blog.url, *tmp_path.glob("old/warc/*/*.gz")], tmp_path / "new")
+        blog.site.requests.clear()
+        update_corpus(tmp_path / "new")
+        assert "/2014/05/story-2/" not in blog.site.paths
+    assert verdicts(tmp_path / "new") == {1: None, 2: "gone", 3: None}
+    assert comments(tmp_path / "new") == ["I say commentword1x."]
+
+
+@pytest.mark.parametrize("api", [True, False])
+def test_mining_a_corpus_leaves_out_its_deleted_posts(tmp_path, api):
+    def texts(page):
+        yield {"words": re.findall(r"postword\d", page.text)}
+
+    def mined():
+        mine_archives(tmp_path / "corpus", tmp_path / "mined", workers=texts, only="texts")
+        return [n for n in (1, 2) if traces(tmp_path / "mined" / "texts", f"postword{n}")]
+
+    with living_blog(2, api=api) as blog:
+        build(blog.url, tmp_path / "corpus")
+        assert mined() == [1, 2]
+        del blog.posts[2]
+        update_corpus(tmp_path / "corpus", full=True)
+    assert mined() == [1]
+
+
 def exported(folder, year, *items):
     path = folder / f"{year}.xml"
     path.write_text(
@@ -147,3 +181,11 @@ def test_the_newest_export_decides_in_whatever_order_they_are_given(tmp_path):
 
     build(exported(tmp_path, 2022, *public), corpus)
     assert (len(records(corpus)), len(comments(corpus))) == (6, 3)
+
+
+def test_an_export_gives_the_footnotes_that_a_post_shows(tmp_path):
+    notes = ("footnotes", '[{"content": "See &lt;em>Grimm&lt;/em>.", "id": "a"}, 3]')
+    shown = item(1, meta=notes).replace("Text 1", "Text 1&lt;!-- wp:footnotes /-->")
+    build(exported(tmp_path, 2020, shown, item(2, meta=notes)), tmp_path / "corpus")
+    texts = {each["post_id"]: each["text"].split() for each in records(tmp_path / "corpus")}
+    assert texts == {1: ["Text", "1", "See", "Grimm."], 2: ["Text", "2"]}
