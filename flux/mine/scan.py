@@ -20,6 +20,7 @@ from flux.mine.plugins import Worker
 from flux.mine.withdrawn import Withdrawn, withdrawn_in
 from flux.net.pauses import Pauses
 from flux.responses.capture import Capture
+from flux.responses.wishes import TDMREP_PATH, read_wishes
 from flux.store.erase import redacted
 from flux.version import FLUX_VERSION
 from flux.warc.reader import is_url, read_captures
@@ -85,9 +86,7 @@ class _PageReader:
     def pages(self, allow_private: bool, pauses: Pauses) -> Iterator[MinedPage]:
         with open_archive(self._source, allow_private=allow_private, pauses=pauses) as stream:
             for capture in read_captures(stream, self._skip, accept=self._accept):
-                is_closed, stated = wishes.read_wishes(
-                    capture, keep_tdm_reserved=self._keep_tdm_reserved
-                )
+                is_closed, stated = read_wishes(capture, keep_tdm_reserved=self._keep_tdm_reserved)
                 if stated:
                     self._noted_wishes.write(page_line(capture.url, stated))
                 for page in self._pages_in(capture):
@@ -113,7 +112,7 @@ class _PageReader:
     def _accept(self, url: str, media_type: str) -> bool:
         self.tally.add("input", "responses")
         wanted = (worker.reads(media_type.partition(",")[0]) for worker in self._workers)
-        may_state_wishes = "html" in media_type or url.endswith(wishes.TDMREP_PATH)
+        may_state_wishes = "html" in media_type or url.endswith(TDMREP_PATH)
         return not media_type or may_state_wishes or any(wanted) or lists_posts(url)
 
     def _skip(self, reason: str, detail: str) -> None:

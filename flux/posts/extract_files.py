@@ -56,7 +56,7 @@ def render_files(
     task = partial(_finish_batch, rules=rules, settings=settings, render=render)
 
     def results() -> Iterator[T]:
-        items = read_inputs(paths, rules, on_skip)
+        items = read_inputs(paths, rules, on_skip, keep_tdm_reserved=settings.keep_tdm_reserved)
         with Engine(jobs) as engine:
             for batch in engine.map(
                 task, batches(items, _BATCH_PAGES, size=_size, full_at=_BATCH_BYTES)

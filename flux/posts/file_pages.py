@@ -12,17 +12,19 @@ from datetime import UTC, datetime
 from itertools import count, groupby
 from operator import itemgetter
 from pathlib import Path
+from typing import Any
 
 from detect.api import parse_api_url
 from extract.lists.rest import ApiPost
 from extract.markup.tree import MAX_BYTES
-from extract.model import Post, Provenance
+from extract.model import Drop, Post, Provenance
 from extract.rules import RuleSet
 from flux.errors import UsageError
 from flux.posts.api_posts import BLOG_NAME, Absent, ApiComments, ApiNames, ApiPosts, read_answer
 from flux.posts.disk_dict import DiskDict
 from flux.responses.capture import Capture
 from flux.responses.payload import GZIP_MAGIC
+from flux.responses.wishes import TDMREP_PATH, is_closed, read_wishes, wish_key
 from flux.store.state import Skip
 from flux.warc.reader import is_archive, is_url, open_seekable, read_captures, starts_archive
 
@@ -57,7 +59,7 @@ def check_paths(paths: Iterable[Path | str]) -> list[Path | str]:
 
 
 def read_inputs(
-    paths: Iterable[Path | str], rules: RuleSet, on_skip: OnSkip
+    paths: Iterable[Path | str], rules: RuleSet, on_skip: OnSkip, *, keep_tdm_reserved: bool = False
 ) -> Iterator[Capture | Post]:
     """Each page as a capture, and each post of the API. An HTML file's capture has an empty URL."""
     for path in paths:
@@ -67,7 +69,7 @@ def read_inputs(
             stream.seek(-len(start), os.SEEK_CUR)
             if starts_archive(start) or (not is_stdin and is_archive(path)):
                 captures = read_captures(stream, on_skip, name="stdin" if is_stdin else str(path))
-                yield from _read_archive(captures, rules, on_skip)
+                yield from _read_archive(captures, rules, on_skip, _OptOuts(keep_tdm_reserved))
             else:
                 yield _bare_page(stream.read(MAX_BYTES + 1))
 
@@ -141,8 +143,29 @@ class ApiAnswers:
         return records
 
 
+class _OptOuts:
+    """What the pages in one archive say against its posts from the API."""
+
+    def __init__(self, keep_tdm_reserved: bool) -> None:
+        self._keep_tdm_reserved = keep_tdm_reserved
+        self._stated: defaultdict[tuple[str, str], list[Any]] = defaultdict(list)
+
+    def note(self, capture: Capture) -> None:
+        _, wishes = read_wishes(capture, keep_tdm_reserved=self._keep_tdm_reserved)
+        for kind, value in wishes:
+            self._stated[wish_key(capture.url, kind), kind].append(value)
+
+    def applied_to(self, post: Post) -> Post:
+        if not is_closed(post.url or "", lambda key, kind: self._stated.get((key, kind), [])):
+            return post
+        detail = "its page or its blog says so"
+        return replace(
+            post, drop=Drop.OPTED_OUT, drop_detail=detail, body=(), comments=(), links=()
+        )
+
+
 def _read_archive(
-    captures: Iterable[Capture], rules: RuleSet, on_skip: OnSkip
+    captures: Iterable[Capture], rules: RuleSet, on_skip: OnSkip, opt_outs: _OptOuts
 ) -> Iterator[Capture | Post]:
     blogs: dict[str, ApiAnswers] = {}
     for capture in captures:
@@ -154,15 +177,17 @@ def _read_archive(
             answers.add(capture, route, params)
             if len(blogs) > _OPEN_BLOGS:
                 least_recent = next(iter(blogs))
-                yield from _api_posts(blogs.pop(least_recent), on_skip)
+                yield from map(opt_outs.applied_to, _api_posts(blogs.pop(least_recent), on_skip))
             continue
+        if blogs or capture.url.endswith(TDMREP_PATH):  # most archives have no API, and skip this
+            opt_outs.note(capture)
         reason = _reason_to_skip(capture)
         if reason:
             on_skip(reason, capture.url)
         else:
             yield capture
     for answers in blogs.values():
-        yield from _api_posts(answers, on_skip)
+        yield from map(opt_outs.applied_to, _api_posts(answers, on_skip))
 
 
 def _reason_to_skip(capture: Capture) -> str | None:

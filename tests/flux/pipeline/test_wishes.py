@@ -6,7 +6,7 @@ from itertools import product
 
 import pytest
 
-from flux import mine_archives, update_corpus
+from flux import extract_files, mine_archives, update_corpus
 from tests.flux.pipeline import toy
 from tests.flux.pipeline.builds import build, only_blog, records
 from tests.flux.pipeline.living_blog import living_blog, traces
@@ -41,6 +41,8 @@ def test_a_post_that_the_sitemap_omits_is_kept_only_once_its_page_allows_it(tmp_
         blog.site.routes["/2014/05/story-3/"] = page("", 403)
         build(blog.url, tmp_path)
         assert verdicts(tmp_path) == {1: None, 2: "opted_out", 3: "truncated", 4: None}
+        extracted = extract_files(tmp_path.glob("warc/*/*.gz"))
+        assert {post.drop for post in extracted if post.post_id == 2} == {"opted_out"}
 
         del blog.site.routes["/2014/05/story-2/"], blog.site.routes["/2014/05/story-3/"]
         list_in_sitemap(blog, 1, 2, 3, 4)
