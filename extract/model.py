@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 Kind = Literal[
     "p", "heading", "caption", "pre", "quote", "list", "numbered", "item", "table", "row", "cell",
@@ -203,6 +203,13 @@ class Post:
     doubts: tuple[str, ...] = ()  # names of what may be wrong, such as date or encoding
     corrected: tuple[str, ...] = ()  # the fields that the corpus's makers have set
     attributes: Mapping[str, str] = field(default_factory=dict)  # their own columns, such as genre
+    # In a deposit: the id of each deposited text, with its place in the thread that it came from.
+    deposited: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+
+    @property
+    def is_heading(self) -> bool:
+        """Whether a deposit has only some of this post's comments, and not the post itself."""
+        return bool(self.deposited) and self.id not in self.deposited
 
     @property
     def text(self) -> str:

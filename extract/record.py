@@ -25,6 +25,7 @@ def to_stored(post: Post) -> dict[str, Any]:
 def to_record(post: Post) -> dict[str, Any]:
     """The record of `--format jsonl`: plain text takes the place of each body."""
     record = to_stored(post)
+    del record["deposited"]
     for values, item in zip([record, *record["comments"]], [post, *post.comments], strict=True):
         assert isinstance(item, Post | Comment)
         del values["body"]

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from flux.corpus.texts.subcorpora import define_subcorpus, delete_subcorpus, list_subcorpora
     from flux.errors import CorpusError, FluxError, UsageError
     from flux.export.formats import export_corpus
+    from flux.export.verification import verify_study
     from flux.find.find_blogs import find_blogs
     from flux.find.sample import BlogSample
     from flux.mine.mined_page import MinedPage
@@ -35,6 +36,7 @@ if TYPE_CHECKING:
     from flux.pipeline.update import update_corpus
     from flux.posts.extract_files import extract_files
     from flux.probe.detect_blogs import Detection, detect_blogs
+    from flux.report.citing import cite_corpus
     from flux.report.plot import plot_counts
     from flux.report.subcorpus_report import report_subcorpus
     from flux.search.association import find_collocations, find_keywords
@@ -43,6 +45,7 @@ if TYPE_CHECKING:
     from flux.search.frequencies import count_corpus
     from flux.search.hits import Hit
     from flux.settings import Settings
+    from flux.study.results import StudyResult, run_study
     from flux.web.server import serve_corpus
 
 __all__ = [
@@ -63,12 +66,14 @@ __all__ = [
     "Post",
     "Selection",
     "Settings",
+    "StudyResult",
     "UsageError",
     "Worker",
     "annotate_corpus",
     "audit_corpus",
     "build_corpus",
     "check_corpus",
+    "cite_corpus",
     "concordance_page",
     "count_corpus",
     "curate_corpus",
@@ -89,11 +94,13 @@ __all__ = [
     "plot_counts",
     "remove_from_corpus",
     "report_subcorpus",
+    "run_study",
     "search_corpus",
     "serve_corpus",
     "take_census",
     "to_record",
     "update_corpus",
+    "verify_study",
 ]
 
 __version__: str
@@ -131,6 +138,9 @@ _MODULES = {
     "flux.corpus.decisions": ("Decision",),
     "flux.pipeline.audit_steps": ("audit_corpus", "draw_audit"),
     "flux.pipeline.curating": ("curate_corpus", "curation_log", "import_decisions"),
+    "flux.export.verification": ("verify_study",),
+    "flux.report.citing": ("cite_corpus",),
+    "flux.study.results": ("StudyResult", "run_study"),
     "flux.settings": ("Settings",),
     "flux.web.server": ("serve_corpus",),
 }

@@ -1,5 +1,7 @@
 import pytest
 
+from flux.demo import ARCHIVE, SETTINGS
+from flux.pipeline.build import build_corpus
 from tests.lab.content import read_export
 from tests.lab.wordpress import start_lab
 from tests.support import shared
@@ -16,6 +18,21 @@ def lab():
 def theme_test_site(lab):
     """A site with WordPress's theme test data. Tests share it, so none may edit it."""
     return lab.site(read_export(shared("lab/theme-unit-test.xml")))
+
+
+@pytest.fixture(scope="session")
+def demo_folder(tmp_path_factory):
+    """The demo's corpus. Tests share it, so none may change it."""
+    build_corpus([ARCHIVE], folder := tmp_path_factory.mktemp("built") / "demo", SETTINGS)
+    return folder
+
+
+@pytest.fixture(autouse=True)
+def deposit_cache(tmp_path_factory, monkeypatch):
+    """No test unpacks a deposit into the user's own cache."""
+    folder = tmp_path_factory.getbasetemp() / "cache"
+    monkeypatch.setattr("flux.corpus.deposits.user_cache_path", lambda *_, **__: folder)
+    return folder / "deposits"
 
 
 @pytest.fixture(autouse=True)

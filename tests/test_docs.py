@@ -58,6 +58,7 @@ def test_the_tutorial_leads_from_a_language_to_a_concordance(blog, desk, tmp_pat
 
 def test_the_commands_of_the_other_pages_run(desk):
     Path("recipe.toml").write_text(*blocks(ROOT / "docs/commands.md", "toml"), encoding="utf-8")
+    Path("study.toml").write_text(*blocks(ROOT / "docs/publishing.md", "toml"), encoding="utf-8")
     for name in FOLLOWED:
         follow(ROOT / name)
     for folder in ("corpus", "from-recipe", "rebuilt"):

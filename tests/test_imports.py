@@ -25,6 +25,7 @@ ROWS = [
     ["web"],
     ["pipeline", "demo"],
     ["export"],
+    ["study"],
     ["search", "report", "mine", "curate"],
     ["crawl", "posts", "find"],
     ["probe", "harvest", "clean"],

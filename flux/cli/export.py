@@ -43,6 +43,9 @@ def command(
     replacements: Annotated[
         Path | None, Option(metavar="FILE", help="List all that was replaced, as CSV, for review.")
     ] = None,
+    study: Annotated[
+        Path | None, Option(metavar="FILE", help="Questions whose tables a deposit is to carry.")
+    ] = None,
     encoding: Encoding = None,
     tokeniser: Annotated[
         Literal["builtin", "somajo"], Option(help="For vrt and conllu.")
@@ -69,6 +72,7 @@ def command(
             encoding=encoding,
             tokeniser=tokeniser,
             raw_cells=raw_cells,
+            study=study,
             progress=progress,
         )
     if not count:

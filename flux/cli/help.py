@@ -14,7 +14,7 @@ PURPOSES = {
     "Ask it questions": (
         "search", "count", "collocations", "keywords", "new-words", "subcorpus", "annotate",
     ),
-    "Take it elsewhere": ("export", "validate"),
+    "Take it elsewhere": ("export", "study", "cite", "validate"),
     "Work on archives, without a corpus": ("extract", "mine"),
 }  # fmt: skip
 

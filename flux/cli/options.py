@@ -24,11 +24,21 @@ def split_at_commas(values: list[str] | None) -> list[str]:
 
 
 def _make_readable(context: Context, folder: Path) -> Path:
-    """Migrate an old corpus with progress bars. A command with --jobs does that by itself."""
-    from flux.store.folder import CorpusFolder
+    """Unpack a deposit, or migrate an old corpus, with progress bars.
 
+    A command with --jobs migrates by itself.
+    """
+    from flux.store.folder import CorpusFolder, is_bag
+
+    if context.resilient_parsing:
+        return folder
     has_jobs = any(parameter.name == "jobs" for parameter in context.command.params)
-    if not (context.resilient_parsing or has_jobs) and CorpusFolder(folder).needs_migration():
+    if is_bag(folder) and context.command.name != "study":  # --verify unpacks it anew
+        from flux.corpus.reading import outputs_folder
+
+        with progress_bars() as progress:
+            outputs_folder(CorpusFolder(folder), progress)
+    elif not has_jobs and CorpusFolder(folder).needs_migration():
         from flux.pipeline.migration import migrate_for_reading
 
         with progress_bars() as progress:

@@ -20,7 +20,7 @@ def command(
     corpus: CorpusFolder,
     *,
     format: Annotated[
-        Literal["txt", "csv", "jsonl"], Option("--format", help="Aligned lines, or records.")
+        Literal["txt", "csv", "tsv", "jsonl"], Option("--format", help="Aligned lines, or records.")
     ] = "txt",
     raw_cells: RawCells = False,
     quiet: Quiet = False,

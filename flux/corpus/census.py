@@ -91,7 +91,8 @@ def census_of(snapshot: Snapshot) -> Census:
             census.dropped += _counts(catalogue, "ifnull(verdict, ''), sum(posts) FROM tallies")
             query = "SELECT total(comments) FROM tallies WHERE verdict NOT NULL"
             census.comments_dropped += int(catalogue.execute(query).fetchone()[0])
-    census.kept = census.dropped.pop("", 0)
+    headings = snapshot.deposit.headings if snapshot.deposit else 0
+    census.kept = census.dropped.pop("", 0) - headings
     return census
 
 

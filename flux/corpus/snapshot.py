@@ -24,6 +24,7 @@ from flux.corpus.curation import CurationSummary
 from flux.errors import DamagedCorpus
 from flux.settings import Settings
 from flux.store.database import connect_immutable
+from flux.store.deposit_note import DepositNote
 from flux.store.posts import unpack_post
 
 log = logging.getLogger(__name__)
@@ -98,7 +99,7 @@ class Snapshot:
     """Comes from `open_snapshot`, and is valid within its block. It can be sent to a task."""
 
     path: Path  # the corpus folder
-    root: Path  # holds `PUBLISHED` and `DERIVED`; a migrated copy if the corpus is read-only
+    root: Path  # holds `PUBLISHED` and `DERIVED`; elsewhere for a deposit or a migrated copy
     number: int
     settings: Settings  # those that it was made with
     sources: tuple[str, ...]
@@ -106,6 +107,7 @@ class Snapshot:
     shards: Mapping[int, ShardFiles]  # those that hold anything
     shard_count: int
     flux: str  # the version that wrote the outputs
+    deposit: DepositNote | None = None  # if the corpus is one
 
     def posts(
         self, *, dropped: bool = False, has_blog: Callable[[str], bool] | None = None

@@ -29,6 +29,7 @@ from flux.curate.spreadsheet import named_rows
 from flux.errors import FluxError, UsageError
 from flux.files import atomic_text
 from flux.options import hint
+from flux.store.folder import CorpusFolder
 from flux.store.lock import exclusive
 from flux.tables import TableWriter
 
@@ -152,6 +153,7 @@ def _write_source(snapshot: Snapshot, post: Post, folder: Path) -> str:
 @contextmanager
 def _changing(snapshot: Snapshot) -> Iterator[Audit]:
     """The audit has a lock of its own, so it goes on during an update."""
+    CorpusFolder(snapshot.path).require_changeable()
     with exclusive(snapshot.path / ".audit.lock", "The audit", patience=10):
         yield (audit := read_audit(snapshot.path))
         write_audit(snapshot.path, audit)

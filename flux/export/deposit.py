@@ -1,30 +1,39 @@
-"""A deposit: the selected texts with all that a repository asks for, in a bag."""
+"""Writing a deposit: the selected texts with all that a repository asks for, in a bag."""
 
 import json
 import logging
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import groupby
 from pathlib import Path
 
 from flux.clean.licence import KINDS, OPEN_KINDS, parse_licence
+from flux.corpus.deposits import deposited_post, post_line
 from flux.corpus.texts.roles import Roles
 from flux.corpus.texts.selecting import selected
-from flux.export.bag import PAYLOAD, seal_bag
+from flux.export.bag import seal_bag
+from flux.export.deposited_study import carry_study, check_study
+from flux.export.destination import checksum
 from flux.export.job import ExportJob
 from flux.export.manifest import manifest_header, manifest_line, shared_settings
 from flux.files import atomic_text, atomic_write, delete_file
-from flux.report.citation import Citation
+from flux.report.citation import Citation, subcorpus_title
 from flux.report.portion import Portion, measure
 from flux.report.render import render_deposit_sheet
 from flux.report.report_files import write_csv_table
 from flux.report.survey import SurveyedPost
 from flux.report.tally import UNIDENTIFIED
+from flux.settings import Settings
+from flux.store.deposit_note import BLOGS, PAYLOAD, POSTS, DepositNote
+from flux.store.folder import CorpusFolder
 from flux.version import FLUX_VERSION
 from tei.corpus_header import corpus_header
 from tei.write import CORPUS_END, corpus_member, corpus_start
 
 log = logging.getLogger(__name__)
+
+_FOR_CITATIONS = ("creators", "corpus_version", "description", "corpus_licence")
 
 
 @dataclass(slots=True)
@@ -33,15 +42,19 @@ class _Preview:
 
     licences: Counter[str] = field(default_factory=Counter)  # posts, by kind
     comments: int = 0
+    headings: int = 0  # posts of which only comments are selected
 
     @classmethod
     def of(cls, job: ExportJob) -> "_Preview":
         """Raises `DamagedCorpus`: a deposit is never made of what can still be read."""
         preview, roles = cls(), Roles(job.snapshot)
         for post in job.snapshot.posts(has_blog=job.selection.has_blog):
-            for text in selected(post, job.selection, roles, split_comments=False):
-                preview.licences[parse_licence(post.licence or "")[0]] += 1
-                preview.comments += sum(each.type == "comment" for each in text.as_post().comments)
+            texts = selected(post, job.selection, roles, split_comments=True)
+            types = Counter(text.type for text in texts)
+            preview.licences[parse_licence(post.licence or "")[0]] += types["post"]
+            preview.comments += types["comment"]
+            if texts and not types["post"]:
+                preview.headings += 1
         return preview
 
     def rights(self) -> str:
@@ -57,20 +70,22 @@ class _Preview:
 
 
 def write_deposit(job: ExportJob, folder: Path) -> None:
-    settings, preview = job.snapshot.settings, _Preview.of(job)
+    check_study(job)
+    settings, preview = _public_settings(job), _Preview.of(job)
     log.warning("%s", preview.rights())
-    for name in ("creators", "corpus_version", "description", "corpus_licence"):
+    for name in _FOR_CITATIONS:
         if not getattr(settings, name):
             option = name.replace("_", "-").removesuffix("s")
             log.warning("The deposit lacks --%s. Set it with flux build -o CORPUS.", option)
     data, method = folder / PAYLOAD, _method(job)
     portion = measure(job.snapshot, _write_texts(job, _header(job, preview), data))
     citation = Citation.of(settings, portion.totals["last_capture"])
-    write_csv_table(data / "blogs.csv", portion.tables["blogs"])
+    write_csv_table(data / BLOGS, portion.tables["blogs"])
     sheet = render_deposit_sheet(
         job.snapshot,
         portion,
-        shared_settings(settings),
+        shared_settings(job.snapshot.settings),
+        citation,
         method=method,
         rights=preview.rights(),
         pseudonymised=job.pseudonymised,
@@ -81,8 +96,24 @@ def write_deposit(job: ExportJob, folder: Path) -> None:
         "datacite.json": _datacite(citation, method, portion),
     }.items():
         (data / name).write_bytes(text.encode())
+    note = DepositNote(
+        flux=FLUX_VERSION,
+        citation=str(citation),
+        posts_sha256=checksum(data / POSTS),
+        headings=preview.headings,
+    )
+    CorpusFolder.create(data, settings, job.snapshot.shard_count, deposit=note)
+    carry_study(job, data)
     agent = f"flux {FLUX_VERSION}"
     seal_bag(folder, {"External-Description": str(citation), "Bag-Software-Agent": agent})
+
+
+def _public_settings(job: ExportJob) -> Settings:
+    """Without those that tell of a person or a machine. A subcorpus gets a title of its own."""
+    settings = job.snapshot.settings
+    part = subcorpus_title(job.subcorpus, job.public_selection)
+    values = shared_settings(settings) | {name: getattr(settings, name) for name in _FOR_CITATIONS}
+    return Settings.from_stored(values | {"name": Citation.of(settings, None, part).title})
 
 
 def _write_texts(job: ExportJob, header: str, data: Path) -> Iterator[SurveyedPost]:
@@ -90,22 +121,25 @@ def _write_texts(job: ExportJob, header: str, data: Path) -> Iterator[SurveyedPo
     number = 0
     with (
         atomic_write(data / "corpus.xml", sync=False) as tei,
+        atomic_text(data / POSTS) as posts,
         atomic_text(data / "manifest.jsonl") as manifest,
     ):
         tei.write(corpus_start(header))
         manifest.write(manifest_header(job))
-        for number, text in enumerate(job.texts, 1):
-            post = text.as_post()
+        for number, (_, thread) in enumerate(groupby(job.texts, lambda text: text.post.id), 1):
+            texts = list(thread)
+            post = deposited_post(texts)
             tei.write(corpus_member(post, number, publisher=job.snapshot.settings.name))
-            manifest.write(manifest_line(text))
-            yield SurveyedPost(post)
+            posts.write(post_line(post))
+            manifest.write(manifest_line(texts[0]))
+            yield SurveyedPost.of(post)
         tei.write(CORPUS_END)
     if not number:  # TEI has no empty corpus
         delete_file(data / "corpus.xml")
 
 
 def _header(job: ExportJob, preview: _Preview) -> str:
-    citation = Citation.of(job.snapshot.settings, None)
+    citation = Citation.of(_public_settings(job), None)
     return corpus_header(
         title=citation.title,
         creators=citation.creators,

@@ -19,7 +19,7 @@ from typing import TextIO
 from flux.errors import UsageError
 from flux.files import atomic_write, delete_file, replace_file, require_closed
 
-_LITTER = frozenset({".DS_Store", "Thumbs.db", "desktop.ini"})  # left by file managers
+LITTER = frozenset({".DS_Store", "Thumbs.db", "desktop.ini"})  # left by file managers
 
 
 def standard_output() -> TextIO:
@@ -94,7 +94,7 @@ def _require_replaceable(path: Path, earlier: Mapping[str, str]) -> None:
 def _is_empty(path: Path) -> bool:
     if path.is_dir():
         with os.scandir(path) as entries:
-            return all(entry.name in _LITTER for entry in entries)
+            return all(entry.name in LITTER for entry in entries)
     return path.is_file() and path.stat().st_size == 0
 
 
@@ -106,7 +106,7 @@ def checksum(path: Path) -> str:
     total = 0
     with os.scandir(path) as entries:
         for entry in entries:
-            if entry.name not in _LITTER:
+            if entry.name not in LITTER:
                 named = os.fsencode(entry.name + checksum(Path(entry)))
                 total += int.from_bytes(hashlib.sha256(named).digest())
     return f"{total % 2**256:064x}"

@@ -31,6 +31,7 @@ from flux.export.vrt import write_vrt, write_vrt_files
 from flux.options import hint
 from flux.progress import Progress, silent
 from flux.store.folder import CorpusFolder
+from flux.study.results import require_questions
 from flux.text.somajo import load_somajo
 from flux.text.tokens import sentences
 from flux.version import FLUX_VERSION
@@ -46,6 +47,7 @@ class Format:
     to_path: Callable[[ExportJob, Path], None] | None = None
     folder: bool = False  # the path becomes a folder
     can_split: bool = True  # comments can be texts of their own
+    regroups: bool = False  # it gets each text as a query selects it, and joins the threads itself
     holds_text: bool = True
     takes_dropped: bool = True
 
@@ -62,7 +64,9 @@ FORMATS = {
     "manifest": Format(
         to_stream=write_manifest, can_split=False, holds_text=False, takes_dropped=False
     ),
-    "deposit": Format(to_path=write_deposit, folder=True, can_split=False, takes_dropped=False),
+    "deposit": Format(
+        to_path=write_deposit, folder=True, can_split=False, regroups=True, takes_dropped=False
+    ),
 }
 TOKENISERS = {"builtin": lambda: sentences, "somajo": load_somajo}
 
@@ -82,6 +86,7 @@ def export_corpus(
     encoding: str | None = None,
     tokeniser: Literal["builtin", "somajo"] = "builtin",
     raw_cells: bool = False,
+    study: File | None = None,
     progress: Progress = silent,
 ) -> int:
     """Write the selected texts to a path, a stream or standard output; return their number."""
@@ -94,9 +99,15 @@ def export_corpus(
         raise UsageError(
             "--keep-words, --hide-words and --replacements need --pseudonymise, and texts."
         )
+    if study and format != "deposit":
+        raise UsageError("Only a deposit carries a --study. Add --format deposit.")
+    questions = require_questions(study) if study else []
+    if isinstance(output, str | os.PathLike):
+        CorpusFolder(corpus).refuse_output(Path(output))
     with ExitStack() as stack:
         snapshot = stack.enter_context(open_snapshot(corpus))
-        selection = resolve_selection(selection, snapshot)
+        given, selection = selection, resolve_selection(selection, snapshot)
+        split_comments = split_comments or writer.regroups
         if not split_comments and selects_only_comments(selection, snapshot, dropped=dropped):
             if not writer.can_split:
                 raise UsageError(
@@ -119,7 +130,7 @@ def export_corpus(
                     post, selection, roles, split_comments=split_comments, rewrite=rewrite
                 )
                 yield from found
-                count += len(found)
+                count += min(len(found), 1) if writer.regroups else len(found)
                 if not (found or split_comments):
                     left_out += sum(map(selection.has, text_of(post, roles.around(post)).comments))
                 progress("Exporting", count, None)
@@ -138,6 +149,9 @@ def export_corpus(
             tokeniser=TOKENISERS[tokeniser](),
             raw_cells=raw_cells,
             pseudonymised=pseudonymise,
+            subcorpus=given.subcorpus if isinstance(given.subcorpus, str) else None,
+            study=questions,
+            progress=progress,
         )
         if not isinstance(output, str | os.PathLike):
             _write_stream(writer, job, standard_output() if output is None else output)

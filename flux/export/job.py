@@ -1,11 +1,13 @@
 """What the writer of a format is given."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from flux.corpus.snapshot import Snapshot
 from flux.corpus.texts.selection import Selection
 from flux.corpus.texts.text import COLUMNS, Text
+from flux.progress import Progress, silent
+from flux.study.study_file import NamedQuestion
 from flux.text.tokens import Tokeniser
 
 
@@ -18,6 +20,9 @@ class ExportJob:
     tokeniser: Tokeniser
     raw_cells: bool = False  # cells of CSV are not guarded against spreadsheets
     pseudonymised: bool = False
+    subcorpus: str | None = None  # its name, if the selection was given one
+    study: Sequence[NamedQuestion] = ()  # for a deposit
+    progress: Progress = silent
 
     @property
     def public_selection(self) -> Selection:

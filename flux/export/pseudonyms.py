@@ -125,7 +125,7 @@ def open_pseudonyms(snapshot: Snapshot, review: Review, export: object) -> Itera
     """For one export. The list of replacements appears when the block has succeeded."""
     keep, hide = review.word_lists()
     with review.open_list(export) as note:
-        secret = key_for_export(snapshot.path)
+        secret = key_for_export(snapshot.root if snapshot.deposit else snapshot.path)
         yield Pseudonyms(secret, Vocabulary.of(snapshot), BlogWriters(snapshot), keep, hide, note)
 
 

@@ -28,6 +28,7 @@ from flux.pipeline.outputs import extract_and_select, publish
 from flux.pipeline.workspace import check_settings, describe, existing_corpus, hold
 from flux.progress import Progress, silent
 from flux.settings import Settings
+from flux.store.deposit_note import PAYLOAD
 from flux.store.folder import DESCRIPTION, CorpusFolder
 from flux.store.state import Seed
 
@@ -71,6 +72,11 @@ def build_corpus(
             raise UsageError("There is nothing to build from: no URL and no WARC file was given.")
         exports = {path: check_export(path, given.name_of(path)) for path in given.exports}
         others = [CorpusFolder(a) for a in arguments if _is_corpus(a)]
+        for deposit in (other.path for other in others if other.deposit):
+            raise UsageError(
+                f"{deposit.parent} is a deposit, which has no archived pages. Query it as it is, "
+                f"or download its blogs again by building from {deposit / 'manifest.jsonl'}."
+            )
         with Engine(jobs, scheduler) as engine, hold(folder, engine, progress):
             if old and (
                 retry or any(getattr(settings, n) != getattr(old.settings, n) for n in _REACH)
@@ -124,7 +130,8 @@ def _is_manifest(argument: Source) -> bool:
 
 
 def _is_corpus(argument: Source) -> bool:
-    return os.path.isfile(Path(argument, DESCRIPTION))  # noqa: PTH113 (never raises)
+    descriptions = Path(argument, DESCRIPTION), Path(argument, PAYLOAD, DESCRIPTION)
+    return any(map(os.path.isfile, descriptions))  # which, unlike Path's method, never raises
 
 
 def _report_differences(manifest: Path, corpus: CorpusFolder) -> None:

@@ -9,6 +9,7 @@ from pathlib import Path
 from flux.batches import batches
 from flux.engine import Engine
 from flux.errors import FluxError, UsageError
+from flux.store.folder import DESCRIPTION, is_bag
 from tei.validate import validate
 
 _STDIN = Path("-")
@@ -30,7 +31,8 @@ def _files(path: Path) -> Iterator[Path]:
         raise UsageError(f"{path} does not exist.")
     if not path.is_dir():
         return iter([path])
-    folder = path / "tei" if (path / "corpus.toml").is_file() else path
+    is_corpus = (path / DESCRIPTION).is_file() and not is_bag(path.resolve().parent)
+    folder = path / "tei" if is_corpus else path
     files = _walk(folder)
     if not folder.is_dir() or (first := next(files, None)) is None:
         raise FluxError(f"{folder} holds no .xml files.")

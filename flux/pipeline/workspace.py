@@ -28,6 +28,7 @@ from flux.store.folder import (
     SERVE,
     UNFINISHED,
     CorpusFolder,
+    is_bag,
     was_a_corpus,
 )
 from flux.store.lock import exclusive
@@ -50,7 +51,7 @@ _HARMLESS = {
 
 def existing_corpus(folder: Path) -> CorpusFolder | None:
     """The corpus in `folder`; None if one may be made there."""
-    if (folder / DESCRIPTION).exists() or was_a_corpus(folder):
+    if (folder / DESCRIPTION).exists() or was_a_corpus(folder) or is_bag(folder):
         return CorpusFolder(folder)
     if folder.exists() and not folder.is_dir():
         raise UsageError(f"{folder} is a file. Name a new or an empty folder for the corpus.")
@@ -65,6 +66,8 @@ def existing_corpus(folder: Path) -> CorpusFolder | None:
 @contextmanager
 def hold(folder: Path, engine: Engine | None = None, progress: Progress = silent) -> Iterator[None]:
     """Keep other runs out of a corpus, clear away what a killed one left, and migrate."""
+    if is_bag(folder) or is_bag(folder.parent):
+        CorpusFolder(folder).require_changeable()
     killed = (folder / f"{LOCK}.holder").exists()
     with exclusive(folder / LOCK, str(folder)):
         if killed:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
 from flux.clean.licence import KINDS, parse_licence
+from flux.corpus.texts.selection import Selection
 from flux.creators import Creator
 from flux.lines import json_line
 from flux.settings import Settings
@@ -50,10 +51,12 @@ class Citation:
     year: str  # of the last capture: the day of writing would change the bytes
 
     @classmethod
-    def of(cls, settings: Settings, last_capture: str | None) -> Self:
+    def of(cls, settings: Settings, last_capture: str | None, part: str = "") -> Self:
+        """`part` names a subcorpus, and becomes the subtitle."""
+        name = _one_line(settings.name) or Settings().name
         licence = _one_line(settings.corpus_licence)
         return cls(
-            title=_one_line(settings.name) or Settings().name,
+            title=f"{name}: {_one_line(part)}" if part else name,
             creators=tuple(map(Creator.parse, settings.creators)),
             version=_one_line(settings.corpus_version),
             description=(settings.description or "").strip(),
@@ -114,6 +117,13 @@ class Citation:
     def _credited(self) -> tuple[Creator, ...]:
         """Both formats demand a creator."""
         return self.creators or (_ANONYMOUS,)
+
+
+def subcorpus_title(name: str | None, selection: Selection) -> str:
+    """What a citation says of a resolved selection. It is empty for the whole corpus."""
+    if not (filters := selection.described()):
+        return ""
+    return f"subcorpus {name} ({filters})" if name else f"subcorpus ({filters})"
 
 
 def _cff_author(creator: Creator) -> dict[str, str | None]:

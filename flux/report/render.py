@@ -18,9 +18,10 @@ from flux.corpus.snapshot import Snapshot
 from flux.corpus.texts.annotation import Annotation
 from flux.corpus.texts.selection import Selection
 from flux.report.axes import value_ticks
-from flux.report.citation import Citation
+from flux.report.citation import Citation, subcorpus_title
 from flux.report.figures import Figures, ReportTable
 from flux.report.portion import Portion
+from flux.settings import Settings
 from flux.version import FLUX_VERSION
 
 _ROWS = 250  # the page never needs more of a table
@@ -69,16 +70,23 @@ def render_page(
     return report_environment().get_template("index.html").render(**head, **rows, citation=citation)
 
 
-def render_subcorpora(name: str, portions: Mapping[str, tuple[Selection, Portion]]) -> str:
+def render_subcorpora(settings: Settings, portions: Mapping[str, tuple[Selection, Portion]]) -> str:
     sides: list[dict[str, Any]] = [
         {"name": side, "filters": selection.described(), "totals": portion.totals}
+        | {
+            "citation": Citation.of(
+                settings, portion.totals["last_capture"], subcorpus_title(side, selection)
+            )
+        }
         | _first_rows(portion.tables)
         for side, (selection, portion) in portions.items()
     ]
     years = [row for side in sides for row in side["years"]]
     for side in sides:
         side["years"] = without_gaps(side["years"], years)
-    return report_environment().get_template("comparison.html").render(name=name, sides=sides)
+    return (
+        report_environment().get_template("comparison.html").render(name=settings.name, sides=sides)
+    )
 
 
 def render_datasheet(
@@ -91,6 +99,7 @@ def render_datasheet(
         totals,
         tables,
         settings,
+        citation=Citation.of(snapshot.settings, totals["last_capture"]),
         deposit=None,
         sources=list(map(_source_name, snapshot.sources[:_SOURCES])),
         more_sources=len(snapshot.sources[_SOURCES:]),
@@ -99,11 +108,23 @@ def render_datasheet(
 
 
 def render_deposit_sheet(
-    snapshot: Snapshot, portion: Portion, settings: Mapping[str, Any], **deposit: object
+    snapshot: Snapshot,
+    portion: Portion,
+    settings: Mapping[str, Any],
+    citation: Citation,
+    **deposit: object,
 ) -> str:
     """Without the corpus's sources and decisions, which tell of texts that are not deposited."""
     tables = portion.tables | {"accuracy": ReportTable(Accuracy._fields, accuracies(snapshot))}
-    return _datasheet(snapshot, portion.totals, tables, settings, deposit=deposit, annotation=None)
+    return _datasheet(
+        snapshot,
+        portion.totals,
+        tables,
+        settings,
+        deposit=deposit,
+        annotation=None,
+        citation=citation,
+    )
 
 
 def _datasheet(
@@ -116,7 +137,6 @@ def _datasheet(
     versions = {"Python": platform.python_version()} | {name: version(name) for name in _LIBRARIES}
     template = report_environment().get_template("datasheet.md")
     return template.render(
-        citation=Citation.of(snapshot.settings, totals["last_capture"]),
         totals=totals,
         settings=tomli_w.dumps({key: each for key, each in settings.items() if each is not None}),
         versions=versions,

@@ -56,7 +56,7 @@ def write_report(
                 raise
             delete_database(totals_path(snapshot.root))
             write()
-    return snapshot.path / "report" / "index.html"
+    return snapshot.root / "report" / "index.html"
 
 
 @contextmanager
@@ -75,7 +75,7 @@ def newest_for_report(snapshot: Snapshot) -> Iterator[Snapshot]:
 def _write_report(snapshot: Snapshot, engine: Engine, progress: Progress, seed: int | None) -> None:
     seed = snapshot.settings.seed if seed is None else seed
     folder, surveys = (
-        snapshot.path / "report",
+        snapshot.root / "report",
         {p: cache_path(snapshot, p) for p in snapshot.parts()},
     )
     with closing(_open_totals(snapshot, surveys.values())) as database:
@@ -95,7 +95,7 @@ def _write_report(snapshot: Snapshot, engine: Engine, progress: Progress, seed: 
         write_tables(folder, head | {"citation": str(citation)}, tables)
         with atomic_text(folder / "index.html") as stream:
             stream.write(render_page(head, tables, figures, citation))
-        with atomic_text(snapshot.path / "datasheet.md") as stream:
+        with atomic_text(snapshot.root / "datasheet.md") as stream:
             stream.write(render_datasheet(snapshot, totals, tables))
 
 

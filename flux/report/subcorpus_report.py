@@ -33,17 +33,17 @@ def report_subcorpus(
             each: (selection, measure(snapshot, selected_threads(snapshot, selection, progress)))
             for each, selection in selections.items()
         }
-        folder = snapshot.path / _FOLDER
+        folder = snapshot.root / _FOLDER
         for each, (selection, portion) in sides.items():
             head = {"format": FORMAT, "name": each, "filters": selection.described()}
             write_tables(folder / each, head | {"totals": portion.totals}, portion.tables)
         page = folder / f"{'+'.join(names)}.html"  # no name has a plus
         with atomic_text(page) as stream:
-            stream.write(render_subcorpora(snapshot.settings.name, sides))
+            stream.write(render_subcorpora(snapshot.settings, sides))
     return page
 
 
 def discard_subcorpus_reports(snapshot: Snapshot) -> None:
     """After a change their figures are out of date, and they may name what was removed."""
     with newest_for_report(snapshot), suppress(FileNotFoundError):
-        shutil.rmtree(snapshot.path / _FOLDER)
+        shutil.rmtree(snapshot.root / _FOLDER)

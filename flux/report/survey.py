@@ -54,6 +54,10 @@ class SurveyedPost(NamedTuple):
     post: Post  # with the comments that count
     with_post: bool = True  # if not, only they count
 
+    @classmethod
+    def of(cls, post: Post) -> "SurveyedPost":
+        return cls(post, with_post=not post.is_heading)
+
 
 def cache_path(snapshot: Snapshot, part: Part) -> Path:
     counted_by = edition(_MODULES, _LIBRARIES, [DICTIONARIES])
@@ -74,7 +78,7 @@ def is_surveyed(snapshot: Snapshot, part: Part) -> bool:
 def survey_part(snapshot: Snapshot, part: Part) -> None:
     path = cache_path(snapshot, part)
     despite_sweeps(
-        lambda: write_survey(path, map(SurveyedPost, snapshot.posts_in(part, dropped=True)))
+        lambda: write_survey(path, map(SurveyedPost.of, snapshot.posts_in(part, dropped=True)))
     )
 
 

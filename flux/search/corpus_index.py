@@ -16,6 +16,7 @@ import pyarrow as pa
 from flux.corpus.reading import CorpusLike, snapshot_of
 from flux.corpus.snapshot import Snapshot
 from flux.corpus.texts.selection import Condition
+from flux.corpus.texts.text import THREAD_COLUMNS
 from flux.errors import CorpusError, UsageError
 from flux.progress import Progress, silent
 from flux.search import thread_columns
@@ -68,6 +69,9 @@ class CorpusIndex:
     def __init__(self, snapshot: Snapshot) -> None:
         self.snapshot = snapshot
         self.annotation = spacy_annotation(snapshot)
+        # A deposit stores the roles that its texts had among those that it lacks.
+        stored = THREAD_COLUMNS if snapshot.deposit else ()
+        self._derived = {name: make for name, make in DERIVED_COLUMNS.items() if name not in stored}
         manifest = manifest_path(snapshot)
         listings = read_manifest(manifest)
         names = dict.fromkeys(listing.segment for listing in listings)
@@ -99,6 +103,12 @@ class CorpusIndex:
                 joined[run.texts] = values[run.first_text : run.end_text]
         return joined
 
+    def counted_texts(self) -> Mask:
+        """For each text, whether it counts. Only a deposit's headings do not."""
+        if self.snapshot.deposit and self.snapshot.deposit.headings:
+            return self.meeting(Condition("type", lambda value: value != "heading"))
+        return np.ones(self.text_count, bool)
+
     def runs_of(self, segment: Segment) -> list[Run]:
         return [run for run in self.runs if run.segment is segment]
 
@@ -109,13 +119,13 @@ class CorpusIndex:
     def column(self, name: str) -> Column:
         """A facet, a column of the user's or one of `DERIVED_COLUMNS`."""
         if name not in self._columns:
-            derive = DERIVED_COLUMNS.get(name)
+            derive = self._derived.get(name)
             self._columns[name] = derive(self) if derive else self._stored_column(name)
         return self._columns[name]
 
     def values_at(self, name: str, texts: Numbers) -> pa.Array:
         """What some texts have for a facet with one value, or else "". No other text is read."""
-        if name in DERIVED_COLUMNS:  # which are made for all texts at once
+        if name in self._derived:  # which are made for all texts at once
             column = self.column(name)
             return taken(pa.concat_arrays([strings([""]), column.values[1:]]), column.codes[texts])
         run_numbers = np.searchsorted([run.texts.stop for run in self.runs], texts, "right")
@@ -130,7 +140,7 @@ class CorpusIndex:
 
     def meeting(self, condition: Condition) -> Mask:
         """For each text, whether it meets a condition."""
-        if condition.facet in DERIVED_COLUMNS:
+        if condition.facet in self._derived:
             return self.column(condition.facet).meeting(condition)
         accepts = cache(condition.accepts)
         met = self.for_each_text(lambda segment: segment.having(condition.facet, accepts), bool)

@@ -14,15 +14,15 @@ from flux.tables import write_table
 
 def write_hits(
     hits: Iterable[Hit],
-    format: Literal["txt", "csv", "jsonl"],
+    format: Literal["txt", "csv", "tsv", "jsonl"],
     context: int,
     stream: TextIO,
     raw_cells: bool = False,
 ) -> int:
     """Write `hits`, and return their number."""
-    if format == "csv":
+    if format == "csv" or format == "tsv":
         header = [field.name for field in fields(Hit)]
-        count = write_table(stream, header, map(attrgetter(*header), hits), raw=raw_cells)
+        count = write_table(stream, header, map(attrgetter(*header), hits), format, raw_cells)
     else:
         bold = stream.isatty() and not os.environ.get("NO_COLOR")
         count = 0

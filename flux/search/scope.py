@@ -82,7 +82,7 @@ class QueryScope:
         progress: Progress = silent,
     ) -> None:
         self.index, self.progress = index, progress
-        self.texts = np.ones(index.text_count, bool) if texts is None else texts
+        self.texts = index.counted_texts() if texts is None else texts
         self._quoted, self._with_code = quoted, with_code
         self._left_out = (0 if quoted else QUOTED) | (0 if with_code else CODE)
 

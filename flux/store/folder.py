@@ -15,6 +15,7 @@ from flux.errors import CorpusError, DamagedCorpus, UsageError
 from flux.files import atomic_write, delete_file, once_free
 from flux.options import coerce
 from flux.settings import Settings
+from flux.store.deposit_note import PAYLOAD, DepositNote
 
 FORMAT = 3
 _FIRST_TO_DROP_GONE = 3  # of the formats
@@ -33,8 +34,15 @@ class CorpusFolder:
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = Path(path).resolve()
+        if is_bag(self.path):
+            self.path /= PAYLOAD
         described = self.path / DESCRIPTION
         if not described.is_file():
+            if is_bag(self.path.parent):
+                raise UsageError(
+                    f"{path} has no {DESCRIPTION}. A deposit of flux 1.1 or earlier is no corpus: "
+                    "export it again, or build from its manifest.jsonl."
+                )
             if was_a_corpus(self.path):
                 raise DamagedCorpus(self.path, f"{DESCRIPTION} is missing")
             cause = f"it has no {DESCRIPTION}" if self.path.exists() else "it does not exist"
@@ -52,6 +60,8 @@ class CorpusFolder:
                 raise ValueError(f"shards must be from 1 to {MOST_SHARDS}, and format 1 or more")
             self.sources: tuple[str, ...] = coerce("sources", stored["sources"], tuple[str, ...])
             self.settings = Settings.from_stored(stored["settings"])
+            note = stored.get("deposit")
+            self.deposit = DepositNote.from_values(note) if note else None
             if self.format < _FIRST_TO_DROP_GONE:  # to keep them was the default, not a choice
                 self.settings = replace(self.settings, drop_gone=True)
             if _LAST_SETTING not in stored["settings"]:
@@ -66,7 +76,21 @@ class CorpusFolder:
 
     def needs_migration(self) -> bool:
         """Whether it is of an older format, or its migration has not ended."""
-        return self.format < FORMAT or (self.path / MIGRATING).exists()
+        return not self.deposit and (self.format < FORMAT or (self.path / MIGRATING).exists())
+
+    def require_changeable(self) -> Self:
+        """Whatever writes into a corpus asks here first."""
+        if self.deposit:
+            raise UsageError(
+                f"{self.path.parent} is a deposit, which never changes. "
+                "You can search, count and export it."
+            )
+        return self
+
+    def refuse_output(self, path: Path) -> None:
+        """Refuse a place for results that lies within a deposit."""
+        if path.resolve().is_relative_to(self.path.parent):
+            self.require_changeable()
 
     def is_unfinished(self) -> bool:
         """Whether a run is at work, or was interrupted."""
@@ -86,12 +110,15 @@ class CorpusFolder:
         shards: int = DEFAULT_SHARDS,
         sources: Iterable[str] = (),
         format: int = FORMAT,
+        deposit: DepositNote | None = None,
     ) -> Self:
         """Write the description of a corpus, new or not."""
         values = {key: value for key, value in asdict(settings).items() if value is not None}
         values[_LAST_SETTING] = values.pop(_LAST_SETTING)
         names = [name.encode(errors="replace").decode() for name in dict.fromkeys(sources)]
         stored: dict[str, Any] = {"format": format, "shards": shards, "sources": names}
+        if deposit:
+            stored["deposit"] = asdict(deposit)
         with atomic_write(path / DESCRIPTION) as stream:
             tomli_w.dump(stored | {"settings": values}, stream)
         return cls(path)
@@ -136,6 +163,11 @@ class CorpusFolder:
 
     def posts_path(self, shard: int) -> Path:
         return self.path / "posts" / f"{shard:03}.sqlite"
+
+
+def is_bag(folder: Path) -> bool:
+    """Whether it is the outer folder of a deposit."""
+    return (folder / "bagit.txt").is_file()
 
 
 def was_a_corpus(folder: Path) -> bool:

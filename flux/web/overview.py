@@ -9,9 +9,10 @@ from typing import Any
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
-from flux.corpus.reading import open_snapshot
+from flux.corpus.reading import open_snapshot, outputs_folder
 from flux.report.render import without_gaps
 from flux.report.report_files import write_report
+from flux.store.folder import CorpusFolder
 from flux.web.attachments import attachment, chart_attachment, table_attachment
 from flux.web.page_request import PAGE, PageRequest
 from flux.web.templating import render
@@ -45,7 +46,7 @@ class StoredReport:
 def stored_report(folder: Path) -> StoredReport | None:
     """None if it is missing or cannot be read."""
     try:
-        status = (path := folder / "report" / "report.json").stat()
+        status = (path := _report_folder(folder) / "report.json").stat()
         return _report(path, (status.st_ino, status.st_mtime_ns, status.st_size))
     except (FileNotFoundError, ValueError, KeyError, TypeError):
         return None
@@ -86,11 +87,11 @@ def blogs(request: PageRequest) -> Response:
 
 
 def report_file(request: PageRequest) -> Response:
-    known = {path.name: path for path in request.folder.glob("report/*")}
+    known = {path.name: path for path in _report_folder(request.folder).glob("*")}
     path = known.get(request.path["name"])
     if not path or path.suffix not in _MEDIA_TYPES:
         raise HTTPException(404)
-    return _file(request.folder, path, _MEDIA_TYPES[path.suffix])
+    return _file(path.parent.parent, path, _MEDIA_TYPES[path.suffix])
 
 
 def datasheet(request: PageRequest) -> Response:
@@ -101,6 +102,10 @@ def rewrite_report(request: PageRequest) -> Response:
     with open_snapshot(request.folder) as snapshot:
         write_report(snapshot)
     return request.done("The report and the data sheet are up to date.", "/")
+
+
+def _report_folder(folder: Path) -> Path:
+    return outputs_folder(CorpusFolder(folder)) / "report"
 
 
 def _file(folder: Path, path: Path, media_type: str) -> Response:

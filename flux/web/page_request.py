@@ -17,7 +17,7 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 from flux.errors import FluxError, UsageError
 from flux.options import OptionError
 from flux.shell import shell_word
-from flux.store.folder import CorpusFolder
+from flux.store.folder import CorpusFolder, is_bag
 from flux.web.runs import is_at_work
 from flux.web.templating import render
 
@@ -139,7 +139,7 @@ class PageRequest:
 
 def is_read_only(folder: Path) -> bool:
     nearest = next(path for path in (folder, *folder.resolve().parents) if path.exists())
-    return not os.access(nearest, os.W_OK)
+    return is_bag(folder.parent) or not os.access(nearest, os.W_OK)
 
 
 class _NoteTaker(logging.Handler):

@@ -18,6 +18,7 @@ import uvicorn
 from flux.corpus.reading import open_snapshot
 from flux.errors import FluxError, UnfinishedCorpus, UsageError
 from flux.pipeline.workspace import existing_corpus
+from flux.report.report_files import write_report
 from flux.web.application import make_application
 from flux.web.page_request import is_read_only
 
@@ -50,7 +51,7 @@ def serve_corpus(
 @contextmanager
 def serving(folder: Path, port: int | None) -> Iterator[str]:
     """Answer from a thread for as long as the block lasts. Yields the address."""
-    _make_readable(folder)
+    folder = _readable(folder)
     token = secrets.token_urlsafe(24)
     with _listener(port) as listener:
         port = listener.getsockname()[1]
@@ -80,13 +81,16 @@ def _page_leading_to(address: str, private_folder: Path) -> Path:
     return page
 
 
-def _make_readable(folder: Path) -> None:
+def _readable(folder: Path) -> Path:
     """Any migration happens now, so that no request for a page changes the corpus."""
     if corpus := existing_corpus(folder):
-        with suppress(UnfinishedCorpus), open_snapshot(corpus):
-            pass
+        with suppress(UnfinishedCorpus), open_snapshot(corpus) as snapshot:
+            if snapshot.deposit:
+                folder = corpus.path
+                write_report(snapshot)
     if is_read_only(folder):
         log.warning("%s is read-only: you can read, search and export, but change nothing.", folder)
+    return folder
 
 
 def _listener(port: int | None) -> socket.socket:

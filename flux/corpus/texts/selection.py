@@ -143,6 +143,10 @@ class Selection(Options):
             subcorpus=inner.without_names() if isinstance(inner, Selection) else inner,
         )
 
+    def names_people(self) -> bool:
+        """Whether a resolved selection filters by the name of a writer."""
+        return any(each.facet in ("author", "authors", "writer") for each in self.conditions)
+
     def layers(self) -> list[Selection]:
         """This selection, and those of the subcorpora that it narrows."""
         assert not isinstance(self.subcorpus, str), "the name has not been looked up"
@@ -158,7 +162,7 @@ class Selection(Options):
 
     def has(self, text: Text) -> bool:
         """Whether this post or comment is selected, judged by itself."""
-        return _meets(text, self.conditions)
+        return text.type != "heading" and _meets(text, self.conditions)
 
     def holds_back(self, text: Text) -> bool:
         """Whether a comment stays behind though its post is selected: for its type, or by !=."""

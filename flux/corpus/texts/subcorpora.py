@@ -26,7 +26,7 @@ def define_subcorpus(
         raise UsageError(f"{name!r} cannot name a subcorpus. Use letters, digits and hyphens.")
     if is_device_name(name):
         raise UsageError(f"{name!r} cannot name a subcorpus, because Windows reserves that name.")
-    folder = CorpusFolder(corpus).path
+    folder = CorpusFolder(corpus).require_changeable().path
     names = _files(folder)
     for other in names:  # on Windows and macOS, the two would be one file
         if name not in names and other.lower() == name.lower():
@@ -39,7 +39,7 @@ def define_subcorpus(
 
 def delete_subcorpus(corpus: CorpusFolder | str | os.PathLike[str], name: str) -> None:
     """Forget a name. The texts stay."""
-    delete_file(_file(CorpusFolder(corpus).path, name))
+    delete_file(_file(CorpusFolder(corpus).require_changeable().path, name))
 
 
 def list_subcorpora(corpus: CorpusFolder | str | os.PathLike[str]) -> dict[str, Selection]:

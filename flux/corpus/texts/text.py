@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from typing import Literal
+from typing import Any, Literal
 
 from extract.comment_keys import comment_labels
 from extract.model import (
@@ -68,7 +68,28 @@ class Text:
 
     @property
     def title(self) -> str | None:
-        return self.post.title if self.kind == "post" else None
+        return self.post.title if self.type == "post" else None
+
+    @property
+    def type(self) -> str:
+        """Finer than `kind`: post, comment, pingback, reaction, or in a deposit heading."""
+        if isinstance(self.source, Comment):
+            return self.source.type
+        return "heading" if self.post.is_heading else "post"
+
+    @property
+    def comment_count(self) -> int | None:
+        if self.type != "post":
+            return None
+        deposited = self.post.deposited.get(self.id)
+        return deposited["comment_count"] if deposited else len(self.post.comments)
+
+    def place_in_thread(self) -> dict[str, Any]:
+        """The values that depend on other texts, which a deposit may lack."""
+        turn = self.turn._asdict()
+        del turn["answers"]
+        others = {"parent": self.parent, "addressees": self.addressees}
+        return {**turn, **others, "comment_count": self.comment_count}
 
     def paragraphs(self) -> list[str]:
         """The running text, which for a post begins with its title."""
@@ -113,7 +134,7 @@ class Text:
             "licence": post.licence if self.kind == "post" else None,
             "marks": tuple(sorted(post.marks)),
             "signals": post.signals,
-            "comment_count": len(post.comments) if self.kind == "post" else None,
+            "comment_count": self.comment_count,
             "drop": post.drop and post.drop.value,
             "modified": post.modified if self.kind == "post" else None,
             "reblog_of": post.reblog_of,
@@ -124,7 +145,7 @@ class Text:
             "corrected": source.corrected,
             "authors": post.authors if self.kind == "post" else (),
             "doubts": post.doubts,
-            "type": source.type if isinstance(source, Comment) else "post",
+            "type": self.type,
             "addressees": self.addressees,
             **self.thread_columns(),
             **post.attributes,
@@ -171,7 +192,20 @@ def text_of(post: Post, roles: BlogRoles | None = None, *, shown: Post | None = 
         addressees = tuple(ids[f"c{n}"] for n in comment.addressees if f"c{n}" in ids)
         identifier, turn = in_order[place], comment_turns[place]
         comments.append(Text(identifier, post, comment, parents[place], (), addressees, turn))
-    return Text(post.id, post, post, comments=tuple(comments), turn=own_turn)
+    text = Text(post.id, post, post, comments=tuple(comments), turn=own_turn)
+    return _as_deposited(text) if post.deposited else text
+
+
+def _as_deposited(text: Text) -> Text:
+    """`text` with the values that `place_in_thread` gave when it was deposited."""
+    place = text.post.deposited.get(text.id, {})
+    return replace(
+        text,
+        parent=place.get("parent"),
+        addressees=tuple(place.get("addressees", ())),
+        turn=Turn(**{name: place[name] for name in Turn._fields if name in place}),
+        comments=tuple(map(_as_deposited, text.comments)),
+    )
 
 
 def separate(text: Text) -> list[Text]:

@@ -10,6 +10,7 @@ from flux.corpus.publication import current_snapshot
 from flux.corpus.snapshot import Snapshot
 from flux.engine import Engine
 from flux.errors import CorpusError, DamagedCorpus, UsageError
+from flux.export.bag import changed_files
 from flux.files import remove_drafts
 from flux.pipeline.check.findings import REPAIR, Finding
 from flux.pipeline.check.repair import repair_corpus
@@ -43,7 +44,9 @@ def check_corpus(
         raise UsageError("--discard is a part of a repair. Add --repair.")
     path = Path(folder).resolve()
     with suppress(DamagedCorpus):
-        CorpusFolder(folder)  # which refuses a wrong folder or a newer format before a lock is made
+        # This refuses a wrong folder or a newer format before a lock is made.
+        if (corpus := CorpusFolder(folder)).deposit:
+            return _check_deposit(corpus, repair=repair)
     with Engine(jobs) as engine, ExitStack() as stack:
         if is_held := repair or os.access(path, os.W_OK):
             stack.enter_context(exclusive(path / LOCK, str(path)))
@@ -72,6 +75,13 @@ def check_corpus(
         if corpus.is_unfinished():
             log.warning("The last run has not ended. To go on: flux build -o %s", folder)
     return findings
+
+
+def _check_deposit(deposit: CorpusFolder, *, repair: bool) -> list[Finding]:
+    if repair:
+        deposit.require_changeable()
+    fault, remedy = "is not as it was deposited", "get another copy of the deposit"
+    return [Finding(file, fault, remedy) for file in changed_files(deposit.path.parent)]
 
 
 def _check_description(path: Path, *, repair: bool) -> list[Finding]:

@@ -3,17 +3,8 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from flux.demo import ARCHIVE, SETTINGS
-from flux.pipeline.build import build_corpus
 from tests.flux.web.served import odd_corpus, visiting
 from tests.support import program
-
-
-@pytest.fixture(scope="session")
-def demo_folder(tmp_path_factory):
-    """Tests share it, so none may change it."""
-    build_corpus([ARCHIVE], folder := tmp_path_factory.mktemp("web") / "demo", SETTINGS)
-    return folder
 
 
 @pytest.fixture(scope="session")

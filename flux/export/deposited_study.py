@@ -1,0 +1,52 @@
+"""What a deposit carries so that a study can be repeated: its questions, and what they refer to."""
+
+import shutil
+from collections.abc import Iterable
+from pathlib import Path
+
+from flux.corpus.deposits import temporary_snapshot
+from flux.corpus.texts.annotation import ANNOTATION
+from flux.corpus.texts.selecting import resolve_selection
+from flux.corpus.texts.selection import Selection
+from flux.corpus.texts.subcorpora import SUBCORPORA
+from flux.errors import UsageError
+from flux.export.job import ExportJob
+from flux.store.folder import CorpusFolder
+from flux.study.results import write_results
+from flux.study.study_file import STUDY, write_study
+
+RESULTS = "results"
+
+
+def check_study(job: ExportJob) -> None:
+    """Refuse a study that cannot be deposited, before any text is written."""
+    for named in job.study:
+        for selection in named.selections():
+            try:
+                resolved = resolve_selection(selection, job.snapshot)
+            except UsageError as error:
+                raise UsageError(f"The question {named.name!r}: {error}") from None
+            if job.pseudonymised and resolved.names_people():
+                raise UsageError(
+                    f"The question {named.name!r} filters by a writer's name, which a "
+                    "pseudonymised deposit does not have. Use role=owner, or another column."
+                )
+
+
+def carry_study(job: ExportJob, data: Path) -> None:
+    """Add the study and its results to a deposit that has its texts and its description."""
+    source = job.snapshot.path
+    if (source / ANNOTATION).exists():
+        shutil.copyfile(source / ANNOTATION, data / ANNOTATION)
+    if not job.study:
+        return
+    for name in _subcorpora(selection for named in job.study for selection in named.selections()):
+        (data / SUBCORPORA).mkdir(exist_ok=True)
+        shutil.copyfile(source / SUBCORPORA / f"{name}.toml", data / SUBCORPORA / f"{name}.toml")
+    write_study(data / STUDY, job.study)
+    with temporary_snapshot(CorpusFolder(data), job.progress) as snapshot:
+        write_results(snapshot, job.study, data / RESULTS, progress=job.progress)
+
+
+def _subcorpora(selections: Iterable[Selection]) -> set[str]:
+    return {each.subcorpus for each in selections if isinstance(each.subcorpus, str)}

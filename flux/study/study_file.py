@@ -1,0 +1,87 @@
+"""Reading and writing a study file, which is TOML with one [[question]] for each table."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import tomli_w
+
+from extract.toml_text import parse_toml
+from flux.corpus.texts.facets import TIMES
+from flux.corpus.texts.selection import Selection
+from flux.errors import UsageError
+from flux.files import atomic_write, is_device_name
+from flux.rule_files import read_toml_text
+from flux.search.questions import CountQuestion, Question, question_from_mapping
+
+STUDY = "study.toml"  # in a deposit, and in a corpus for the questions kept in the browser
+
+
+class NamedQuestion(NamedTuple):
+    """A question of a study. Its name is that of its files."""
+
+    name: str
+    question: Question
+    plot: bool = False
+
+    @classmethod
+    def of(cls, name: object, question: Question, plot: object = None) -> "NamedQuestion":
+        """Unless `plot` says otherwise, a query that is counted over time gets a plot."""
+        if not isinstance(name, str) or not re.fullmatch(r"\w([\w .\-]{0,58}\w)?", name):
+            raise UsageError("It needs a name of letters, digits and hyphens, for its files.")
+        if is_device_name(name):
+            raise UsageError(f"Windows reserves the name {name!r}. Choose another.")
+        if plot and not isinstance(question, CountQuestion):
+            raise UsageError("Only a count has a plot.")
+        return cls(name, question, _is_trend(question) if plot is None else bool(plot))
+
+    def as_mapping(self) -> dict[str, Any]:
+        plot = {} if self.plot == _is_trend(self.question) else {"plot": self.plot}
+        return {"name": self.name, **self.question.as_mapping(), **plot}
+
+    def selections(self) -> Iterator[Selection]:
+        """Its filters; for keywords, those of both sides."""
+        for side in ("selection", "reference"):
+            if selection := getattr(self.question, side, None):
+                yield selection
+
+
+def read_study(path: str | os.PathLike[str]) -> list[NamedQuestion]:
+    """Raises `UsageError`, which names the question that is wrong."""
+    try:
+        tables = parse_toml(read_toml_text(Path(path)))
+    except ValueError as error:
+        raise UsageError(f"{path} is not valid TOML: {error}.") from None
+    questions = tables.pop("question", [])
+    if tables or not isinstance(questions, list):
+        stray = next(iter(tables), "question")
+        raise UsageError(f"{path}: {stray!r} is outside any question. Each begins [[question]].")
+    by_name: dict[str, NamedQuestion] = {}
+    for number, values in enumerate(questions, 1):
+        try:
+            named = _named_question(values)
+            if by_name.setdefault(named.name.lower(), named) is not named:  # as files on Windows
+                raise UsageError(f"An earlier question is called {named.name!r} too.")
+        except UsageError as error:
+            raise UsageError(f"{path}, question {number}: {error}") from None
+    return list(by_name.values())
+
+
+def write_study(path: Path, questions: Iterable[NamedQuestion]) -> None:
+    tables = (f"[[question]]\n{tomli_w.dumps(each.as_mapping())}" for each in questions)
+    with atomic_write(path) as stream:
+        stream.write("\n".join(tables).encode())
+
+
+def _named_question(values: object) -> NamedQuestion:
+    if not isinstance(values, Mapping):
+        raise UsageError("Begin it with [[question]].")
+    options = dict(values)
+    name, plot = options.pop("name", None), options.pop("plot", None)
+    return NamedQuestion.of(name, question_from_mapping(options), plot)
+
+
+def _is_trend(question: Question) -> bool:
+    return isinstance(question, CountQuestion) and bool(question.queries) and question.by in TIMES
