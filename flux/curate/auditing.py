@@ -41,7 +41,7 @@ _MARKS |= {"yes": True, "no": False, "true": True, "false": False}
 _LONGEST_CELL = 30_000  # characters; Excel cuts a cell at 32,767
 
 
-class Mark(NamedTuple):
+class AuditMark(NamedTuple):
     """A reader's judgement of one field, with what is known of the value that was judged."""
 
     post: str  # its id
@@ -78,7 +78,7 @@ def draw_sample(snapshot: Snapshot, size: int, seed: int) -> Audit:
     return audit
 
 
-def add_marks(snapshot: Snapshot, marks: Iterable[Mark]) -> None:
+def add_marks(snapshot: Snapshot, marks: Iterable[AuditMark]) -> None:
     """Store all of the marks or, after an error, none. Each stays with the value it judged."""
     outdated = 0
     with _changing(snapshot) as audit:
@@ -101,7 +101,7 @@ def add_marks(snapshot: Snapshot, marks: Iterable[Mark]) -> None:
         log.warning("Marks that do not count, as their values have changed since: %d.", outdated)
 
 
-def _judged_stamp(mark: Mark, post: Post, audit: Audit) -> str:
+def _judged_stamp(mark: AuditMark, post: Post, audit: Audit) -> str:
     if mark.stamp:
         return mark.stamp
     if mark.cell is not None and mark.cell.split() == _cell(post, mark.field).split():
@@ -127,7 +127,7 @@ def write_sheet(snapshot: Snapshot, audit: Audit, folder: Path) -> Path:
     return sheet
 
 
-def read_marks(path: str | os.PathLike[str], encoding: str | None) -> Iterator[Mark]:
+def read_marks(path: str | os.PathLike[str], encoding: str | None) -> Iterator[AuditMark]:
     """The marks in an audit's sheet. A row without one has not been checked."""
     for place, cells in named_rows(path, ("mark",), encoding):
         if not cells.keys() >= {"id", "field"}:
@@ -136,7 +136,9 @@ def read_marks(path: str | os.PathLike[str], encoding: str | None) -> Iterator[M
             if mark not in _MARKS:
                 raise UsageError(f"{place}: {mark!r} is no mark. Write right or wrong.")
             shown = cells.get(ROW_STAMP, "").removeprefix("s")
-            yield Mark(cells["id"], cells["field"].lower(), _MARKS[mark], shown, cells.get("value"))
+            yield AuditMark(
+                cells["id"], cells["field"].lower(), _MARKS[mark], shown, cells.get("value")
+            )
 
 
 def _write_source(snapshot: Snapshot, post: Post, folder: Path) -> str:

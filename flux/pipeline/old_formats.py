@@ -26,7 +26,7 @@ from flux.files import draft_of
 from flux.lines import printable
 from flux.pipeline.uploads import move_exports_out
 from flux.store import state
-from flux.store.database import connect, connect_immutable, is_corruption
+from flux.store.database import connect, connect_immutable, connect_in_memory, is_corruption
 from flux.store.folder import FORMAT, CorpusFolder
 from flux.store.posts import PostStore
 from flux.store.shard import SCHEMA
@@ -75,7 +75,7 @@ def convert_own_files(corpus: CorpusFolder) -> None:
 
 def _add_new_columns(database: sqlite3.Connection) -> None:
     """Give each table of a state the columns that today's schema has added, with their defaults."""
-    with closing(sqlite3.connect(":memory:")) as today:
+    with closing(connect_in_memory()) as today:
         today.executescript(SCHEMA)
         query = """SELECT tables.name, columns.name, columns.type, columns.dflt_value
             FROM sqlite_master AS tables, pragma_table_info(tables.name) AS columns

@@ -4,7 +4,7 @@ from starlette.responses import Response
 
 from flux.corpus.audit import AUDITED, Accuracy, accuracies, audit_origin, read_audit, sampled_posts
 from flux.corpus.reading import open_snapshot
-from flux.curate.auditing import Mark, add_marks, draw_sample
+from flux.curate.auditing import AuditMark, add_marks, draw_sample
 from flux.web.attachments import table_attachment
 from flux.web.page_request import PAGE, PageRequest
 
@@ -41,5 +41,5 @@ def mark(request: PageRequest) -> Response:
     post, wrong = request.get("post"), request.all("wrong")
     shown = dict(zip(AUDITED, request.get("shown").split(), strict=False))
     with open_snapshot(request.folder) as snapshot:
-        add_marks(snapshot, [Mark(post, n, n not in wrong, shown.get(n)) for n in AUDITED])
+        add_marks(snapshot, [AuditMark(post, n, n not in wrong, shown.get(n)) for n in AUDITED])
     return request.done(None, "/audit")

@@ -110,7 +110,7 @@ def test_nothing_is_written_into_it(deposit, run, tmp_path):
     ):  # fmt: skip
         assert "never changes" in run(*command, expect=2).stderr, command
     with pytest.raises(UsageError, match="never changes"):
-        flux.draw_audit(deposit)
+        flux.draw_audit(deposit, tmp_path / "audit")
     assert "manifest.jsonl" in run("build", deposit, "-o", tmp_path / "new", expect=2).stderr
     with serving(deposit, 0) as address, httpx.Client(trust_env=False, timeout=60) as client:
         start = client.get(address, follow_redirects=True)
