@@ -145,7 +145,7 @@ class Comment:
     by_author: bool = False  # the post's author wrote it
     depth: int = 1  # 1 for a comment on the post itself
     addressee: int | None = None  # the first of `addressees`
-    addressees: tuple[int, ...] = ()  # `id` of the comment that each @name in it answers
+    addressees: tuple[int, ...] = ()  # `id` of the comments whose writers it addresses by name
     orphaned: bool = False  # it answers a comment that the thread does not have
     corrected: tuple[str, ...] = ()  # the fields that the corpus's makers have set
     key: str | None = None  # the lasting name of a comment without `id`: see `comment_keys`

@@ -95,7 +95,10 @@ def _components(folder: Path, kind: str, index: _MetaIndex) -> Iterator[_Compone
 
 def _tree(thread: Text) -> list[str | None]:
     """The id that each text replies to. ConvoKit needs one tree, so the post stands in for gaps."""
-    linked = [replace(each, parent=each.parent or each.addressee) for each in thread.post.comments]
+    linked = [
+        each if each.parent or each.orphaned else replace(each, parent=each.addressee)
+        for each in thread.post.comments
+    ]
     parents = parent_positions(linked) if thread.comments else []
     return [None, *(thread.id if n is None else thread.comments[n].id for n in parents)]
 

@@ -70,6 +70,14 @@ NAMES = ["Ben Roth", "Ben Roth", "Eva Lind", "Eva Moor", "小明", "Jo"]
         ("@all and @Jo", None, 6),
         ("Write to me@jo.example", None, None),
         ("@Later yes", None, None),
+        ("ben: yes", None, 2),
+        ("So much for that, as far as I can see from over here.\nJo, yes", None, 6),
+        ("¡Hola Eva Lind! Sí", None, 3),
+        ("Fixed, thanks Jo", None, 6),
+        ("小明：你好", None, 5),
+        ("Jo Nesbø wrote that, I think", None, None),
+        ("Ben and Jerry’s is better.", None, None),
+        ("A ben, or a mountain.", None, None),
     ],
 )
 def test_addressee(text, parent, addressee):
@@ -82,6 +90,16 @@ def test_a_comment_can_address_several_people():
     thread = [said(number, name) for number, name in enumerate(NAMES, 1)]
     reply = settled(*thread, said(7, "Reader", "@Jo, @Ben: yes. @Nobody no. And @Jo, thanks."))[-1]
     assert (reply.addressee, reply.addressees) == (6, (6, 2))
+
+
+def test_thanks_to_the_author_answer_the_post():
+    replies = said(2, text="Thanks, Ann!"), said(3, text="Ann: no"), said(4, text="@Ann no")
+    assert [c.addressee for c in settled(said(1, "Ann"), *replies, author="Ann")] == [
+        None,
+        None,
+        1,
+        1,
+    ]
 
 
 def test_a_quoted_name_addresses_nobody():

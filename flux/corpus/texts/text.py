@@ -46,7 +46,7 @@ class Text:
     source: Post | Comment
     parent: str | None = None  # id of the text that a comment answers
     comments: tuple[Text, ...] = ()  # those that are written inside this text
-    addressees: tuple[str, ...] = ()  # id of the comment that each @name in a comment answers
+    addressees: tuple[str, ...] = ()  # ids of the comments whose writers a comment addresses
     turn: Turn = field(default_factory=Turn)
 
     @property
