@@ -62,7 +62,7 @@ def build_corpus(
     arguments = [sources] if isinstance(sources, str | os.PathLike) else list(sources)
     folder = Path(folder)
     old = existing_corpus(folder)
-    manifests = _manifests_among(arguments)
+    manifests, others = _manifests_among(arguments), _corpora_among(arguments)
     settings = _settings_so_far(old, manifests).changed(settings, reset)
     rules = check_settings(settings, old, shards)
     with open_sources((a for a in arguments if not _is_manifest(a)), exports=True) as given:
@@ -71,12 +71,6 @@ def build_corpus(
         if not (first or given.archives or given.exports or (old and not arguments)):
             raise UsageError("There is nothing to build from: no URL and no WARC file was given.")
         exports = {path: check_export(path, given.name_of(path)) for path in given.exports}
-        others = [CorpusFolder(a) for a in arguments if _is_corpus(a)]
-        for deposit in (other.path for other in others if other.deposit):
-            raise UsageError(
-                f"{deposit.parent} is a deposit, which has no archived pages. Query it as it is, "
-                f"or download its blogs again by building from {deposit / 'manifest.jsonl'}."
-            )
         with Engine(jobs, scheduler) as engine, hold(folder, engine, progress):
             if old and (
                 retry or any(getattr(settings, n) != getattr(old.settings, n) for n in _REACH)
@@ -127,6 +121,17 @@ def _manifests_among(sources: Iterable[Source]) -> list[Manifest]:
 
 def _is_manifest(argument: Source) -> bool:
     return os.path.isfile(argument) and is_manifest(Path(argument))  # noqa: PTH113 (never raises)
+
+
+def _corpora_among(arguments: list[Source]) -> list[CorpusFolder]:
+    corpora = [CorpusFolder(argument) for argument in arguments if _is_corpus(argument)]
+    for corpus in corpora:
+        if corpus.deposit:
+            raise UsageError(
+                f"{corpus.path.parent} is a deposit, which has no archived pages. Query it as it "
+                f"is, or download its blogs again with flux build {corpus.path / 'manifest.jsonl'}."
+            )
+    return corpora
 
 
 def _is_corpus(argument: Source) -> bool:
