@@ -25,6 +25,16 @@ _WIDGET = re.compile(rb"captcha|cf-turnstile")
 _BLOG = re.compile(rb"wp-content/|wp-includes/|entry-content|<article")
 
 
+def is_block_page(body: bytes, status: int) -> bool:
+    """Whether this is the page with which Wordfence turns a client's address away.
+
+    Its text is translated, so only the firewall's name is looked for.
+    """
+    if status != 503 or len(body) > _LARGEST or _BLOG.search(body):
+        return False
+    return b"wordfence" in body.lower()
+
+
 def is_challenge_page(body: bytes, status: int) -> bool:
     """A blog's own page is none, even with a CAPTCHA in its comment form or as its subject."""
     if len(body) > _LARGEST or not _MARKUP.match(body):  # robots.txt or JSON with the wrong type

@@ -97,6 +97,7 @@ class Settings(Options):
     )
     wpcom_api: bool = option(False, "Use WordPress.com's API for its blogs.")
     all_pages: bool = option(False, "Without an API, fetch every page, even if the feed would do.")
+    all_blogs: bool = option(False, "Download a blog even if samples show no post in --lang.")
     keep_tdm_reserved: bool = option(
         False, "Keep and mark posts reserved from text and data mining."
     )
@@ -178,6 +179,11 @@ class Settings(Options):
     def needs_pages(self) -> bool:
         """Whether each post without an API needs its page. The user's rules are meant for pages."""
         return self.all_pages or bool(self.rules)
+
+    @property
+    def leaves_other_languages(self) -> bool:
+        """Whether a blog is sampled before its download, and left if it is not in `lang`."""
+        return bool(self.lang) and not (self.all_blogs or self.keep_all)
 
     def wants_language(self, code: str) -> bool:
         return not self.lang or code in (name.lower().partition("-")[0] for name in self.lang)

@@ -13,6 +13,7 @@ from flux.crawl.crawl_state import CrawlState
 from flux.crawl.home_page import HomePage
 from flux.crawl.inherited import recheck_inherited
 from flux.crawl.journal import BudgetSpent, ShardJournal
+from flux.crawl.language_sample import require_language
 from flux.crawl.pages.fetcher import PostFetcher
 from flux.crawl.pages.route import PageRoute
 from flux.crawl.post_lists import ListName, forget_list
@@ -106,6 +107,7 @@ async def _download_blog(visit: Visit, archive: CaptureStore) -> None:
     Raises `VisitEnded` if the blog refuses or fails.
     """
     home_page = await _read_home_page(visit)
+    await require_language(visit, home_page)
     fetcher = PostFetcher(visit)
     coverage = await _try_api(visit, fetcher, home_page.detection)
     if coverage is not Coverage.ALL or not await check_api(visit, fetcher, home_page):

@@ -82,6 +82,7 @@ class CrawlState:
     lacking: dict[str, int] = field(default_factory=dict)  # URL: visits that asked for it in vain
     type_counts: dict[str, int] = field(default_factory=dict)  # posts of each custom type
     editions: dict[str, bool] = field(default_factory=dict)  # other languages: whether each is read
+    sampled_languages: list[str] = field(default_factory=list)  # if it was left for its language
 
     @classmethod
     def load(cls, stored: bytes | None) -> Self:

@@ -24,6 +24,7 @@ log = logging.getLogger(__name__)
 _FINAL_OUTCOMES = {
     *LED_SOMEWHERE,
     Reason.ROBOTS,
+    Reason.BLOCKED,
     Reason.CHALLENGE,
     Reason.CRAWL_DELAY,
     Reason.RATE_LIMITED,

@@ -19,7 +19,7 @@ MAX_MISSES = 5  # seeds in one folder of a host that are asked for before it is 
 
 _ORIGIN_WIDE_FAILURES = {
     Reason.DNS, Reason.PRIVATE_ADDRESS, Reason.CERTIFICATE, Reason.HOST_DOWN, Reason.CHALLENGE,
-    Reason.ROBOTS_UNREACHABLE, Reason.RATE_LIMITED,
+    Reason.ROBOTS_UNREACHABLE, Reason.RATE_LIMITED, Reason.BLOCKED,
 }  # fmt: skip
 
 

@@ -20,6 +20,7 @@ from flux.settings import Settings
 from flux.store.state import Blog, BlogState, Skip
 
 _STATE_AFTER_FAILURE = {
+    Reason.BLOCKED: BlogState.PARKED,
     Reason.CHALLENGE: BlogState.PARKED,
     Reason.RATE_LIMITED: BlogState.PARKED,
     Reason.CRAWL_DELAY: BlogState.PARKED,
@@ -57,7 +58,7 @@ class Section(NamedTuple):
 class VisitEnded(Exception):
     """The visit cannot or may not go on. What it has fetched stays."""
 
-    def __init__(self, state: BlogState, reason: str, detail: str) -> None:
+    def __init__(self, state: BlogState, reason: str | None, detail: str) -> None:
         self.state, self.reason, self.detail = state, reason, detail
 
 

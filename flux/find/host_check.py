@@ -47,6 +47,7 @@ class CheckedHost(NamedTuple):
 _OUTCOME_OF_FAILURE = {
     Reason.ROBOTS: HostOutcome.REFUSED,
     Reason.CRAWL_DELAY: HostOutcome.REFUSED,
+    Reason.BLOCKED: HostOutcome.REFUSED,
     Reason.CHALLENGE: HostOutcome.REFUSED,
     Reason.RATE_LIMITED: HostOutcome.REFUSED,
     Reason.PRIVATE_ADDRESS: HostOutcome.PRIVATE_ADDRESS,

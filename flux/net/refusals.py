@@ -2,7 +2,8 @@
 
 from typing import NamedTuple
 
-from flux.net.pacing import retry_after
+from detect.challenge_page import is_block_page
+from flux.net.pacing import MAX_RETRY_AFTER, retry_after
 from flux.responses.capture import Capture
 from flux.responses.challenge import is_challenge
 from flux.responses.failure import Failure, Reason
@@ -46,6 +47,14 @@ def is_overloaded(capture: Capture) -> bool:
     if capture.is_memento:
         return False
     return capture.status in (408, 429) or (capture.status >= 500 and capture.status != 501)
+
+
+def is_lasting_block(capture: Capture) -> bool:
+    """Whether a firewall has shut flux out of the site, for longer than is worth waiting."""
+    if capture.is_memento or not is_block_page(capture.body, capture.status):
+        return False
+    wait = retry_after(capture)
+    return wait is None or wait > MAX_RETRY_AFTER
 
 
 def is_from_wordpress_com(capture: Capture) -> bool:

@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from typing import Self
 
 from flux.net.refusal_handler import PauseBegan
-from flux.net.refusals import is_overloaded
+from flux.net.refusals import is_lasting_block, is_overloaded
 from flux.net.sender import Sender
 from flux.net.target import RequestTarget, parse_target
 from flux.net.wire import MAX_BODY, Request
@@ -232,6 +232,8 @@ def _usable(answer: Answer) -> Answer:
         return answer
     if is_challenge(answer):
         return Failure(answer.url, Reason.CHALLENGE, "the site asks for a browser or a CAPTCHA")
+    if is_lasting_block(answer):
+        return Failure(answer.url, Reason.BLOCKED, "the site's firewall has blocked this address")
     if answer.status == 429 and is_overloaded(answer):
         return Failure(answer.url, Reason.RATE_LIMITED, "status 429")
     if answer.truncated:
@@ -244,7 +246,7 @@ def _worth_retrying(answer: Answer) -> bool:
     if isinstance(answer, Failure):
         return answer.transient
     transient = is_overloaded(answer) or answer.truncated in ("time", "disconnect")
-    return transient and not is_challenge(answer)
+    return transient and not (is_challenge(answer) or is_lasting_block(answer))
 
 
 def _timed_out(answer: Answer) -> bool:

@@ -117,7 +117,7 @@ def reopen_failures(corpus: CorpusFolder) -> None:
 
 
 def _needs_retry(blog: Blog, shard: Shard) -> bool:
-    if blog.state in (BlogState.WAITING, BlogState.REMOVED):
+    if blog.state in (BlogState.WAITING, BlogState.REMOVED, BlogState.OTHER_LANGUAGE):
         return False
     if blog.reason:
         return True
@@ -129,17 +129,23 @@ def _needs_retry(blog: Blog, shard: Shard) -> bool:
 def reopen_for_more(corpus: CorpusFolder, settings: Settings) -> None:
     """Queue the blogs again if the new `settings` want more of their types or languages."""
     old = corpus.settings
-    if (settings.post_types, settings.lang) == (old.post_types, old.lang):
+    same_blogs = settings.leaves_other_languages == old.leaves_other_languages
+    same_languages = same_blogs and settings.lang == old.lang
+    if same_languages and settings.post_types == old.post_types:
         return
     more_types = "all" not in old.post_types and set(settings.post_types) - set(old.post_types)
     for number in corpus.state_shards():
         with Shard(corpus, number) as shard:
             for blog in shard.state.blogs():
-                if blog.state != BlogState.DONE or not blog.first_visit:
+                if blog.state == BlogState.OTHER_LANGUAGE:
+                    is_due = not same_languages
+                elif blog.state == BlogState.DONE and blog.first_visit:
+                    editions = CrawlState.load(shard.state.crawl_state(blog.key)).editions
+                    unread = (language for language, is_read in editions.items() if not is_read)
+                    is_due = bool(more_types) or any(map(settings.wants_language, unread))
+                else:
                     continue
-                editions = CrawlState.load(shard.state.crawl_state(blog.key)).editions
-                unread = (language for language, is_read in editions.items() if not is_read)
-                if more_types or any(map(settings.wants_language, unread)):
+                if is_due:
                     corpus.mark_unfinished()
                     blog.state, blog.since = BlogState.WAITING, shard.captures.last_id()
                     shard.state.save_blog(blog)

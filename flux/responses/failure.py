@@ -13,6 +13,7 @@ class Reason(StrEnum):
     ROBOTS_UNREACHABLE = "robots_unreachable"
     CRAWL_DELAY = "crawl_delay"
     CHALLENGE = "challenge"
+    BLOCKED = "blocked"
     RATE_LIMITED = "rate_limited"
     DNS = "dns"
     CONNECTION = "connection"

@@ -78,6 +78,7 @@ class BlogState(StrEnum):
     PARKED = auto()
     FAILED = auto()
     OPTED_OUT = auto()
+    OTHER_LANGUAGE = auto()
     REMOVED = auto()
 
 

@@ -28,6 +28,9 @@ from flux.responses.opt_out import read_opt_out
 from flux.responses.robots import Robots
 
 _NO_SUCH_PAGE = Listing(posts=[], pages=[], months=[], entries=False)
+# This plugin marks every page of a listing but the first nofollow. That is no wish of the owner's,
+# which the first page would show.
+_ALL_IN_ONE_SEO = b"<!-- All in One SEO"
 
 
 class Listings:
@@ -175,7 +178,8 @@ class Listings:
                 visit.note_break(url, cause_of(answer))
             return _NO_SUCH_PAGE if is_absent(answer) else None
         page = parse_page(answer)
-        if read_opt_out(answer, page).nofollow:
+        is_by_default = _ALL_IN_ONE_SEO in answer.body and _is_later_page(url, visit.blog.url)
+        if read_opt_out(answer, page).nofollow and not is_by_default:
             visit.skip(url, "opted_out", "the listing says nofollow")
             return None
         if "error404" in page.classes:
@@ -186,3 +190,7 @@ class Listings:
         if visit.marks.themed and not PageMarks.of(answer, page).themed:
             return None
         return answer.url, page
+
+
+def _is_later_page(url: str, blog: str) -> bool:
+    return (classify(url, blog).number or 1) > 1

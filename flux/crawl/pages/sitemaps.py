@@ -7,11 +7,13 @@ from dataclasses import dataclass, field
 
 from detect.post_types import is_custom_type
 from detect.urls import belongs_to, host_key
-from extract.lists.syndication import MAX_BYTES, Sitemap, read_sitemap
+from extract.lists.syndication import MAX_BYTES, Sitemap, read_feed, read_sitemap
 from flux.crawl.visit import Visit, is_guarded, is_page
+from flux.responses.capture import Capture
 from flux.responses.failure import Failure
 
 MAX_SITEMAPS = 2000
+WPCOM_SITEMAP_SIZE = 1000  # WordPress.com lists only so many, those that changed last
 
 _USUAL_PLACES = ("wp-sitemap.xml", "sitemap.xml", "sitemap_index.xml", "?sitemap=index")
 # How WordPress, Yoast and its like, and two older plugins name the sitemap of one post type.
@@ -60,7 +62,9 @@ async def read_sitemaps(visit: Visit, *, guesses: int = len(_USUAL_PLACES)) -> S
     base = visit.blog.url
     robots = await visit.session.robots(base)
     named = [] if isinstance(robots, Failure) else list(robots.sitemaps)
-    named = _worth_reading(visit, [url for url in named if belongs_to(url, base)])
+    # All in One SEO also names sitemap.rss, a feed of the newest posts, which is spared.
+    named = [url for url in named if belongs_to(url, base) and not url.endswith(".rss")]
+    named = _worth_reading(visit, named)
     attempts = [named] if named else []
     attempts += [[url] for url in _usual_urls(visit) if url not in named]
     for starts in attempts[:guesses]:
@@ -89,7 +93,7 @@ async def _walk(visit: Visit, starts: list[str]) -> SitemapPosts:
         url = waiting.popleft()
         answer = await visit.ask(url, limit=MAX_BYTES, optional=True)
         result.guarded = is_guarded(answer)
-        sitemap = (is_page(answer) and read_sitemap(answer.body)) or Sitemap(False, {}, whole=False)
+        sitemap = _sitemap_in(answer)
         post_type = _post_type(url) if _go_by_post_type(seen) else None
         if post_type and post_type != "post" and not sitemap.is_index:
             result.by_type += Counter({post_type: len(sitemap.entries)})
@@ -114,6 +118,16 @@ async def _walk(visit: Visit, starts: list[str]) -> SitemapPosts:
     if waiting:
         result.all_files_read = False
     return result
+
+
+def _sitemap_in(answer: Capture | Failure) -> Sitemap:
+    """The sitemap in an answer. Without one, it is empty, and as a rule not whole.
+
+    But a feed that is named as a sitemap only repeats the newest posts, so nothing is missing.
+    """
+    if not is_page(answer):
+        return Sitemap(False, {}, whole=False)
+    return read_sitemap(answer.body) or Sitemap(False, {}, whole=bool(read_feed(answer.body)))
 
 
 def _post_type(url: str) -> str | None:
