@@ -27,7 +27,10 @@ CORE_POST_FIELDS = (
 )
 # Yoast SEO and All in One SEO add a post's robots directives to its record.
 _SEO_FIELDS = ("yoast_head_json", "aioseo_head_json")
-POST_FIELDS = ",".join((CORE_POST_FIELDS, *(f"{name}.robots" for name in _SEO_FIELDS)))
+_JETPACK_NOINDEX = "jetpack_seo_noindex"  # in `meta`; also on WordPress.com
+POST_FIELDS = ",".join(
+    (CORE_POST_FIELDS, *(f"{name}.robots" for name in _SEO_FIELDS), f"meta.{_JETPACK_NOINDEX}")
+)
 COMMENT_FIELDS = "id,post,parent,author_name,date,date_gmt,content,type"
 # A field of a post that holds ids, and the collection that has their names.
 NAMED = {"author": "users", "categories": "categories", "tags": "tags"}
@@ -92,6 +95,8 @@ def is_protected(item: Item) -> bool:
 
 def robots_directives(item: Item) -> set[str] | None:
     """What an SEO plugin tells robots about a post; None if its record does not say."""
+    if isinstance(meta := item.get("meta"), dict) and meta.get(_JETPACK_NOINDEX):
+        return {"noindex"}
     heads = (item.get(name) for name in _SEO_FIELDS)
     stated = [head["robots"] for head in heads if isinstance(head, dict) and "robots" in head]
     values = [list(each.values()) if isinstance(each, dict) else each for each in stated]

@@ -3,12 +3,14 @@
 import logging
 import sqlite3
 import time
+from contextlib import nullcontext
 
 from detect.api import WPCOM_HOST, api_url
 from detect.urls import host_key
 from detect.verdict import Verdict
 from flux.crawl.api.check import check_api
 from flux.crawl.api.route import ApiRoute, Coverage
+from flux.crawl.api.shared_api import SharedApi
 from flux.crawl.crawl_state import CrawlState
 from flux.crawl.home_page import HomePage
 from flux.crawl.inherited import recheck_inherited
@@ -38,7 +40,12 @@ FULL_CHECK_DAYS = 90  # after which an update reads all of a blog's lists again
 
 
 async def visit_blog(
-    blog: Blog, shard: Shard, session: Session, journal: ShardJournal, settings: Settings
+    blog: Blog,
+    shard: Shard,
+    session: Session,
+    journal: ShardJournal,
+    settings: Settings,
+    shared_api: SharedApi,
 ) -> None:
     """Visit a waiting blog, and store its new state, its crawl state and its skipped pages."""
     # A resumed visit counts as started when its first response was archived.
@@ -52,7 +59,9 @@ async def visit_blog(
     full = is_due or not (blog.updating and state.complete)
     visit = Visit(session, blog, state, settings, journal.removed, full, journal.record)
     visit.rereads = is_due and blog.updating
-    blog.state, blog.reason, blog.detail = await _download_and_report(visit, shard.captures)
+    blog.state, blog.reason, blog.detail = await _download_and_report(
+        visit, shard.captures, shared_api
+    )
     if blog.reason:
         log.warning("%s: %s: %s", blog.url, blog.reason.replace("_", " "), blog.detail)
 
@@ -80,11 +89,11 @@ async def visit_blog(
 
 
 async def _download_and_report(
-    visit: Visit, archive: CaptureStore
+    visit: Visit, archive: CaptureStore, shared_api: SharedApi
 ) -> tuple[BlogState, str | None, str | None]:
     """Download the blog. Returns its state afterwards, with the reason and detail of a flaw."""
     try:
-        await _download_blog(visit, archive)
+        await _download_blog(visit, archive, shared_api)
     except VisitEnded as end:
         return end.state, end.reason, end.detail
     except FATAL:
@@ -101,7 +110,7 @@ async def _download_and_report(
     return BlogState.DONE, None, None
 
 
-async def _download_blog(visit: Visit, archive: CaptureStore) -> None:
+async def _download_blog(visit: Visit, archive: CaptureStore, shared_api: SharedApi) -> None:
     """Archive all that is new, by the cheapest route that gives every post.
 
     Raises `VisitEnded` if the blog refuses or fails.
@@ -109,18 +118,23 @@ async def _download_blog(visit: Visit, archive: CaptureStore) -> None:
     home_page = await _read_home_page(visit)
     await require_language(visit, home_page)
     fetcher = PostFetcher(visit)
-    coverage = await _try_api(visit, fetcher, home_page.detection)
+    coverage = await _try_api(visit, fetcher, home_page, shared_api)
     if coverage is not Coverage.ALL or not await check_api(visit, fetcher, home_page):
         await PageRoute(visit, fetcher, home_page).run()
     await recheck_inherited(visit, fetcher, archive)
     await fetcher.refetch_lacking()
 
 
-async def _try_api(visit: Visit, fetcher: PostFetcher, detection: Verdict) -> Coverage:
+async def _try_api(
+    visit: Visit, fetcher: PostFetcher, home_page: HomePage, shared_api: SharedApi
+) -> Coverage:
     """Take the API route at the first of the API's addresses that answers."""
-    is_banned = await _is_api_banned(visit, detection)
-    for root in [] if is_banned else _api_roots(visit, detection):
-        coverage = await ApiRoute(visit, fetcher, root).run()
+    is_banned = await _is_api_banned(visit, home_page.detection)
+    for root in [] if is_banned else _api_roots(visit, home_page.detection):
+        if home_page.has_shared_api and not await shared_api.is_for(visit):
+            break
+        with shared_api.queueing() if home_page.has_shared_api else nullcontext():
+            coverage = await ApiRoute(visit, fetcher, root).run()
         if coverage is Coverage.GUARDED:
             break
         if coverage is not Coverage.NONE:

@@ -12,6 +12,7 @@ from itertools import cycle, takewhile
 from pathlib import Path
 
 from detect.api import WPCOM_HOST
+from flux.crawl.api.shared_api import SharedApi
 from flux.crawl.archived.blog_pages import add_archives
 from flux.crawl.host import Host
 from flux.crawl.journal import Budget, BudgetSpent
@@ -80,8 +81,10 @@ async def _crawl(job: CrawlJob, shards: list[Shard], corpus: CorpusFolder, budge
         add_archives(client, settings)
         if settings.wpcom_api:
             client.add_service(settings.endpoint or f"https://{WPCOM_HOST}", documented_api=True)
+        shared_api = SharedApi()
         hosts = (
-            Host(name, shard, client, settings, budget) for shard, name in _waiting_hosts(shards)
+            Host(name, shard, client, settings, budget, shared_api)
+            for shard, name in _waiting_hosts(shards)
         )
         try:
             async with asyncio.TaskGroup() as tasks:

@@ -3,8 +3,9 @@
 import re
 from typing import NamedTuple, Self
 
+from detect.api import WPCOM_HOST
 from detect.response import examine
-from detect.urls import belongs_to
+from detect.urls import belongs_to, host_key
 from detect.verdict import Verdict
 from extract.lists import navigation
 from extract.markup.document import Document
@@ -41,6 +42,11 @@ class HomePage(NamedTuple):
             read_opt_out(home, page),
             bool(_SEO_PLUGIN.search(home.body.partition(b"</head>")[0])),
         )
+
+    @property
+    def has_shared_api(self) -> bool:
+        """Whether the blog has only the API that WordPress.com runs for blogs without plugins."""
+        return host_key(self.detection.api_root or "") == WPCOM_HOST
 
     def editions(self, visit: Visit) -> list[Section]:
         """The blog's other languages that are to be read: those of `--lang`, or else all.

@@ -6,6 +6,7 @@ from contextlib import suppress
 from detect.address import split
 from detect.response import examine
 from detect.urls import blog_key
+from flux.crawl.api.shared_api import SharedApi
 from flux.crawl.archived.archived_seeds import ArchivedSeeds
 from flux.crawl.blog_download import FATAL, visit_blog
 from flux.crawl.crawl_state import CrawlState
@@ -37,9 +38,16 @@ class Host:
     """One host's seeds and blogs. They share a session, which keeps the delay between requests."""
 
     def __init__(
-        self, name: str, shard: Shard, client: Client, settings: Settings, budget: Budget
+        self,
+        name: str,
+        shard: Shard,
+        client: Client,
+        settings: Settings,
+        budget: Budget,
+        shared_api: SharedApi,
     ) -> None:
         self._name, self._shard, self._settings = name, shard, settings
+        self._shared_api = shared_api
         self._journal = ShardJournal(shard, budget)
         self._session = client.session(self._journal)
         self._live = LiveSeeds(name, shard.state, self._session, self._journal)
@@ -61,7 +69,9 @@ class Host:
 
     async def _visit_if_waiting(self, blog: Blog | None) -> None:
         if blog and blog.state == BlogState.WAITING:
-            await visit_blog(blog, self._shard, self._session, self._journal, self._settings)
+            await visit_blog(
+                blog, self._shard, self._session, self._journal, self._settings, self._shared_api
+            )
 
     async def _handle_seed(self, seed: Seed) -> None:
         """Store the seed's outcome, and visit its blog if that is new."""

@@ -70,11 +70,26 @@ async def pass_together(gates: Sequence[Gate], may_pass: Callable[[], bool]) -> 
         for gate in gates:
             await held.enter_async_context(gate.lock)
             await gate.wait()
+        while closed := [gate for gate in gates if gate.opens_at > monotonic()]:
+            await closed[0].wait()  # `pass_first` has taken this turn
         if not may_pass():
             return False
         for gate in gates:
             gate.last_request = monotonic()
     return True
+
+
+async def pass_first(gates: Sequence[Gate], may_pass: Callable[[], bool]) -> bool:
+    """Like `pass_together`, but take the next turn, ahead of all requests that are waiting.
+
+    A service does the work of many blogs. As one of the hundreds of hosts that queue at its
+    platform's gate, it would get next to none of its own budget.
+    """
+    turn = max([monotonic(), *(gate.opens_at for gate in gates)])
+    for gate in gates:
+        gate.last_request = turn
+    await asyncio.sleep(turn - monotonic())
+    return may_pass()
 
 
 class Pacer:

@@ -14,6 +14,7 @@ from flux.net.pacing import (
     Gate,
     GateKind,
     Pacer,
+    pass_first,
     pass_together,
     retry_after,
 )
@@ -166,7 +167,8 @@ class Sender:
                 return route
             shared_gates = self._shared_gates(target, route)
             await gate.wait()
-            if not await pass_together(shared_gates, may_send):
+            pass_gates = pass_first if target.origin in self._services else pass_together
+            if not await pass_gates(shared_gates, may_send):
                 return None
             self._journal.before_request(target.url)
             started = monotonic()

@@ -10,7 +10,7 @@ from detect.urls import url_key
 from extract.lists.notes import UNREAD_NOTE
 from flux.crawl.home_page import HomePage
 from flux.crawl.pages.fetcher import PostFetcher
-from flux.crawl.pages.sitemaps import SitemapPosts
+from flux.crawl.pages.sitemaps import WPCOM_SITEMAP_SIZE, SitemapPosts
 from flux.crawl.visit import Visit
 from flux.responses.capture import Capture
 
@@ -30,6 +30,9 @@ async def read_unlisted(
         listed.clear()
     elif not listed:  # nothing on this blog sets noindex, or its API says where
         return
+    if home_page.has_shared_api and len(listed) >= WPCOM_SITEMAP_SIZE:
+        # The sitemap is cut, and on a blog without plugins a record tells of any noindex.
+        listed |= fetcher.from_api
     for key, note in list(state.pages.items()):
         if note.from_feed and key not in listed:
             await fetcher.fetch(note.url, counts_as_edit=False)
