@@ -146,6 +146,9 @@ class Settings(Options):
     )
     max_posts_per_blog: int | None = option(None, "Keep a random N posts of larger blogs.", min=1)
     sample: int | None = option(None, "Keep a random N posts in all.", min=1)
+    balance: str | None = option(
+        None, "Draw the sample evenly over year, blog or another column.", metavar="COLUMN"
+    )
     seed: int = seed_option()
 
     # The names that this instance was made with. As a ClassVar it is neither stored nor compared.

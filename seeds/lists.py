@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import chain, groupby, islice
 from operator import itemgetter
 
-from seeds.rows import SAMPLE, Row, is_one_url, read_rows
+from seeds.rows import SAMPLE, CommentReader, Row, is_one_url, read_rows
 from seeds.typed_urls import BadUrl, parse_url
 from seeds.unpacking import Source, name_of
 from seeds.url_column import EXPLICIT, is_heading, score, url_columns
@@ -35,12 +35,14 @@ class Rejected:
         return f"line {self.line}: {self.cause}: {self.text[:200]!r}"
 
 
-def read_list(source: Source, encoding: str | None = None) -> Iterator[str | Rejected]:
+def read_list(
+    source: Source, encoding: str | None = None, on_comment: CommentReader | None = None
+) -> Iterator[str | Rejected]:
     """Every URL of a list, in order and with repeats. Raises `BadFile` if it is no list at all.
 
     Only blank lines, comments, a header and the titles above a header pass without a word.
     """
-    for _, sheet in groupby(read_rows(source, encoding), key=itemgetter(0)):
+    for _, sheet in groupby(read_rows(source, encoding, on_comment=on_comment), key=itemgetter(0)):
         rows: Iterator[Row] = map(itemgetter(1), sheet)
         sample = list(islice(rows, SAMPLE))
         header, sample = _split_header(sample)

@@ -43,10 +43,15 @@ class Row(NamedTuple):
 
 
 HeaderTest = Callable[[list[str]], bool]
+CommentReader = Callable[[list[str]], None]  # is given the cells as they stand
 
 
 def read_rows(
-    source: Source, encoding: str | None = None, *, is_header: HeaderTest | None = None
+    source: Source,
+    encoding: str | None = None,
+    *,
+    is_header: HeaderTest | None = None,
+    on_comment: CommentReader | None = None,
 ) -> Iterator[tuple[int, Row]]:
     """The rows that are neither blank nor comments, each with the number of its sheet.
 
@@ -56,12 +61,14 @@ def read_rows(
     reader = TextReader(name_of(source), encoding)
     with open_source(source) as (head, stream):
         for sheet, table in enumerate(_tables(head, stream, reader, is_header)):
-            for line, cells in table:
-                cells = [cell.replace("\0", "").strip().strip("\ufeff\x1a") for cell in cells]
+            for line, raw in table:
+                cells = [cell.replace("\0", "").strip().strip("\ufeff\x1a") for cell in raw]
                 if any(cells) and not _is_comment(cells):
                     yield sheet, Row(line, cells)
                 elif cells and _HASHTAG.fullmatch(cells[0]) and "://" in "".join(cells[1:]):
                     log.warning("%s, line %d: skipped, as it begins with #.", reader.name, line)
+                elif on_comment and any(cells):
+                    on_comment(raw)
 
 
 def _is_comment(cells: list[str]) -> bool:

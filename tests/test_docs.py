@@ -52,6 +52,9 @@ def test_the_tutorial_leads_from_a_language_to_a_concordance(blog, desk, tmp_pat
                 ROOT / "docs/tutorial.md", lambda words: "flux-demo" not in words, **replaced
             )
     assert "flach über dem Wasser" in printed["search"]
+    sheet = " ".join(Path("corpus/datasheet.md").read_text(encoding="utf-8").split())
+    assert "Each host in the crawl CC-MAIN-2020-05 of Common Crawl had the same chance" in sheet
+    assert "changed afterwards" not in sheet
     assert "Wasser" in Path("hits.csv").read_text(encoding="utf-8")
     assert len(list(Path("texts").glob("*.txt"))) == 1
 

@@ -11,6 +11,7 @@ from sqlite3 import Connection, Row
 
 from extract.model import Drop
 from flux.clean import duplicates, sampling
+from flux.clean.strata import Strata
 from flux.progress import Progress
 from flux.settings import Settings
 from flux.store.posts import PostStore, PostVerdict
@@ -25,6 +26,7 @@ CREATE TABLE IF NOT EXISTS candidates (
     is_kept INTEGER NOT NULL,  -- by a decision, even if it is a copy or is not drawn
     digest BLOB NOT NULL,
     signature BLOB,            -- NULL if it is not compared
+    stratum TEXT,              -- with --balance, its value in that column
     lot BLOB NOT NULL,
     original TEXT,             -- the id of the post that it repeats
     copy_verdict TEXT,
@@ -42,7 +44,7 @@ END;
 CREATE TABLE IF NOT EXISTS shards (shard INTEGER PRIMARY KEY, token TEXT NOT NULL);
 {duplicates.SCHEMA}
 """
-_FROM_THE_SHARD = ("shard", "blog", "place", "is_kept", "digest", "signature")
+_FROM_THE_SHARD = ("shard", "blog", "place", "is_kept", "digest", "signature", "stratum")
 
 
 def candidates_path(corpus: Path) -> Path:
@@ -67,20 +69,23 @@ class CandidateUpdate:
             if not (store and store.has(identifier)):
                 self._delete(self._get(identifier))
 
-    def take(self, shard: int, store: PostStore) -> None:
+    def take(self, shard: int, store: PostStore, strata: Strata) -> None:
         """Take in the shard's changed posts, which have been through the filters."""
         for post in store.unselected():
             old = self._get(post["id"])
             if post["is_candidate"]:
                 place = f"{_time_order(post['date'])} {post['id']}"
                 signature = post["signature"] if post["is_compared"] else None
-                new = (shard, post["blog"], place, post["is_kept"], post["digest"], signature)
+                new = (
+                    shard, post["blog"], place, post["is_kept"], post["digest"], signature,
+                    strata.of(post),
+                )  # fmt: skip
                 if old and new == tuple(old[name] for name in _FROM_THE_SHARD):
                     query = "INSERT OR IGNORE INTO changed VALUES (?, ?)"
                     self._database.execute(query, (shard, old["number"]))
                     continue
                 lot = sampling.lot_of(post["id"], self._settings.seed)
-                query = "INSERT INTO arriving VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
+                query = "INSERT INTO arriving VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
                 self._database.execute(query, (post["id"], lot, *new))
             self._delete(old)
 

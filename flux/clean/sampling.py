@@ -25,7 +25,9 @@ def draw(database: Connection, settings: Settings, changed_blogs: Iterable[str])
         for blog in changed_blogs:
             database.execute(query, {"blog": blog, "size": settings.max_posts_per_blog})
         eligible += " AND drawn_in_blog = 1"
-    if settings.sample is not None:
+    if settings.sample is not None and settings.balance:
+        database.execute(_balanced_draw_query(eligible), {"size": settings.sample})
+    elif settings.sample is not None:
         index = "by_lot ON candidates (drawn, lot)"
         database.execute(f"CREATE INDEX IF NOT EXISTS {index} WHERE {eligible}")
         database.execute(_draw_query("drawn", eligible), {"size": settings.sample})
@@ -46,3 +48,13 @@ def _draw_query(flag: str, eligible: str) -> str:
             SELECT number, row_number() OVER (ORDER BY lot) <= :size AS is_drawn
             FROM ({posts} 1 UNION ALL SELECT * FROM ({posts} 0 ORDER BY lot LIMIT :size))
         ) AS ranked WHERE candidates.number = ranked.number AND {flag} != is_drawn"""
+
+
+def _balanced_draw_query(eligible: str) -> str:
+    """The strata take turns, each giving its lowest lot. One that has run out is passed over."""
+    turns = f"""SELECT number, lot, row_number() OVER (PARTITION BY stratum ORDER BY lot) AS turn
+        FROM candidates WHERE {eligible}"""
+    return f"""UPDATE candidates SET drawn = is_drawn FROM (
+            SELECT number, row_number() OVER (ORDER BY turn, lot) <= :size AS is_drawn
+            FROM ({turns})
+        ) AS ranked WHERE candidates.number = ranked.number AND drawn != is_drawn"""

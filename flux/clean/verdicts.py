@@ -20,6 +20,7 @@ from uuid import uuid4
 from extract.model import Post
 from flux.clean import candidates, minhash
 from flux.clean.filters import Traits, check_filters, objection
+from flux.clean.strata import Strata
 from flux.corpus.curation import Curation, decisions_by_shard, has_noted
 from flux.corpus.decisions import Decision
 from flux.editions import edition
@@ -35,14 +36,15 @@ if TYPE_CHECKING:
 
 # The code that makes sketches and verdicts.
 _MODULES = (
-    "extract.model", "flux.clean", "flux.corpus.curation", "flux.responses.signals", "flux.text",
+    "extract.model", "flux.clean", "flux.corpus.curation", "flux.corpus.texts.facets",
+    "flux.responses.signals", "flux.text",
 )  # fmt: skip
 _LIBRARIES = ("babel", "icu4py", "regex")
 # A change of any other setting selects all posts again.
 _IRRELEVANT_SETTINGS = {
     "name", "creators", "corpus_version", "description", "corpus_licence", "delay", "shared_hosts",
     "timeout", "max_pause", "contact", "allow_private", "max_pages", "origins", "endpoint",
-    "follow_links", "wpcom_api", "all_pages",
+    "follow_links", "wpcom_api", "all_pages", "all_blogs",
 }  # fmt: skip
 _TOKEN = "selection token"  # the name of a note in a shard's posts
 
@@ -97,7 +99,8 @@ def _select(corpus: CorpusFolder, engine: "Engine", progress: Progress) -> None:
             with PostStore(shard.path) as store:
                 if shard.number in tokens and not shard.is_in_step:
                     update.forget_absent(shard.number, store)
-                update.take(shard.number, store)
+                strata = Strata(settings, store, shard.decisions)
+                update.take(shard.number, store, strata)
             progress("Comparing", done, len(due))
         changed = sorted({*update.decide(progress), *(shard.number for shard in due)})
         database.executemany("REPLACE INTO shards VALUES (?, ?)", ((n, token) for n in changed))

@@ -13,7 +13,7 @@ from flux.tables import write_table
 
 def command(
     corpus: CorpusFolder,
-    blogs: Annotated[bool, Option("--blogs", help="List every blog, as TSV.")] = False,
+    blogs: Annotated[bool, Option("--blogs", help="Describe every blog, as TSV.")] = False,
     skipped: Annotated[
         bool, Option("--skipped", help="List the seeds and pages that gave nothing, as TSV.")
     ] = False,
@@ -24,6 +24,7 @@ def command(
     from detect.urls import blog_key
     from flux.cli.summary import status_lines
     from flux.corpus import census
+    from flux.corpus.blog_descriptions import BlogDescription
     from flux.corpus.decisions import cells_of_blogs, read_decisions
     from flux.curate.row_stamps import ROW_STAMP, row_stamp
     from flux.store.folder import CorpusFolder
@@ -33,12 +34,15 @@ def command(
     opened = CorpusFolder(corpus)
     if blogs:
         header = [field.name for field in fields(census.BlogSummary)]
+        header += BlogDescription._fields
+        described = census.blog_descriptions(opened)
         decided = cells_of_blogs(read_decisions(opened.path))
         own = list(dict.fromkeys(name for cells in decided.values() for name in cells))
 
         def row(blog: census.BlogSummary) -> list[object]:
             cells = decided.get(blog_key(blog.url), {})
-            return [*astuple(blog), *map(cells.get, own), row_stamp(cells, own)]
+            description = described.get(blog.url, BlogDescription())
+            return [*astuple(blog), *description, *map(cells.get, own), row_stamp(cells, own)]
 
         rows = map(row, census.blog_summaries(opened))
         write_table(sys.stdout, [*header, *own, ROW_STAMP], rows, "tsv", raw_cells)

@@ -37,6 +37,8 @@ CREATE TABLE IF NOT EXISTS posts (
     author TEXT,
     language TEXT,
     comments INTEGER NOT NULL,
+    has_comments INTEGER,    -- other than pingbacks and reactions
+    marks TEXT,              -- with commas between them
     doubts TEXT,             -- with spaces between them; NULL if there are none
     address INTEGER,         -- the `short_hash` of its URL's key
     lot INTEGER NOT NULL     -- that of its id, which puts the posts in a random order
@@ -227,6 +229,8 @@ def _add_part(catalogue: sqlite3.Connection, posts: Curation, path: Path, rows: 
             values |= {
                 "language": post["language"],
                 "comments": len(post["comments"]),
+                "has_comments": any(each["type"] == "comment" for each in post["comments"]),
+                "marks": ",".join(post["marks"]) or None,
                 "doubts": " ".join(post["doubts"]) or None,
                 "address": post["url"] and short_hash(url_key(post["url"])),
                 "lot": short_hash(row["id"]),

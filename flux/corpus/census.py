@@ -8,6 +8,7 @@ from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, field, fields, replace
 
 from flux.corpus.account import copy_account, recent_requests
+from flux.corpus.blog_descriptions import BlogDescription, describe_blogs
 from flux.corpus.reading import CorpusLike, open_snapshot
 from flux.corpus.snapshot import Snapshot
 from flux.errors import UnfinishedCorpus
@@ -22,7 +23,7 @@ _A_POST = "verdict IS NOT 'not_a_post'"
 @dataclass(frozen=True, slots=True, kw_only=True)
 class BlogSummary:
     url: str
-    state: str  # waiting, done, parked, failed, opted_out or removed
+    state: str  # waiting, done, parked, failed, opted_out, other_language or removed
     reason: str | None = None
     detail: str | None = None
     route: str | None = None  # api, sitemap, feed, listing, commoncrawl, wayback or warc
@@ -110,6 +111,12 @@ def blog_summaries(corpus: CorpusLike | Snapshot) -> Iterator[BlogSummary]:
             yield BlogSummary(**stored, posts=posts[row["url"]])
 
 
+def blog_descriptions(corpus: CorpusLike | Snapshot) -> dict[str, BlogDescription]:
+    """Every blog that has a post, by its URL."""
+    catalogues = (catalogue for _, catalogue in _shards(corpus) if catalogue)
+    return {url: blog for each in catalogues for url, blog in describe_blogs(each).items()}
+
+
 def problems(corpus: CorpusLike | Snapshot) -> Iterator[tuple[str, str, str]]:
     """URL, reason and detail of each seed that gave no blog, and of each page that gave no post."""
     query = f"""SELECT url, outcome, ifnull(detail, '') FROM seeds
@@ -176,7 +183,7 @@ def _count(accounts: Iterator[sqlite3.Connection]) -> Census:
 def _count_completeness(account: sqlite3.Connection, census: Census) -> None:
     query = """
         SELECT completeness, custom_types, count(*), sum(posts_missing), sum(comments_missing)
-        FROM blogs WHERE state != 'removed' GROUP BY 1, 2"""
+        FROM blogs WHERE state NOT IN ('removed', 'other_language') GROUP BY 1, 2"""
     for completeness, custom_types, blogs, posts, comments in account.execute(query):
         census.completeness[completeness] += blogs
         census.missing += Counter(posts=posts, comments=comments)

@@ -7,6 +7,7 @@ from difflib import get_close_matches
 
 from extract.markup.text import one_line
 from extract.model import Post
+from flux.corpus.blog_descriptions import FIGURES
 from flux.corpus.census import BlogSummary
 from flux.corpus.curation import FIELDS
 from flux.corpus.decisions import Scope
@@ -21,7 +22,7 @@ from tei.values import web_address, when
 OF_FLUX = {
     *FACETS, *Post.__slots__, *BlogSummary.__slots__, "target", "text", "word", "lemma", "pos",
     "quoted", "filename", "quotes", "comment_quotes", "datetime", "modified_datetime", "lc",
-    "listings", "comment_listings", "verdict", "detail", ROW_STAMP,
+    "listings", "comment_listings", "verdict", "detail", ROW_STAMP, *FIGURES,
 }  # fmt: skip
 _COLUMN = re.compile(r"[a-z][a-z0-9_]*")  # what CWB takes as the name of an attribute
 

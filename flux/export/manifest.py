@@ -30,7 +30,7 @@ _SHARED_SETTINGS = frozenset({
     "name", "max_pages", "origins", "wpcom_api", "keep_tdm_reserved", "keep_template", "keep_all",
     "lang", "min_words", "keep_undated", "keep_duplicates", "similarity", "drop_marked",
     "licence", "max_posts_per_blog", "sample", "seed", "keep_threads",
-    "drop_signal", "post_types", "all_pages",
+    "drop_signal", "post_types", "all_pages", "all_blogs", "balance",
 })  # fmt: skip
 _OPENING = re.compile(rf'\s*\{{.*"format"\s*:\s*"{FORMAT}"')
 

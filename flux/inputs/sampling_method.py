@@ -20,9 +20,8 @@ def paragraph_in(cells: Sequence[str]) -> str | None:
 
     In a list that was saved with commas or semicolons, the paragraph's own cut it into cells.
     """
-    if not cells[0].startswith(_MARK):
-        return None
-    return printable(cells[0].removeprefix(_MARK))
+    text = " ".join(",".join(cells).split()).strip('",\ufeff ')
+    return printable(text.removeprefix(_MARK)) if text.startswith(_MARK) else None
 
 
 def method_of(paragraphs: Sequence[str], urls: int) -> str:

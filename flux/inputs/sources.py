@@ -13,6 +13,7 @@ from pathlib import Path
 
 from flux.errors import UsageError
 from flux.inputs.archive_lists import archives_below
+from flux.inputs.sampling_method import method_of, paragraph_in
 from flux.inputs.saved_pages import has_saved_pages
 from flux.inputs.wxr import is_export
 from flux.warc.reader import is_archive
@@ -39,6 +40,7 @@ class Sources:
     exports: list[Path] = field(default_factory=list)  # WordPress's own
     names: dict[Path, str] = field(default_factory=dict)  # for messages
     rejected: Counter[str] = field(default_factory=Counter)  # lines, by the name of their list
+    methods: list[str] = field(default_factory=list)  # of the lists from `flux find`, once read
 
     def name_of(self, path: Path) -> str:
         return self.names.get(path, str(path))
@@ -64,15 +66,24 @@ class Sources:
         self, path: Path, on_rejected: Callable[[str], None], encoding: str | None
     ) -> Iterator[str]:
         name = self.name_of(path)
+        paragraphs, urls = [], 0
+
+        def read_comment(cells: list[str]) -> None:
+            if paragraph := paragraph_in(cells):
+                paragraphs.append(paragraph)
+
         try:
-            for line in read_list(path, encoding):
+            for line in read_list(path, encoding, read_comment):
                 if isinstance(line, Rejected):
                     self.rejected[name] += 1
                     on_rejected(f"{name}, {line}")
                 else:
+                    urls += 1
                     yield line
         except SeedError as error:
             raise UsageError(str(error).replace(str(path), name)) from None
+        if paragraphs:
+            self.methods.append(method_of(paragraphs, urls))
 
 
 @contextmanager

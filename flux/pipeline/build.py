@@ -30,6 +30,7 @@ from flux.progress import Progress, silent
 from flux.settings import Settings
 from flux.store.deposit_note import PAYLOAD
 from flux.store.folder import DESCRIPTION, CorpusFolder
+from flux.store.sampling_methods import add_methods, read_methods
 from flux.store.state import Seed
 
 log = logging.getLogger(__name__)
@@ -86,6 +87,7 @@ def build_corpus(
             for path, blogs in exports.items():
                 add_export(corpus, path, given.name_of(path), blogs)
             add_seeds(corpus, map(Seed, chain(first, urls)))
+            add_methods(corpus.path, chain(given.methods, *(read_methods(o.path) for o in others)))
             for name, count in given.rejected.items():
                 count_losses(corpus, name, Counter(rejected_line=count))
             run_stages(corpus, engine, progress, thorough=not arguments)

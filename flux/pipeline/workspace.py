@@ -8,7 +8,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from flux.clean.filters import check_filters
-from flux.corpus.decisions import copy_decisions
+from flux.clean.strata import check_balance
+from flux.corpus.curation import CurationSummary
+from flux.corpus.decisions import copy_decisions, read_decisions
 from flux.corpus.publication import current_snapshot, require_decisions
 from flux.corpus.snapshot import DERIVED
 from flux.engine import Engine
@@ -122,6 +124,8 @@ def _mark_cut_off_records(corpus: CorpusFolder) -> None:
 def check_settings(settings: Settings, old: CorpusFolder | None, shards: int | None) -> list[str]:
     """Raise `UsageError` for whatever would fail later. Returns the texts of the rule files."""
     check_filters(settings)
+    if settings.balance:
+        check_balance(settings, CurationSummary.of(read_decisions(old.path) if old else ()).columns)
     coerce("shards", shards, int | None, min=1, max=MOST_SHARDS)
     if old and shards not in (None, old.shards):
         raise UsageError(

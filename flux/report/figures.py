@@ -22,7 +22,7 @@ _BLOG_COLUMNS = (
 _PAGE_SUMS = (
     "pages", "posts", "posts_with_comments", "comments", "pingbacks", "post_tokens",
     "comment_tokens", "bytes_extracted_from", "bytes_of_kept_markup", "bytes_of_text", "reactions",
-    "posts_with_doubts",
+    "posts_with_doubts", "tokens_since_2022_11", "tokens_perhaps_since_2022_11",
 )  # fmt: skip
 
 
@@ -109,7 +109,8 @@ class Figures:
                 ("completeness", "blogs", "posts", "posts_missing", "comments_missing"),
                 self.database.execute(
                     """SELECT completeness, count(*), sum(posts), ifnull(sum(posts_missing), 0),
-                    ifnull(sum(comments_missing), 0) FROM blogs GROUP BY 1 ORDER BY 1"""
+                    ifnull(sum(comments_missing), 0) FROM blogs
+                    WHERE state IS NOT 'other_language' GROUP BY 1 ORDER BY 1"""
                 ).fetchall(),
             ),
             "custom_types": ReportTable(

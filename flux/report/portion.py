@@ -25,7 +25,8 @@ from flux.store.database import connect_temporary
 
 _TOTALS = (
     "posts", "posts_with_doubts", "comments", "pingbacks", "reactions", "tokens", "post_tokens",
-    "comment_tokens", "first_capture", "last_capture",
+    "comment_tokens", "first_capture", "last_capture", "tokens_since_2022_11",
+    "tokens_perhaps_since_2022_11",
 )  # fmt: skip
 _TABLES = ("years", "languages", "tags", "categories", "licences", "signals", "corrections")
 _QUERIES = {

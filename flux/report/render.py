@@ -7,6 +7,7 @@ from dataclasses import asdict
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
+from textwrap import fill
 from typing import Any
 
 import tomli_w
@@ -22,6 +23,7 @@ from flux.report.citation import Citation, subcorpus_title
 from flux.report.figures import Figures, ReportTable
 from flux.report.portion import Portion
 from flux.settings import Settings
+from flux.store.sampling_methods import read_methods
 from flux.version import FLUX_VERSION
 
 _ROWS = 250  # the page never needs more of a table
@@ -62,7 +64,8 @@ def render_page(
         **tables,
         "ranked": figures.blogs("linked_from", "pagerank DESC"),
         "incomplete": figures.blogs(
-            "completeness != 'complete'", "posts_missing DESC, comments_missing DESC"
+            "completeness != 'complete' AND state IS NOT 'other_language'",
+            "posts_missing DESC, comments_missing DESC",
         ),
     }
     rows = _first_rows(shown)
@@ -140,10 +143,20 @@ def _datasheet(
         totals=totals,
         settings=tomli_w.dumps({key: each for key, each in settings.items() if each is not None}),
         versions=versions,
+        methods=list(map(_wrapped, read_methods(snapshot.path))),
         audit_origin=audit_origin(snapshot),
         **_first_rows({name: tables[name] for name in tables.keys() - {"blogs", "links"}}),
         **more,
     )
+
+
+def _wrapped(text: str) -> str:
+    """Indented, so that Markdown shows a text from a user's file as it is."""
+    lines = (
+        fill(line, 100, initial_indent="    ", subsequent_indent="    ")
+        for line in text.splitlines()
+    )
+    return "\n\n".join(lines)
 
 
 def _first_rows(tables: Mapping[str, ReportTable]) -> dict[str, list[dict[str, Any]]]:

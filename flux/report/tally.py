@@ -22,6 +22,7 @@ UNIDENTIFIED = "unidentified"
 NO_LICENCE = "none stated"
 
 _NOT_GOT = {Drop.NOT_A_POST, Drop.NOT_FOUND, Drop.CHALLENGE, Drop.UNREADABLE}
+_MACHINE_TEXT_SINCE = "2022-11"  # when ChatGPT came out
 _DEEPEST_BASE = 4  # path segments
 # A base path does not go on after a date, a file or one of WordPress's folders.
 _LAST_OF_A_BASE = re.compile(r"\d+|.*\..*|wp-.*|category|tag")
@@ -117,6 +118,18 @@ def _count_text(source: Post | Comment, kind: str, year: str, counts: Counts) ->
     counts["sum", "bytes_of_text"] += len(text.encode())
     counts["language_tokens", source.language or UNIDENTIFIED] += tokens
     counts["year_tokens", year] += tokens
+    if (source.date or "") >= _MACHINE_TEXT_SINCE:
+        counts["sum", "tokens_since_2022_11"] += tokens
+    elif _may_be_young(source):
+        counts["sum", "tokens_perhaps_since_2022_11"] += tokens
+
+
+def _may_be_young(source: Post | Comment) -> bool:
+    """Whether a text has no date, only the year 2022, or a change from that November on."""
+    changed = source.modified if isinstance(source, Post) else None
+    return (
+        _MACHINE_TEXT_SINCE.startswith(source.date or "") or (changed or "") >= _MACHINE_TEXT_SINCE
+    )
 
 
 def _year(post: Post) -> str:

@@ -6,7 +6,9 @@ from dataclasses import replace
 from itertools import compress
 
 from extract.model import Post
+from flux.corpus.blog_descriptions import FIGURES
 from flux.corpus.snapshot import Snapshot
+from flux.corpus.texts.described_blogs import with_described_blogs
 from flux.corpus.texts.facets import FACETS
 from flux.corpus.texts.roles import Roles
 from flux.corpus.texts.selection import Selection
@@ -19,8 +21,9 @@ from flux.options import hint
 def resolve_selection(selection: Selection, snapshot: Snapshot) -> Selection:
     """`selection` with its subcorpus looked up. Raises `UsageError` for an unknown column."""
     selection = with_subcorpus_filters(selection, snapshot.path)
+    selection = with_described_blogs(selection, snapshot)
     for condition in selection.conditions:
-        require_column(condition.facet, snapshot)
+        require_column(condition.facet, snapshot, FIGURES)
     return selection
 
 

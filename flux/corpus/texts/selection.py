@@ -12,6 +12,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple, get_args
 
 from detect.urls import blog_key, host_key
+from flux.corpus.blog_descriptions import FIGURES
 from flux.corpus.texts.facets import FACETS, facets
 from flux.corpus.texts.text import NUMBER_COLUMNS, Text, TextKind
 from flux.corpus.texts.threads import Role, name_in
@@ -228,7 +229,7 @@ def _parsed(clause: str) -> tuple[str, str, str]:
     facet, sign, value = found.groups()
     if sign in _COMPARISONS and facet in FACETS and facet not in NUMBER_COLUMNS:
         raise UsageError(f"{sign} compares numbers, and the column {facet} has none.")
-    needs_number = sign in _COMPARISONS or (value and facet in NUMBER_COLUMNS)
+    needs_number = sign in _COMPARISONS or (value and facet in (*NUMBER_COLUMNS, *FIGURES))
     if needs_number and not _NUMBER.fullmatch(value):
         raise UsageError(f"--where {facet}{sign} takes a number, not {value!r}.")
     if value and facet in _CHOICES and name_key(value) not in _CHOICES[facet]:

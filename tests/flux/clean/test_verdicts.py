@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 from extract.model import Comment, Drop
-from flux import Corpus
+from flux import Corpus, UsageError, build_corpus
 from flux.clean import duplicates, minhash
 from flux.clean import verdicts as selection
 from flux.clean.verdicts import select
@@ -218,3 +218,30 @@ def test_a_lost_file_is_made_good(copies, lost):
     else:
         (copies.path / "posts" / lost).write_bytes(b"garbled" * 999)
         assert verdicts(copies) == expected
+
+
+def test_a_balanced_sample_has_equal_shares_as_far_as_they_last(tmp_path):
+    years = [2010] * 2 + [2011] * 8 + [2012] * 30
+    posts = [
+        entry(f"{'ab'[n < 34]}{n}", prose(n), f"{year}-05-01", author="Ida" if n % 8 else "Ben")
+        for n, year in enumerate(years)
+    ]
+    corpus = store(tmp_path, posts)
+
+    def shares(column, value_of, size):
+        drawn = kept(corpus, sample=size, balance=column)
+        return Counter(value_of(each) for each in posts if each.id in drawn)
+
+    assert shares("year", lambda p: p.date[:4], 12) == {"2010": 2, "2011": 5, "2012": 5}
+    assert shares("blog", lambda p: p.id[0], 10) == {"a": 5, "b": 5}
+    assert shares("author", lambda p: p.author, 8) == {"Ida": 4, "Ben": 4}
+    assert kept(corpus, sample=6, balance="year") < kept(corpus, sample=12, balance="year")
+
+
+@pytest.mark.parametrize(
+    ("settings", "complaint"),
+    [({"balance": "yaer", "sample": 5}, "Did you mean 'year'"), ({"balance": "year"}, "--sample")],
+)
+def test_a_balance_that_would_do_nothing_is_refused(settings, complaint, tmp_path):
+    with pytest.raises(UsageError, match=complaint):
+        build_corpus([], store(tmp_path, []), Settings(**settings))

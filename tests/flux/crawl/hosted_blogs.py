@@ -29,7 +29,7 @@ class HostedBlog(ModelBlog):
         return super()._record(name, n) | {"categories": [1], "tags": [1], "meta": meta}
 
     def _api(self, name, query):
-        fields = query["_fields"].replace("meta.jetpack_seo_noindex", "meta")
+        fields = query.get("_fields", "").replace("meta.jetpack_seo_noindex", "meta")
         return super()._api(name, query | {"_fields": fields})
 
 

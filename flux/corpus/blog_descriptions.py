@@ -1,0 +1,54 @@
+"""The figures by which a diary can be told from a shop or a news site."""
+
+from sqlite3 import Connection
+from typing import NamedTuple
+
+
+class BlogDescription(NamedTuple):
+    """Of all posts that were read, so that neither a filter nor a sample changes the picture."""
+
+    writers: int | None = None  # of posts; None if no post names its author
+    first_year: int | None = None
+    last_year: int | None = None
+    active_years: int | None = None  # those with a post
+    posts_a_month: float | None = None  # from the month of the first post to that of the last
+    share_with_comments: float | None = None
+    marks: str | None = None  # spam, adult or shop, with | between them
+
+
+FIGURES = tuple(name for name in BlogDescription._fields if name != "marks")
+
+_QUERY = """
+SELECT blog, count(DISTINCT author) AS writers, min(date) AS first, max(date) AS last,
+    count(DISTINCT substr(date, 1, 4)) AS years, count(date) AS dated,
+    avg(has_comments) AS share, group_concat(DISTINCT marks) AS marks
+FROM posts
+WHERE ifnull(verdict, '') NOT IN ('not_a_post', 'not_found', 'challenge', 'unreadable', 'opted_out')
+GROUP BY blog"""
+
+
+def describe_blogs(catalogue: Connection) -> dict[str, BlogDescription]:
+    """The blogs in one shard's catalogue that have a post, by their URLs."""
+    descriptions = {}
+    for row in catalogue.execute(_QUERY):
+        marks = set(row["marks"].split(",")) if row["marks"] else set()
+        description = BlogDescription(
+            writers=row["writers"] or None,
+            share_with_comments=round(row["share"], 2),
+            marks="|".join(sorted(marks)) or None,
+        )
+        if row["dated"]:
+            months = _month_number(row["last"]) - _month_number(row["first"]) + 1
+            description = description._replace(
+                first_year=int(row["first"][:4]),
+                last_year=int(row["last"][:4]),
+                active_years=row["years"],
+                posts_a_month=round(row["dated"] / months, 2),
+            )
+        descriptions[row["blog"]] = description
+    return descriptions
+
+
+def _month_number(date: str) -> int:
+    """A date can be as vague as a year."""
+    return 12 * int(date[:4]) + int(date[5:7] or 1)
