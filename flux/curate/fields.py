@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from contextlib import suppress
 from datetime import datetime
 from difflib import get_close_matches
 
@@ -35,6 +36,8 @@ def check_field(name: str, scope: Scope, columns: Collection[str]) -> None:
     """`columns` are the makers' own, which blogs and posts can have."""
     if name in FIELDS[scope] or (name in columns and scope != "comment"):
         return
+    if scope == "post" and name in FIELDS["blog"]:
+        raise UsageError(f"{name} is set for a whole blog, by its URL, and not for a post.")
     known = [*FIELDS[scope], *(columns if scope != "comment" else ())]
     is_new = scope != "comment" and name not in OF_FLUX
     own = f" To make it a column of your own, add --column {name}." if is_new else ""
@@ -72,7 +75,10 @@ def checked_value(name: str, text: str) -> str:
 
 
 def _date(text: str) -> str:
-    date = when(text.replace(" ", "T", 1))
+    typed = text.replace(" ", "T", 1)
+    with suppress(ValueError):  # which also reads an offset such as +0200
+        typed = datetime.fromisoformat(typed).isoformat() if "T" in typed else typed
+    date = when(typed)
     if not date or date[:4] > str(datetime.now().year + 1):
         raise UsageError(f"{text!r} is no date like 2014-05, 2014-05-31 or 2014-05-31T10:00.")
     return date

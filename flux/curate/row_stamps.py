@@ -8,6 +8,7 @@ deleting and moving of columns, and what a spreadsheet does to cells by itself.
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from datetime import UTC, datetime
 from hashlib import blake2b
 
 from flux.corpus.curation import ALL_FIELDS
@@ -53,7 +54,11 @@ def _readings(cell: str) -> Iterator[str]:
 
 def _hash(name: str, cell: str) -> str:
     text = " ".join(printable(cell).split())
-    if _NUMBER.fullmatch(text):  # 007 is saved as 7
+    if name == "date":  # R and pandas write the same moment in their own forms and time zones
+        with suppress(ValueError, OverflowError):
+            moment = datetime.fromisoformat(text)
+            text = moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC).isoformat()
+    elif _NUMBER.fullmatch(text):  # 007 is saved as 7
         text = repr(float(text.replace(",", ".")))
     elif text in ("TRUE", "FALSE", "True", "False"):
         text = text.lower()
