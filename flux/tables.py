@@ -18,6 +18,7 @@ _FORMULA_STARTS = frozenset("=+-@＝＋－＠")
 _HARMLESS = re.compile(r"[-+=@]+|-[0-9]+(?:\.[0-9]+)?")
 _TABS_AND_LINE_BREAKS = re.compile(r"[\t\n\r\x85\u2028\u2029]+")
 _DECIMALS = 6
+_AS_THEY_ARE = frozenset({int, type(None)})
 
 
 def write_table(
@@ -58,11 +59,14 @@ class TableWriter:
         self.write(header)  # the names of columns can come from blogs too
 
     def write(self, row: Iterable[object]) -> None:
-        self._writer.writerow(map(self._cell, row))
+        cells = [cell if type(cell) in _AS_THEY_ARE else self._cell(cell) for cell in row]
+        self._writer.writerow(cells)
 
     def _cell(self, value: object) -> object:
         if not isinstance(value, str):
             return _rounded(value) if isinstance(value, float) else value
+        if value[:1].isalnum() and value.isprintable():  # as most are: no formula, and one line
+            return value
         if self._is_tsv:  # `cut`, `grep` and `sort` need each row on one line
             value = _TABS_AND_LINE_BREAKS.sub(" ", value)
         return printable(value) if self._raw else safe_cell(value)

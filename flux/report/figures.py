@@ -1,5 +1,6 @@
 """The report's totals and tables. The page, the JSON and the CSV files all show these."""
 
+import json
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -36,6 +37,16 @@ class LazyRows:
     def __iter__(self) -> Iterator[Row]:
         return self.database.execute(self.sql)
 
+    def first(self, limit: int) -> Iterator[Row]:
+        return self.database.execute(f"{self.sql} LIMIT {limit}")
+
+    def as_json(self, columns: Sequence[str]) -> Iterator[str]:
+        """SQLite writes an object several times as fast as Python."""
+        members = ", ".join(f"'{name}', {name}" for name in columns)
+        table = f"lazy ({', '.join(columns)}) AS ({self.sql})"
+        query = f"WITH {table} SELECT json_object({members}) FROM lazy"
+        return (record for (record,) in self.database.execute(query))
+
 
 @dataclass(frozen=True, slots=True)
 class ReportTable:
@@ -43,7 +54,13 @@ class ReportTable:
     rows: Iterable[Row]
 
     def records(self, limit: int | None = None) -> Iterator[dict[str, Any]]:
-        return (dict(zip(self.columns, row, strict=True)) for row in islice(self.rows, limit))
+        rows = self.rows.first(limit) if limit and isinstance(self.rows, LazyRows) else self.rows
+        return (dict(zip(self.columns, row, strict=True)) for row in islice(rows, limit))
+
+    def json_records(self) -> Iterator[str]:
+        if isinstance(self.rows, LazyRows):
+            return self.rows.as_json(self.columns)
+        return (json.dumps(record, ensure_ascii=False) for record in self.records())
 
 
 @dataclass(frozen=True, slots=True)

@@ -31,7 +31,6 @@ FORMAT = 1  # of report.json
 _LOCK = ".report.lock"
 _PATIENCE = 3600  # seconds to wait for another process's report
 _SUMMING = ("flux.report.blog_links", "flux.report.totals")  # the code that makes the totals
-_as_json = json.JSONEncoder(ensure_ascii=False).encode
 _DECISION_COLUMNS = ("action", "scope", "field", "decisions")
 
 
@@ -127,8 +126,8 @@ def _write_json(path: Path, head: Mapping[str, Any], tables: Mapping[str, Report
         stream.write(json.dumps(head, ensure_ascii=False, indent=2).removesuffix("\n}"))
         for name, table in tables.items():
             stream.write(f',\n  "{name}": [')
-            for number, record in enumerate(table.records()):
-                stream.write(f"{',' if number else ''}\n    {_as_json(record)}")
+            for number, record in enumerate(table.json_records()):
+                stream.write(f"{',' if number else ''}\n    {record}")
             stream.write("\n  ]")
         stream.write("\n}\n")
 
