@@ -177,6 +177,14 @@ def test_the_columns_follow_changes_to_other_parts(tmp_path, monkeypatch):
     assert now()[4] == ("visitor", None, None, True)
 
 
+def test_an_owner_who_posts_under_a_login_is_known_by_her_full_name(tmp_path):
+    names = ["Anna Bérg", "Paul Gold", "Mia White", "Jo Smith", "Jan Smith", "Otto Berg", "Paul"]
+    talk = [said(number, name) for number, name in enumerate(names, 1)]
+    posts = [thread(n, login) for n, login in enumerate(["goldp", "mbwhite", "jsmith"], 2)]
+    found = columns(corpus_of(tmp_path, [thread(1, "anna.berg", *talk), *posts]), "role")
+    assert [number for number, (role,) in found.items() if role == "owner"] == [1, 2, 3]
+
+
 def test_a_first_comment_is_found_by_its_date_or_else_its_number(tmp_path):
     old = thread(1, "Ann", said(9, "Cy", date="2020-01-01"), said(8, "Di"), said(2, "Ed"))
     new = thread(2, "Ann", said(10, "Cy", "11:00"), said(3, "Di"), said(4, "Ed", "11:00"))
