@@ -38,6 +38,7 @@ _ENCLITICS: dict[str | None, str] = {
     "ca": "-(?:[mts]e|l[aio]|les|los|[nv]os|us|ne|hi|ho|[mtsl]'(?:hi|ho))|'(?:[mtsln]|ls|ns)",
     "pt": f"{_ENGLISH}|-(?:[mts]e|lhes?|[nv]os|[ln]?[oa]s?)",
 }
+_HYPHENATING = (None, "ca", "fr", "pt", "ro")
 # Words of their own, though they are built like a word with clitics.
 _WHOLE = re.compile(
     r"rendez-vous|c'est-à-dire|(?:celui|celles?|ceux|par|de|jusque)-(?:ci|là)|chez-\w+|"
@@ -59,6 +60,13 @@ class _Rules(NamedTuple):
 
 LANGUAGES_WITH_CLITICS = tuple(dict.fromkeys([*_ELISIONS, *_ENCLITICS, *_CUT_SHORT, *_BEHEADED]))
 _LONGEST_WORD = 80  # characters; what is longer is no word, and would take quadratic time
+
+
+@lru_cache(256)
+def clitic_signs(language: str | None) -> re.Pattern[str]:
+    """The signs without which a run has no clitic: apostrophes, and in some languages hyphens."""
+    hyphens = "‐‑-" if language in _HYPHENATING else ""
+    return re.compile(f"[{''.join(_APOSTROPHES)}{hyphens}]")
 
 
 def part_clitics(tokens: list[str], language: str | None) -> list[str]:

@@ -1,5 +1,6 @@
 """Where the sentences of a paragraph end, and which stops belong to the word before them."""
 
+import re
 from enum import Enum, auto
 from functools import lru_cache
 
@@ -36,6 +37,7 @@ _MARKS = regex.compile(
     r"|(?P<ABBREVIATION>\p{L}.*\.)",
     regex.V1,
 )
+_WORD = re.compile(r"[^\W_]++(?:['’,/-][^\W_]*+)*+(?<![,/-])")  # and so no mark
 _GREEK = regex.compile(r"\p{Greek}{2}")
 _PAUSE = regex.compile(r"[,;:،؛、，；：/]")
 _CLOSER = regex.compile(r"[\p{Pe}\p{Pf}\"']|''")
@@ -57,7 +59,7 @@ def mark_of(token: str) -> Mark | None:
 
 @lru_cache(1 << 12)
 def _mark_of_signs(token: str) -> Mark | None:
-    found = _MARKS.fullmatch(token)
+    found = None if _WORD.fullmatch(token) else _MARKS.fullmatch(token)
     return Mark[found.lastgroup] if found and found.lastgroup else None
 
 
@@ -73,7 +75,7 @@ class SentenceSplitter:
         """`marks` has the position and the kind of each token that `mark_of` knows."""
         sentences = []
         owned: list[int] = []  # the stops in the current sentence that belong to a word
-        seen_to = 0
+        seen_to, last = 0, len(self._tokens) - 1
         for at, mark in marks:
             if at < seen_to:
                 continue
@@ -81,6 +83,8 @@ class SentenceSplitter:
                 sentences.append(self._take(at + 1, owned))
                 owned = []
                 continue
+            if at == last and self._tokens[at][0] != ".":
+                break
             if self._is_bracketed(at):
                 continue
             if self._tokens[at][0] == "." and self._is_owned(at):

@@ -5,7 +5,7 @@ import re
 import regex
 
 from flux.text.abbreviations import is_abbreviation
-from flux.text.clitics import part_clitics
+from flux.text.clitics import clitic_signs, part_clitics
 from flux.text.search_terms import INVISIBLE, LETTER, UNSPACED
 from flux.text.words import UNSPACED_RUN, split_run
 
@@ -54,7 +54,8 @@ EMOTICON = (
 )
 # Tried in order. Each lookahead is bounded, so that no text takes quadratic time.
 _RULES = {
-    "plain word or sign, for speed": r"""[A-Za-z]{2,}+(?=[,;)=\]"”!?]|$)|[{}"“”«»|%]|,(?!,)""",
+    "plain word, for speed": r"""[A-Za-z]{2,}+(?=[,;)=\]"”!?]|$)""",
+    "plain sign, for speed": r"""[{}"“”«»|%]|,(?!,)""",
     "url": (
         rf"(?:(?i:https?|ftp)://|(?i:www)\.|{_HOST_WITH_PATH})"
         rf"(?:{_IN_URL}|\({_IN_URL}*+\))+(?<![.,;:!?'’…])"
@@ -91,11 +92,12 @@ _RULES = {
 }
 _TOKEN = regex.compile("|".join(_RULES.values()), regex.V1)
 _INVISIBLE = regex.compile(INVISIBLE, regex.V1)
-_MAY_HAVE_CLITIC = re.compile(r"['’´`‘ʼ\-‐‑]")
-# Most runs are one word with a quote, a bracket or a stop, which `re` cuts several times as fast.
-_LETTERS = "[A-Za-zÀ-ÖØ-öø-ɏΑ-Ρά-ώЀ-ҁ]++"
+# Most runs are one word or number with a quote, a bracket or a stop, which `re` cuts much faster.
+PLAIN_LETTERS = "[A-Za-zÀ-ÖØ-öø-ɏΑ-Ρά-ώЀ-ҁ]++"
+_PLAIN_WORD = rf"{PLAIN_LETTERS}(?:['’-]{PLAIN_LETTERS})*+[0-9]*+|[0-9]++(?:[.,:-][0-9]++)*+"
 _PLAIN_RUN = re.compile(
-    rf"""(?![xX]\))(["(“«„]?)({_LETTERS}(?:['’-]{_LETTERS})*+)(["”»“]?)([,.!?:;)]?)"""
+    rf"""(?![xX]\))(["(“”«„‘¿¡$]?)({_PLAIN_WORD})(["”’»“%]?)(\)?)"""
+    r"""(?:([,.!?…]|!{2,}|\.{2,})(["”»“)]?)|([:;]))?"""
 )
 
 
@@ -107,13 +109,13 @@ def cut_run(run: str, language: str | None) -> list[str]:
         return [token for part in parts if part for token in cut_run(part, language)]
     else:
         tokens = _by_rules(run)
-    if _MAY_HAVE_CLITIC.search(run):
+    if clitic_signs(language).search(run):
         tokens = part_clitics(tokens, language)
     return _join_abbreviations(tokens, language) if "." in tokens else tokens
 
 
 def _by_rules(run: str) -> list[str]:
-    if run.isascii():
+    if run.isascii() or not UNSPACED_RUN.search(run):
         return _TOKEN.findall(run)
     return [
         word

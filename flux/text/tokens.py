@@ -8,9 +8,10 @@ import re
 from collections.abc import Callable
 from functools import lru_cache
 
+from flux.text.abbreviations import is_abbreviation
 from flux.text.sentence_ends import Mark, SentenceSplitter, Token, mark_of
 from flux.text.sentence_ends import Sentence as Sentence
-from flux.text.token_rules import cut_run
+from flux.text.token_rules import PLAIN_LETTERS, cut_run
 
 Tokeniser = Callable[[str, str | None], list[Sentence]]  # of a paragraph, given its language
 
@@ -18,6 +19,8 @@ LIBRARIES = ("babel", "icu4py", "regex", "stopwordsiso")  # whose versions can c
 
 # Any stop after a word but those that `SentenceSplitter` takes for plain ends.
 _DOUBTFUL_STOP = re.compile(r"\.(?<!\s\.)(?!(?<=[a-z]{2}\.)(?: [A-Z]|$))")
+_is_spaced_word = re.compile(PLAIN_LETTERS).fullmatch
+_ENDINGS = {sign: ((sign, True), mark_of(sign)) for sign in ",.!?:;"}
 _LONGEST_REMEMBERED = 40  # characters; a longer run seldom comes again
 
 
@@ -26,14 +29,25 @@ def sentences(paragraph: str, language: str | None = None) -> list[Sentence]:
     tokens: list[Token] = []
     marks: list[tuple[int, Mark]] = []
     for run in paragraph.split():
-        if run.isalpha() and run.isascii():
-            tokens.append((run, True))
-            continue
+        # Nine runs in ten are a word, bare or with one sign. They skip the rules, for speed.
+        if run.isalpha():
+            if run.isascii() or _is_spaced_word(run):
+                tokens.append((run, True))
+                continue
+        elif (ending := _ENDINGS.get(run[-1])) and _is_spaced_word(word := run[:-1]):
+            sign, mark = ending
+            if run[-1] != "." or not is_abbreviation(word, language):
+                tokens += (word, False), sign
+                if mark:
+                    marks.append((len(tokens) - 1, mark))
+                continue
         cut = _cut_remembered if len(run) <= _LONGEST_REMEMBERED else _cut
         run_tokens, run_marks = cut(run, language)
         for offset, mark in run_marks:
             marks.append((len(tokens) + offset, mark))
         tokens += run_tokens
+    if not marks:
+        return [tokens] if tokens else []
     return SentenceSplitter(tokens, language).split(marks)
 
 
@@ -61,9 +75,11 @@ def _cut(run: str, language: str | None) -> tuple[list[Token], list[tuple[int, M
     words = cut_run(run, language)
     tokens, marks = [], []
     for at, word in enumerate(words):
-        tokens.append((word, at + 1 == len(words)))
+        tokens.append((word, False))
         if not word.isalnum() and (mark := mark_of(word)):
             marks.append((at, mark))
+    if words:
+        tokens[-1] = (words[-1], True)
     return tokens, marks
 
 
