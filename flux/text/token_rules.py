@@ -69,7 +69,8 @@ _RULES = {
     "keycap": r"[0-9#*]\ufe0f?\u20e3",
     "flag": r"\p{Regional_Indicator}{2}",  # \X takes quadratic time over a row of them
     "hashtag or mention": (
-        rf"(?<!\w)[#@]{_IN_WORD}++(?:(?:-|\.(?=(?:{_NAME_ENDING})\b)){_IN_WORD}++)*+"
+        r"(?:(?<!\w)[#@]|#(?<=#\w{1,60}#))"  # hashtags also come in chains without spaces
+        rf"{_IN_WORD}++(?:(?:-|\.(?=(?:{_NAME_ENDING})\b)){_IN_WORD}++)*+"
     ),
     "initials": (
         rf"(?:(?:Ph|[\p{{L}}--{UNSPACED}])\.-?){{1,7}}[\p{{L}}--{UNSPACED}](?:\.(?!\.)|\b)"

@@ -40,6 +40,7 @@ def test_stays_whole(token):
         ("(see https://a.example/b).", "( see https://a.example/b ) ."),
         ("toll😀😀ja:)", "toll 😀 😀 ja :)"),
         ("and/or/else in /usr/bin.", "and / or / else in /usr/bin ."),
+        ("#snow#sun#sea page#top", "#snow #sun #sea page # top"),
         ("❤️love", "❤️ love"),
         ("Note:Day one:(two)", "Note : Day one : ( two )"),
         ("我用Python写。", "我 用 Python 写 。"),
