@@ -17,7 +17,9 @@ LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--{UNSPACED}]"
 INVISIBLE = r"[\u200b\u2060\ufeff\p{Bidi_Control}]"
 
 _TERM = regex.compile(
-    rf"[a-z]++(?= )|(?!\p{{M}}){LETTER}++|[^\s\p{{Cc}}\ufe0e\ufe0f\u200c{INVISIBLE}]",
+    rf"[a-z]++(?= )|(?!\p{{M}}){LETTER}++"
+    r"|\p{Regional_Indicator}{2}"  # a flag, lest the halves of two be taken for a third
+    rf"|[^\s\p{{Cc}}\ufe0e\ufe0f\u200c{INVISIBLE}]",
     regex.V1,
 )
 # What keyboards and typesetters put for the same sign or letter. `I` is the capital of i and of ı.

@@ -33,3 +33,7 @@ def test_texts_are_compared_by_whole_words_with_their_marks():
     assert tokens("ฉันชอบกินข้าว مُحَمَّد 北京 IŞIK") == [
         "ฉัน", "ชอบ", "กิน", "ข้าว", "مُحَمَّد", "北", "京", *tokens("ışık"),
     ]  # fmt: skip
+
+
+def test_a_flag_is_one_term():
+    assert terms("🇩🇪🇸🇪 🇪🇸") == ["🇩🇪", "🇸🇪", "🇪🇸"]
