@@ -58,7 +58,6 @@ class _Rules(NamedTuple):
     beheaded: re.Pattern[str]
 
 
-LANGUAGES_WITH_CLITICS = tuple(dict.fromkeys([*_ELISIONS, *_ENCLITICS, *_CUT_SHORT, *_BEHEADED]))
 _LONGEST_WORD = 80  # characters; what is longer is no word, and would take quadratic time
 
 
