@@ -90,10 +90,10 @@ class MadeUpBlogs:
         yield "tags", 1, [{"id": n, "name": self._words(1)} for n in range(1, 11)]
         for page, first in enumerate(range(1, size + 1, _POSTS_IN_AN_ANSWER), 1):
             numbers = range(first, min(first + _POSTS_IN_AN_ANSWER, size + 1))
-            yield "posts", page, [self._post(blog, number) for number in numbers]
+            yield "posts", page, [self._post(blog, number, size) for number in numbers]
             yield "comments", page, [self._comment(number) for number in numbers[::4]]
 
-    def _post(self, blog: str, number: int) -> dict[str, object]:
+    def _post(self, blog: str, number: int, size: int) -> dict[str, object]:
         if self._random.random() > _COPIES:
             self._last_text = self._words(_WORDS_IN_A_POST)
         text = self._last_text
@@ -102,7 +102,7 @@ class MadeUpBlogs:
         return {
             "id": number,
             "link": post_url(blog, number),
-            "date": self._date(),
+            "date": self._date(number, size),
             "tags": [1 + number % 10],
             "title": {"rendered": self._words(3)},
             "content": {"rendered": f"<p>{text}.</p>"},
@@ -117,8 +117,9 @@ class MadeUpBlogs:
             "content": {"rendered": f"<p>{self._words(10)}.</p>"},
         }
 
-    def _date(self) -> str:
-        hours = int(self._random.integers(150_000))
+    def _date(self, number: int, size: int) -> str:
+        """WordPress numbers a blog's posts in the order of time."""
+        hours = int(150_000 * (number - self._random.random()) / size)
         return (datetime(2006, 1, 1) + timedelta(hours=hours)).isoformat()
 
     def _words(self, length: int) -> str:

@@ -95,7 +95,7 @@ def publish(
         _extract_garbled(corpus, error, engine, progress)
         snapshot = prepare_snapshot(corpus, engine, progress)
     keep_annotated(snapshot, engine, progress)
-    update_index(snapshot, engine, progress)
+    update_index(snapshot, engine, progress, is_erased=True)
     commit(snapshot)
     shards = [shard for shard in snapshot.shards if thorough or not is_written(snapshot, shard)]
     task = partial(write_shard, snapshot, thorough=thorough)

@@ -16,6 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 from detect.urls import blog_key
+from flux.corpus.catalogue import short_hash
 from flux.corpus.snapshot import Part, Snapshot
 from flux.corpus.texts.annotation import Annotation
 from flux.engine import Engine
@@ -58,16 +59,19 @@ def update_index(
     progress: Progress = silent,
     *,
     lemmas_from: int | None = LEMMAS_AHEAD_TOKENS,
+    is_erased: bool = False,
 ) -> int:
     """Write what the snapshot's index lacks, and return how many posts had to be read for that.
 
     Segments of at least `lemmas_from` tokens get their lemmas now; with None, no segment does.
+    `is_erased` says that the snapshot is without all that was removed, which only its run knows.
     """
     parts = [part for part in snapshot.parts() if part.kept]
     annotation, engine = spacy_annotation(snapshot), engine or Engine()
     places = _indexed_parts(snapshot, parts, annotation)
     new = [part for part in parts if part.name not in places]
-    rewritten = _segments_to_rewrite(snapshot, places, _estimated_tokens(new, parts, places))
+    removals = _removals_by_blog(snapshot)
+    rewritten = _segments_to_rewrite(places, _estimated_tokens(new, parts, places), removals)
     for segment in rewritten:
         if not segment.file.is_whole():  # a merge must not give the damage a sound checksum
             log.warning("%s is damaged. Making it anew.", segment.file.path)
@@ -77,7 +81,8 @@ def update_index(
     fresh = engine.map(partial(read_part, snapshot, annotation), new)
     moving = [p for p in parts if p.name not in places or places[p.name].segment in rewritten]
     pieces = _contents([places.get(part.name) for part in moving], fresh)
-    for segment in _packed(snapshot, pieces, len(moving), progress):
+    erased = removals if is_erased else {}
+    for segment in _packed(snapshot, pieces, len(moving), erased, progress):
         places |= {part.name: _Place(segment, n) for n, part in enumerate(segment.parts)}
     runs = list(_runs([places[part.name] for part in parts]))
     run_counts = Counter(segment for segment, _, _ in runs)
@@ -129,20 +134,26 @@ def _estimated_tokens(new: list[Part], parts: list[Part], places: dict[str, _Pla
     return sum(part.kept for part in new) * tokens / max(posts, 1)
 
 
+def _removals_by_blog(snapshot: Snapshot) -> dict[str, int]:
+    """By a blog's key, a hash of all that was removed from it."""
+    urls = defaultdict(list)
+    for removal in read_removals(CorpusFolder(snapshot.path)):
+        urls[blog_key(removal.blog)].append(removal.url)
+    return {blog: short_hash(" ".join(sorted(removed))) for blog, removed in urls.items()}
+
+
 def _segments_to_rewrite(
-    snapshot: Snapshot, places: dict[str, _Place], new_tokens: float
+    places: dict[str, _Place], new_tokens: float, removals: dict[str, int]
 ) -> list[Segment]:
     in_use: dict[Segment, set[int]] = defaultdict(set)
     for segment, number in places.values():
         in_use[segment].add(number)
     sizes = {each: sum(each.parts[n].tokens for n in used) for each, used in in_use.items()}
-    removals = read_removals(CorpusFolder(snapshot.path))
-    blogs = {blog_key(removal.blog) for removal in removals}
     rewritten = [
         segment
         for segment, used in in_use.items()
         if sizes[segment] < (1 - MOST_UNREAD) * segment.size
-        or (blogs and not blogs.isdisjoint(_unread_blogs(segment, used)))
+        or _may_hold_removed(segment, used, removals)
     ]
     # From the smallest up, a segment joins the new one unless it is far larger. So their number
     # grows with the logarithm of their size, and so does the number of times that a part moves.
@@ -155,8 +166,14 @@ def _segments_to_rewrite(
     return rewritten
 
 
+def _may_hold_removed(segment: Segment, used: set[int], removals: dict[str, int]) -> bool:
+    """Whether a replaced part has a blog of which more was removed since it was written."""
+    since = {blog for blog, _ in removals.items() - segment.erased.items()}
+    return bool(since) and not since.isdisjoint(_unread_blogs(segment, used))
+
+
 def _unread_blogs(segment: Segment, used: set[int]) -> Iterator[str]:
-    """The keys of the blogs in a segment's replaced parts, which may hold a removed text."""
+    """The keys of the blogs in a segment's replaced parts."""
     is_unread = [number not in used for number in range(len(segment.parts))]
     blogs, rows = segment.facet("blog")
     rows = rows[np.repeat(is_unread, np.diff(segment.part_bounds))]
@@ -183,7 +200,11 @@ def _runs(places: list[_Place]) -> Iterator[tuple[Segment, int, int]]:
 
 
 def _packed(
-    snapshot: Snapshot, pieces: Iterator[Contents], part_count: int, progress: Progress
+    snapshot: Snapshot,
+    pieces: Iterator[Contents],
+    part_count: int,
+    erased: dict[str, int],
+    progress: Progress,
 ) -> Iterator[Segment]:
     waiting: list[Contents] = []
     done = tokens = 0
@@ -196,6 +217,6 @@ def _packed(
         if tokens >= SEGMENT_TOKENS or done == part_count:
             path = segment_path(snapshot, (part for each in waiting for part in each.parts))
             if not is_sound(path):  # another process may have been quicker
-                write_segment(path, waiting, progress)
+                write_segment(path, waiting, erased, progress)
             waiting, tokens = [], 0
             yield Segment(path)

@@ -52,6 +52,8 @@ class Segment:
         self.parts = [IndexedPart(*part) for part in file.about["parts"]]
         self.languages: list[str] = file.about["languages"]  # the empty one is unknown
         self.language_sizes: list[int] = file.about["language_sizes"]  # in tokens
+        # By blog, a hash of the removals that had been carried out when it was written.
+        self.erased: dict[str, int] = file.about["erased"]
         self._passages: dict[int, tuple[Numbers, Numbers]] = {}
         self.tokens: Numbers = file["tokens"]  # with one more at the end, which opens a text
         self.size = len(self.tokens) - 1

@@ -18,7 +18,9 @@ from flux.text.search_terms import terms
 _TOKENS_AT_ONCE = 1 << 22
 
 
-def write_segment(path: Path, pieces: list[Contents], progress: Progress) -> None:
+def write_segment(
+    path: Path, pieces: list[Contents], erased: dict[str, int], progress: Progress
+) -> None:
     """The list is emptied on the way, so that no token is held twice."""
 
     def report(step: int) -> None:
@@ -46,7 +48,7 @@ def write_segment(path: Path, pieces: list[Contents], progress: Progress) -> Non
     arrays |= {"tokens": tokens} | postings_arrays(tokens[:-1] >> 2, frequencies)
     sizes = np.bincount(arrays["types.language"], frequencies).astype(int).tolist()
     about = {"parts": parts, "facets": facet_names, "languages": languages, "language_sizes": sizes}
-    write_arrays(path, arrays, about)
+    write_arrays(path, arrays, about | {"erased": erased})
 
 
 def contents_of(segment: Segment, first_part: int, end_part: int) -> Contents:

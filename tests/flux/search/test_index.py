@@ -98,6 +98,19 @@ def test_a_removal_erases_every_version_from_segments_and_lemmas(many_parts, mon
     assert len(list(search_corpus(many_parts, '[lemma="common"%c]', cql=True))) == 19
 
 
+@pytest.mark.parametrize("is_erased", [True, False])
+def test_each_removal_costs_one_rewriting_once_its_run_has_ended(many_parts, is_erased):
+    blog = blog_of(7, "").blog
+    removals = [Removal(blog, f"{blog}{name}/") for name in ("one", "two")]
+    write_removals(many_parts, removals[:1])
+    run_ends(store(many_parts, [blog_of(7, "horse")]), is_erased=is_erased)
+    run_ends(store(many_parts, [blog_of(7, "mule")]), is_erased=is_erased)
+    assert (b"horse" in stored_bytes(many_parts)) == is_erased  # replaced, but still there
+    write_removals(many_parts, removals)
+    run_ends(many_parts, is_erased=is_erased)
+    assert b"horse" not in stored_bytes(many_parts)
+
+
 @pytest.mark.parametrize("lemmas_from", [0, None])
 def test_only_new_words_have_their_lemmas_looked_up(many_parts, monkeypatch, lemmas_from):
     asked = []
