@@ -7,7 +7,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from flux.cli.options import CorpusFolder, Encoding, Quiet, Seed
+from flux.cli.declared import with_options
+from flux.cli.options import CorpusFolder, Encoding, Quiet
+from flux.curate.audit_sample import AuditSample
 from flux.errors import UsageError
 from flux.tables import write_table
 
@@ -16,14 +18,15 @@ log = logging.getLogger(__name__)
 _OUTPUT = "Draw a sample, and write a sheet to mark and the archived sources here."
 
 
+@with_options(AuditSample)
 def command(
+    drawn: AuditSample,
     corpus: CorpusFolder,
     sheet: Annotated[
         Path | None, Argument(metavar="SHEET", help="A marked sheet, whose marks to take.")
     ] = None,
     output: Annotated[Path | None, Option("--output", "-o", metavar="FOLDER", help=_OUTPUT)] = None,
-    sample: Annotated[int, Option(min=1, metavar="N", help="Posts to draw.")] = 100,
-    seed: Seed = 0,
+    *,
     encoding: Encoding = None,
     quiet: Quiet = False,
 ) -> None:
@@ -34,7 +37,7 @@ def command(
     if output and sheet:
         raise UsageError("-o draws a sample, and a sheet brings its marks. Do one at a time.")
     if output:
-        print(path := draw_audit(corpus, output, sample=sample, seed=seed))
+        print(path := draw_audit(corpus, output, sample=drawn.sample, seed=drawn.seed))
         log.info("Write right or wrong into its column mark. Then: flux audit %s %s", corpus, path)
         return
     found = audit_corpus(corpus, sheet, encoding=encoding)

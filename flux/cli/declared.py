@@ -43,8 +43,15 @@ def with_options(
 
 def borrowed(kind: type[Options], name: str) -> Any:
     """One option with a single value, for the `Annotated` type of a command's own parameter."""
-    option = kind.options()[name]
+    return _checking(kind.options()[name])
 
+
+def number(name: str, annotation: Any, help: str, **details: Any) -> Any:
+    """Like `borrowed`, for a number that only a command has. The details are those of `option`."""
+    return _checking(Option(name=name, annotation=annotation, default=None, help=help, **details))
+
+
+def _checking(option: Option) -> Any:
     def check(value: Any) -> Any:
         return option.checked(value)
 

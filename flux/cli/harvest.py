@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Context, Option, Typer
 
+from flux.cli.declared import number
 from flux.cli.help import Command
 from flux.cli.options import (
     AllowPrivate,
@@ -42,7 +43,7 @@ UrlPattern = Annotated[
     str, Argument(metavar="PATTERN", help="A domain, as in '*.at', or a prefix: 'example.org/*'.")
 ]
 Raw = Annotated[bool, Option("--raw", help="Print URLs as found: no cleaning, no sampling.")]
-PerBlog = Annotated[int, Option(min=0, metavar="N", help="URLs to sample a blog; 0 keeps all.")]
+PerBlog = Annotated[int, number("per_blog", int, "URLs to sample a blog; 0 keeps all.", min=0)]
 Blocklists = Annotated[
     list[Path] | None,
     Option("--blocklist", metavar="FILE", help="Domains, URLs and words to drop. May be repeated."),
@@ -51,9 +52,18 @@ Resolve = Annotated[bool, Option("--resolve", help="Follow each URL's redirects 
 Restart = Annotated[bool, Option("--restart", help="Do not resume an unfinished harvest.")]
 Pause = Annotated[
     float | None,
-    Option(min=0, metavar="SECONDS", help="Pause between requests. Default: the service's rate."),
+    number(
+        "delay",
+        float | None,
+        "Pause between requests. Default: the service's rate.",
+        min=0,
+        max=86400,
+        metavar="SECONDS",
+    ),
 ]
-Status = Annotated[int, Option(min=0, metavar="CODE", help="Only this HTTP status; 0 for any.")]
+Status = Annotated[
+    int, number("status", int, "Only this HTTP status; 0 for any.", min=0, metavar="CODE")
+]
 MediaType = Annotated[
     str, Option("--type", metavar="TYPE", help="html, any, or a media type such as text/plain.")
 ]
@@ -73,7 +83,10 @@ def commoncrawl(
     ] = None,
     newest: Annotated[
         int | None,
-        Option(min=1, metavar="N", help="Else the newest N. Default: a crawl that has PATTERN."),
+        number(
+            "newest", int | None,
+            "Else the newest N. Default: a crawl that has PATTERN.", min=1
+        ),
     ] = None,
     bulk: Annotated[
         bool | None,
@@ -152,9 +165,9 @@ def searx(
     context: Context,
     endpoint: Annotated[str, Option(metavar="BASE", help="Your Searx or SearXNG instance.")],
     words: Annotated[Path, Option(metavar="FILE", help="Seed words, one on each line.")],
-    queries: Annotated[int, Option(min=1, metavar="N", help="Queries to make.")] = 10,
-    tuple_size: Annotated[int, Option(min=1, metavar="N", help="Words in a query.")] = 3,
-    pages: Annotated[int, Option(min=1, metavar="N", help="Result pages a query, at most.")] = 10,
+    queries: Annotated[int, number("queries", int, "Queries to make.", min=1)] = 10,
+    tuple_size: Annotated[int, number("tuple_size", int, "Words in a query.", min=1)] = 3,
+    pages: Annotated[int, number("pages", int, "Result pages a query, at most.", min=1)] = 10,
     engines: Annotated[
         list[str] | None,
         Option(metavar="NAMES", callback=split_at_commas, help="Only these, with commas."),

@@ -7,12 +7,16 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from flux.cli import options
+from flux.cli.declared import with_options
+from flux.mine.filters import Filters
 from flux.settings import Settings
 
 DEFAULT = Settings()
 
 
+@with_options(Filters)
 def command(
+    filters: Filters,
     sources: Annotated[
         list[str],
         Argument(
@@ -32,25 +36,7 @@ def command(
     worker: Annotated[
         list[str] | None, Option(metavar="FILE.py:NAME", help="Also run this worker of your own.")
     ] = None,
-    clean: Annotated[
-        bool, Option("--clean", help="Repair schema.org terms, and drop doubtful values.")
-    ] = False,
-    max_domain_share: Annotated[
-        float | None,
-        Option(metavar="SHARE", help="Cap a domain's share of the pages with quads, such as 0.05."),
-    ] = None,
-    min_rank: Annotated[
-        float | None,
-        Option(metavar="RANK", help="Only hosts with this PageRank; the average host has 1."),
-    ] = None,
-    entities: Annotated[
-        list[str] | None,
-        Option(
-            metavar="TYPE",
-            callback=options.split_at_commas,
-            help="Write the entities of these types, such as Product, as CSV.",
-        ),
-    ] = None,
+    *,
     endpoint: options.Endpoint = None,
     allow_private: options.AllowPrivate = False,
     keep_tdm_reserved: Annotated[
@@ -75,10 +61,10 @@ def command(
             output,
             only=only or None,
             workers=worker or (),
-            clean=clean,
-            max_domain_share=max_domain_share,
-            min_rank=min_rank,
-            entities=entities or (),
+            clean=filters.clean,
+            max_domain_share=filters.max_domain_share,
+            min_rank=filters.min_rank,
+            entities=filters.entities,
             endpoint=endpoint,
             allow_private=allow_private,
             keep_tdm_reserved=keep_tdm_reserved,

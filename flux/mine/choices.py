@@ -1,10 +1,10 @@
 """What a run mines, and how its output is filtered."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from flux.errors import UsageError
 from flux.mine import blogs, link_worker, structured, table_worker
+from flux.mine.filters import Filters
 from flux.mine.output_folder import FOLDERS
 from flux.mine.plugins import Function, Worker, installed, load_worker
 
@@ -13,20 +13,6 @@ BUILT_IN = {
     for worker in (blogs.WORKER, structured.WORKER, link_worker.WORKER, table_worker.WORKER)
 }
 _RESERVED = {*BUILT_IN, *FOLDERS, "read"}
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Filters:
-    clean: bool
-    max_domain_share: float | None
-    min_rank: float | None
-    entities: tuple[str, ...]
-
-    def __post_init__(self) -> None:
-        if self.max_domain_share is not None and not 0 < self.max_domain_share <= 1:
-            raise UsageError("--max-domain-share must be above 0 and at most 1, such as 0.05.")
-        if self.min_rank is not None and not self.min_rank >= 0:
-            raise UsageError("--min-rank must be at least 0; the average host has 1.")
 
 
 def choose_workers(

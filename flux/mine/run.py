@@ -16,9 +16,10 @@ from flux.inputs.sources import Source
 from flux.mine import link_worker
 from flux.mine.blogs import merge_blogs, write_found
 from flux.mine.cap import quotas
-from flux.mine.choices import BUILT_IN, Filters, choose_workers
+from flux.mine.choices import BUILT_IN, choose_workers
 from flux.mine.counts import Totals
 from flux.mine.entities import merge_entities
+from flux.mine.filters import Filters
 from flux.mine.mining_report import write_report
 from flux.mine.output_folder import claim, remove_others, require_shared
 from flux.mine.part import MinedFile, digest
@@ -72,8 +73,9 @@ def mine_archives(
         clean=clean,
         max_domain_share=max_domain_share,
         min_rank=min_rank,
-        entities=tuple(dict.fromkeys([entities] if isinstance(entities, str) else entities)),
+        entities=(entities,) if isinstance(entities, str) else tuple(entities),
     )
+    max_pause = Settings(max_pause=max_pause).max_pause
     own = workers if isinstance(workers, Sequence) and not isinstance(workers, str) else [workers]
     chosen = choose_workers([only] if isinstance(only, str) else only, own, filters)
     folder = Path(folder).resolve()

@@ -16,16 +16,16 @@ from threading import Thread
 import uvicorn
 
 from flux.corpus.reading import open_snapshot
-from flux.errors import FluxError, UnfinishedCorpus, UsageError
+from flux.errors import FluxError, UnfinishedCorpus
 from flux.pipeline.workspace import existing_corpus
 from flux.report.report_files import write_report
 from flux.web.application import make_application
 from flux.web.page_request import is_read_only
+from flux.web.server_options import USUAL_PORT, ServerOptions
 
 log = logging.getLogger(__name__)
 
 HOST = "127.0.0.1"
-USUAL_PORT = 3589  # the same each time, so that bookmarks last
 
 
 def serve_corpus(
@@ -39,9 +39,13 @@ def serve_corpus(
 
     `ready` gets the address, which holds the token. `port=0` takes any free port.
     """
-    with serving(Path(corpus), port) as address, TemporaryDirectory(prefix="flux-") as private:
+    options = ServerOptions(port=port, browser=browser)
+    with (
+        serving(Path(corpus), options.port) as address,
+        TemporaryDirectory(prefix="flux-") as private,
+    ):
         ready(address)
-        if browser:  # one that runs in the terminal would block
+        if options.browser:  # one that runs in the terminal would block
             page = _page_leading_to(address, Path(private))
             Thread(target=webbrowser.open, args=[page.as_uri()], daemon=True).start()
         while True:
@@ -97,8 +101,6 @@ def _listener(port: int | None) -> socket.socket:
     if port is None:
         with suppress(OSError):
             return socket.create_server((HOST, USUAL_PORT))
-    if not 0 <= (port or 0) <= 65535:
-        raise UsageError(f"A port is a number from 0 to 65535, not {port}.")
     try:
         return socket.create_server((HOST, port or 0))
     except OSError as error:
