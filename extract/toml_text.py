@@ -4,9 +4,12 @@ import re
 import tomllib
 from typing import Any
 
-# The parser's time and memory grow with the square of a key's length.
+from detect.limits import MAX_KEY_PARTS
+
 _NAME = r"""(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')"""
-_LONG_KEY = re.compile(rf"^[ \t\[]*+(?:{_NAME}[ \t]*+\.[ \t]*+){{50}}", re.MULTILINE)
+_LONG_KEY = re.compile(
+    rf"(?:^[ \t\[]*+|[{{,][ \t]*+)(?:{_NAME}[ \t]*+\.[ \t]*+){{{MAX_KEY_PARTS}}}", re.MULTILINE
+)
 
 
 def parse_toml(text: str) -> dict[str, Any]:

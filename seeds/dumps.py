@@ -5,19 +5,19 @@ import logging
 import re
 import shutil
 import tarfile
-import zipfile
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from tempfile import TemporaryFile
 from typing import IO
 
+from detect.limits import Expansion, require_shallow
 from seeds.batch import Batch, Position
 from seeds.failures import BadFile
 from seeds.rows import is_one_url
 from seeds.text_reader import TextReader
 from seeds.typed_urls import MAX_LENGTH
-from seeds.unpacking import Source, name_of, open_source, unpack
+from seeds.unpacking import Source, name_of, open_source, open_zip, unpack
 
 log = logging.getLogger(__name__)
 
@@ -26,7 +26,6 @@ ArchiveReader = Callable[[bytes, IO[bytes]], Iterator[str] | None]
 
 _CHUNK = 1 << 18
 _BATCH = 20_000
-_MAX_NESTING = 3
 _OPAQUE = {
     b"%PDF-": "PDF", b"7z\xbc\xaf": "7z", b"Rar!\x1a": "RAR", b"PAR1\x15": "Parquet",
     b"SQLite format 3\0": "SQLite", b"\xd0\xcf\x11\xe0": "old Office",
@@ -89,42 +88,50 @@ def read_dump(
     source: Source, read_archive: ArchiveReader, encoding: str | None = None
 ) -> Iterator[str]:
     """Raises `BadFile`, after the URLs that lie before the damage."""
-    reader = TextReader(name_of(source), encoding)
-    with open_source(source) as (head, stream):
+    reader, expansion = TextReader(name_of(source), encoding), Expansion()
+    with open_source(source, expansion) as (head, stream):
         try:
-            for text in _texts(head, stream, read_archive, reader, _MAX_NESTING):
+            for text in _texts(head, stream, read_archive, reader, expansion, 0):
                 yield from find_urls(text)
         except (BadFile, tarfile.TarError, RuntimeError) as error:  # the last: an encrypted zip
             raise BadFile(f"{name_of(source)}: {error}") from error
 
 
 def _texts(
-    head: bytes, stream: IO[bytes], read_archive: ArchiveReader, reader: TextReader, depth: int
+    head: bytes,
+    stream: IO[bytes],
+    read_archive: ArchiveReader,
+    reader: TextReader,
+    expansion: Expansion,
+    depth: int,
 ) -> Iterator[str]:
     if (texts := read_archive(head, stream)) is not None:
         yield from texts
     elif head.startswith(b"PK\x03\x04") or head[257:262] == b"ustar":
-        if not depth:
-            raise BadFile("archives are nested too deeply: unpack it first")
-        for member in _members(head, stream):
-            yield from _texts(*unpack(member), read_archive, reader, depth - 1)
+        require_shallow(depth + 1)
+        for member, counted in _members(head, stream, expansion):
+            yield from _texts(*unpack(member, counted), read_archive, reader, counted, depth + 1)
     elif kind := next((kind for magic, kind in _OPAQUE.items() if head.startswith(magic)), None):
-        if depth == _MAX_NESTING:
+        if not depth:
             raise BadFile(f"{kind} files cannot be searched: unpack it, or export it as text")
         log.warning("A %s file within an archive is not searched.", kind)
     else:
         yield from _chunks(reader.pieces(head, stream, _CHUNK))
 
 
-def _members(head: bytes, stream: IO[bytes]) -> Iterator[IO[bytes]]:
+def _members(
+    head: bytes, stream: IO[bytes], expansion: Expansion
+) -> Iterator[tuple[IO[bytes], Expansion]]:
+    """Each with the count that it adds to. In a plain tar file, each is a file of its own."""
     if head.startswith(b"PK\x03\x04"):
         with TemporaryFile() as copy:  # a zip file's directory is at its end
             shutil.copyfileobj(stream, copy)
-            archive = zipfile.ZipFile(copy)
-            yield from map(archive.open, archive.infolist())
+            archive = open_zip(copy, expansion)
+            yield from ((archive.open(member), expansion) for member in archive.infolist())
     else:
         with tarfile.open(fileobj=stream, mode="r|") as tar:
-            yield from filter(None, (tar.extractfile(item) for item in tar if item.isfile()))
+            for member in filter(None, (tar.extractfile(item) for item in tar if item.isfile())):
+                yield member, expansion if expansion.unpacked else Expansion()
 
 
 def _chunks(pieces: Iterator[str]) -> Iterator[str]:

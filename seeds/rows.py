@@ -1,18 +1,20 @@
 """The rows of a list file, be it plain text, a delimited table, a workbook or OPML."""
 
 import csv
-import io
 import logging
 import re
-import zipfile
+import shutil
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice, starmap
+from tempfile import TemporaryFile
 from typing import IO, NamedTuple
+from zipfile import ZipFile
 
+from detect.limits import MAX_BYTES, MAX_LINE, Expansion, OverLimit, require_shallow
 from seeds.failures import BadFile
 from seeds.text_reader import TextReader
-from seeds.unpacking import Source, name_of, open_source, unpack
+from seeds.unpacking import Source, name_of, open_source, open_zip, unpack
 
 log = logging.getLogger(__name__)
 
@@ -22,7 +24,8 @@ SEPARATORS = "\t;,|"
 _NO_LIST = "is not a list that flux can read: save it as UTF-8 text, CSV or xlsx"
 _MAX_CELL_LINES = 200
 _MAX_TEXT_LINES = 100_000  # of a row with a post and all its comments
-_LONGEST_TEXT = 50_000_000  # characters
+_MAX_SAMPLED = 10_000  # lines, with the blank ones and comments
+_MAX_REREADS = 10  # of the longest row, in search of a closing quotation mark
 _MARKUP = re.compile(r"\s*<(\?xml|!doctype|!--|opml|html|rss|urlset)", re.IGNORECASE)
 # A `#` that fills a cell heads a column of numbers. Rows also begin with `#1`, and with a
 # spreadsheet's errors, such as `#N/A` and `#¡REF!`. Fences and rules are Markdown's.
@@ -58,9 +61,9 @@ def read_rows(
     In a table whose header `is_header` knows, that line shows the separator, and a cell can hold
     a whole text.
     """
-    reader = TextReader(name_of(source), encoding)
-    with open_source(source) as (head, stream):
-        for sheet, table in enumerate(_tables(head, stream, reader, is_header)):
+    reader, expansion = TextReader(name_of(source), encoding), Expansion()
+    with open_source(source, expansion) as (head, stream):
+        for sheet, table in enumerate(_tables(head, stream, reader, is_header, expansion)):
             for line, raw in table:
                 cells = [cell.replace("\0", "").strip().strip("\ufeff\x1a") for cell in raw]
                 if any(cells) and not _is_comment(cells):
@@ -79,68 +82,91 @@ def _is_comment(cells: list[str]) -> bool:
 
 
 def _tables(
-    head: bytes, stream: IO[bytes], reader: TextReader, is_header: HeaderTest | None
+    head: bytes,
+    stream: IO[bytes],
+    reader: TextReader,
+    is_header: HeaderTest | None,
+    expansion: Expansion,
+    depth: int = 0,
 ) -> Iterator[Iterable[Row]]:
     if head.startswith(b"PK\x03\x04"):
-        yield from _zipped_tables(io.BytesIO(stream.read()), reader, is_header)
+        require_shallow(depth + 1)
+        with TemporaryFile() as copy:  # a ZIP file's directory is at its end
+            shutil.copyfileobj(stream, copy)
+            archive = open_zip(copy, expansion)
+            if "xl/workbook.xml" in archive.namelist():
+                from seeds.workbooks import read_sheets  # openpyxl is slow to import
+
+                yield from (starmap(Row, sheet) for sheet in read_sheets(copy, reader.name))
+            else:
+                head, member = unpack(_only_member(archive, reader.name), expansion)
+                yield from _tables(head, member, reader, is_header, expansion, depth + 1)
     elif reader.is_binary(head):
         raise BadFile(f"{reader.name} {_NO_LIST}")
     else:
         lines = reader.lines(stream)
-        opening = list(islice(lines, SAMPLE))
+        opening = list(_up_to(islice(lines, SAMPLE), MAX_LINE))
         if _MARKUP.match("".join(opening)):
-            yield _outlines("".join(chain(opening, lines)), reader.name)
+            yield _outlines("".join(_up_to(chain(opening, lines), MAX_BYTES)), reader.name)
         else:
             yield _text_rows(chain(opening, lines), is_header)
 
 
-def _zipped_tables(
-    content: io.BytesIO, reader: TextReader, is_header: HeaderTest | None
-) -> Iterator[Iterable[Row]]:
-    archive = zipfile.ZipFile(content)
+def _only_member(archive: ZipFile, name: str) -> IO[bytes]:
     members = [m for m in archive.namelist() if not m.endswith("/") and "__MACOSX" not in m]
-    if "xl/workbook.xml" in members:
-        from seeds.workbooks import read_sheets  # openpyxl is slow to import
+    if len(members) != 1 or archive.getinfo(members[0]).flag_bits & 1:  # which means encrypted
+        raise BadFile(f"{name} {_NO_LIST}")
+    return archive.open(members[0])
 
-        yield from (starmap(Row, sheet) for sheet in read_sheets(content, reader.name))
-    elif len(members) == 1 and not archive.getinfo(members[0]).flag_bits & 1:  # not encrypted
-        yield from _tables(*unpack(archive.open(members[0])), reader, is_header)
-    else:
-        raise BadFile(f"{reader.name} {_NO_LIST}")
+
+def _up_to(lines: Iterable[str], characters: int) -> Iterator[str]:
+    """The first lines, ending with the one that takes them past so many characters."""
+    for line in lines:
+        yield line
+        characters -= len(line)
+        if characters < 0:
+            return
 
 
 def _outlines(text: str, name: str) -> Iterator[Row]:
     """The feeds of an OPML file. Exports often hold a bare `&`, so the lenient parser reads it."""
     from lxml import etree
 
-    root = etree.HTML(text.encode(), etree.HTMLParser(encoding="utf-8", huge_tree=True))
+    from detect.html_limits import parse_html
+
+    try:
+        root = parse_html(text.encode(), etree.HTMLParser(encoding="utf-8", huge_tree=True))
+    except OverLimit as error:
+        raise OverLimit(f"has {error}") from None
     if root is None or root.find(".//opml") is None:
         raise BadFile(f"{name} is HTML or XML, not a list: `flux harvest dump` prints its URLs")
+    if len(text) > MAX_BYTES:
+        raise OverLimit(f"is an OPML file of more than {MAX_BYTES >> 20} MiB")
     for outline in root.iter("outline"):
         url = outline.get("htmlurl") or outline.get("xmlurl") or outline.get("url")
         if url or len(outline) == 0:  # otherwise it is a folder
             yield Row(outline.sourceline or 0, [url or outline.get("text", "")])
 
 
-def _text_rows(text: Iterable[str], is_header: HeaderTest | None) -> Iterator[Row]:
-    lines = enumerate(text, 1)
+def _text_rows(text: Iterator[str], is_header: HeaderTest | None) -> Iterator[Row]:
     sample, judged = [], []
-    for number, line in lines:
-        sample.append((number, line))
+    for line in _up_to(islice(text, _MAX_SAMPLED), MAX_LINE):
+        sample.append(line)
         if line.strip() and not _COMMENT.match(line):
             judged.append(line.strip(" \n"))
         if len(judged) == SAMPLE:
             break
+    lines = enumerate(chain(sample, text), 1)
     for line in judged if is_header else ():
         commonest = max(SEPARATORS, key=line.count)
         cells = [cell.strip(' "') for cell in line.split(commonest)]
         if is_header and len(cells) > 1 and is_header(cells):
-            csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_TEXT))
-            return _delimited_rows(chain(sample, lines), commonest, _MAX_TEXT_LINES)
+            csv.field_size_limit(max(csv.field_size_limit(), MAX_BYTES))
+            return _delimited_rows(lines, commonest, _MAX_TEXT_LINES)
     separator = _separator(judged)
     if separator is None:
-        return (Row(number, [line]) for number, line in chain(sample, lines))
-    return _delimited_rows(chain(sample, lines), separator, _MAX_CELL_LINES)
+        return (Row(number, [line]) for number, line in lines)
+    return _delimited_rows(lines, separator, _MAX_CELL_LINES)
 
 
 def _separator(lines: list[str]) -> str | None:
@@ -162,6 +188,8 @@ def _delimited_rows(
     """Like `csv.reader`, but a stray quotation mark cannot swallow the rows below it."""
     ahead = deque(islice(lines, 1))
 
+    reread = 0  # lines
+
     def from_here() -> Iterator[str]:
         yield from (text for _, text in ahead)
         for numbered in islice(lines, most_lines - len(ahead)):
@@ -173,12 +201,18 @@ def _delimited_rows(
         cells, used = line.split(separator), 1
         if '"' in line and not _COMMENT.match(line):
             reader = csv.reader(
-                from_here(), delimiter=separator, skipinitialspace=True, strict=True
+                _up_to(from_here(), MAX_BYTES),
+                delimiter=separator,
+                skipinitialspace=True,
+                strict=True,
             )
             try:
                 cells, used = next(reader), reader.line_num
             except csv.Error:
                 cells = [cell.strip().strip('"') for cell in cells]
+                reread += max(0, reader.line_num - _MAX_CELL_LINES)
+            if reread > _MAX_REREADS * _MAX_TEXT_LINES:
+                raise OverLimit(f"has too many unpaired quotation marks, as in line {number:,}")
         yield Row(number, cells)
         for _ in range(used):
             ahead.popleft()

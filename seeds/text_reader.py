@@ -4,10 +4,12 @@ import codecs
 import io
 import logging
 from collections.abc import Iterator
+from functools import partial
 from typing import IO
 
 from w3lib.encoding import html_encoding, read_bom
 
+from detect.limits import MAX_LINE, OverLimit
 from seeds.failures import BadFile
 from seeds.unpacking import rewound
 
@@ -27,11 +29,18 @@ class TextReader:
         self._reported: set[str] = set()
 
     def lines(self, stream: IO[bytes]) -> Iterator[str]:
-        """Each line, whichever way it ends."""
+        """Each line, whichever way it ends. Raises `OverLimit` at one that is too long."""
+        return _short_lines(self._reads(stream, MAX_LINE + 1))
+
+    def parts_of_lines(self, stream: IO[bytes]) -> Iterator[str]:
+        """Like `lines`, but a long line comes in several parts."""
+        return self._reads(stream, _FIRST_BLOCK)
+
+    def _reads(self, stream: IO[bytes], size: int) -> Iterator[str]:
         block = stream.read(_FIRST_BLOCK)
         encoding = self._encoding_of(block)
-        lines = io.TextIOWrapper(rewound(block, stream), encoding, "replace")
-        return self._checked(lines, encoding)
+        text = io.TextIOWrapper(rewound(block, stream), encoding, "replace")
+        return self._checked(iter(partial(text.readline, size), ""), encoding)
 
     def pieces(self, head: bytes, stream: IO[bytes], size: int) -> Iterator[str]:
         """The text as it arrives, so that damage further on costs none of it."""
@@ -63,6 +72,13 @@ class TextReader:
         if message not in self._reported:
             self._reported.add(message)
             log.warning(message, self.name, encoding)
+
+
+def _short_lines(lines: Iterator[str]) -> Iterator[str]:
+    for number, line in enumerate(lines, 1):
+        if len(line) > MAX_LINE and not line.endswith("\n"):
+            raise OverLimit(f"has too long a line {number:,}: the limit is {MAX_LINE:,} characters")
+        yield line
 
 
 def _codec(encoding: str) -> str:

@@ -11,6 +11,7 @@ from urllib.parse import quote, unquote
 
 import idna
 
+_LONGEST_HOST = 254
 MAX_LENGTH = 8000  # what RFC 9110 asks servers to accept
 
 _WRAPPING = {"<": ">", '"': '"', "'": "'", "“": "”", "„": "“", "‘": "’", "«": "»", "(": ")"}
@@ -50,7 +51,7 @@ def parse_url(text: str) -> str:
 
 def _unwrapped(text: str) -> str:
     text = text.strip().strip(_INVISIBLE).strip()
-    while len(text) > 1 and _WRAPPING.get(text[0]) == text[-1]:
+    while 1 < len(text) <= MAX_LENGTH and _WRAPPING.get(text[0]) == text[-1]:
         text = text[1:-1].strip()
     return text
 
@@ -72,7 +73,7 @@ def _origin(scheme: str | None, authority: str) -> str:
 
 def _ascii_host(host: str) -> str:
     host = unquote(host).removesuffix(".")
-    if host.isascii():
+    if host.isascii() or len(host) > _LONGEST_HOST:  # encoding it would take quadratic time
         return host.lower()
     try:
         return idna.encode(host, uts46=True).decode()

@@ -5,11 +5,14 @@ from functools import cached_property
 
 from lxml import etree
 
+from detect.limits import MAX_BYTES
 from extract.markup.decode import decode
-from extract.markup.tree import MAX_BYTES, Element, Oversized, Unreadable, parse_utf8
+from extract.markup.tree import Element, Oversized, Unreadable, parse_utf8
 
 _NOT_MARKUP = (b"%PDF-", b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"PK\x03\x04", b"\x1f\x8b", b"RIFF")
-_START_TAGS = {name: re.compile(rb"(?i)<%s\s[^<>]+>" % name.encode()) for name in ("html", "body")}
+_START_TAGS = {
+    name: re.compile(rb"(?i)<%s\s[^<>]{1,20000}+>" % name.encode()) for name in ("html", "body")
+}
 # Unlike `iter`, which looks ahead for a second match, these stop at the first.
 _FIRST = {name: etree.XPath(f"descendant-or-self::{name}[1]") for name in _START_TAGS}
 

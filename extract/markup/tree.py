@@ -6,10 +6,10 @@ from typing import TypeAlias
 
 from lxml import etree
 
-Element: TypeAlias = etree._Element
+from detect.html_limits import parse_html
+from detect.limits import MAX_BYTES, MAX_DEPTH, OverLimit
 
-MAX_BYTES = 32 * 2**20
-MAX_DEPTH = 2048  # libxml2's own limit
+Element: TypeAlias = etree._Element
 
 # libxml2 ignores what follows these, and posts do contain stray ones.
 _END_OF_PAGE = re.compile(rb"</(?:[bB][oO][dD][yY]|[hH][tT][mM][lL])\s*>")
@@ -57,9 +57,11 @@ def parse_utf8(markup: bytes) -> Element:
         raise Oversized(f"larger than {MAX_BYTES >> 20} MiB")
     parser = _parser()
     try:
-        root = etree.fromstring(_END_OF_PAGE.sub(b"", markup).replace(b"\0", b""), parser)
+        root = parse_html(_END_OF_PAGE.sub(b"", markup).replace(b"\0", b""), parser)
     except etree.XMLSyntaxError:
         root = None
+    except OverLimit as excess:
+        raise Oversized(str(excess)) from None
     for error in parser.error_log.filter_from_fatals():
         if "depth" in error.message:
             raise Oversized(f"nested deeper than {MAX_DEPTH} elements", root)

@@ -1,5 +1,6 @@
 """Finds the archive files that the user's arguments stand for: files, folders, URLs and lists."""
 
+import lzma
 import os
 import re
 import shutil
@@ -11,6 +12,7 @@ from pathlib import Path
 from typing import IO, TYPE_CHECKING, BinaryIO
 from urllib.parse import urljoin
 
+from detect.limits import OverLimit
 from flux.errors import UsageError
 from flux.files import atomic_write
 from flux.warc.reader import is_archive, is_url, starts_archive
@@ -131,8 +133,10 @@ def _entries(stream: IO[bytes], name: str, encoding: str | None) -> list[str]:
         head, content = unpack(stream)
         reader = TextReader(name, encoding)
         lines = [] if reader.is_binary(head) else [line.strip() for line in reader.lines(content)]
-    except (SeedError, EOFError, OSError, zlib.error) as error:
+    except (SeedError, EOFError, OSError, zlib.error, lzma.LZMAError) as error:
         raise UsageError(f"Cannot read {name}: {error}") from None
+    except OverLimit as error:
+        raise UsageError(f"{name} {error}.") from None
     entries = [line.strip('"') for line in lines if line and not line.startswith("#")]
     if not any(_ARCHIVE_NAME.search(entry.partition("?")[0]) for entry in entries):
         raise UsageError(f"{name} is neither a WARC or ARC file nor a list of such files.")

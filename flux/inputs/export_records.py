@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import NamedTuple
 
+from detect.limits import Expansion
 from detect.post_types import is_wanted
 from extract.lists.rest import Item, number, read_json
 from extract.lists.syndication import read_time
@@ -19,11 +20,13 @@ from extract.markup.tree import Element
 from extract.model import Drop
 from flux.errors import UsageError
 from flux.inputs import wxr
-from flux.inputs.typed_markup import to_markup
+from flux.inputs.typed_markup import is_oversized, to_markup
 from flux.options import LARGEST
 from seeds.typed_urls import BadUrl, parse_url
 
-WITHOUT_ID = "id_missing_or_repeated"  # the one reason for which public text is left out
+WITHOUT_ID = "id_missing_or_repeated"
+# The reasons for which public text is left out, as a blog's detail names them.
+LOSSES = {WITHOUT_ID: "have no id of their own", Drop.OVERSIZED.value: "are too large"}
 
 _CONTENT = "{http://purl.org/rss/1.0/modules/content/}encoded"
 _TAXONOMIES = {"category": "category", "post_tag": "post_tag", "tag": "post_tag"}
@@ -55,7 +58,7 @@ _WITHDRAWN_AS = {
     "opted_out": Drop.OPTED_OUT,
 }
 _FOOTNOTES = re.compile(r"<!-- wp:footnotes [^<>]{0,2000}>")
-_ADDRESS = re.compile(r"[^\s@]+@[^\s@]+\.\w+|\d{1,3}(?:\.\d{1,3}){3}")
+_ADDRESS = re.compile(r"[^\s@]{1,256}+@[^\s@]+\.\w+|\d{1,3}(?:\.\d{1,3}){3}")
 
 
 @dataclass(slots=True)
@@ -116,9 +119,12 @@ def public_records(
     # None is taken from the start, so that a missing id counts like a repeated one.
     post_ids: set[int | None] = {None}
     comment_ids: set[int | None] = {None}
+    expansion = Expansion(packed=sum(map(len, blog.patterns.values())))
     for item in (element for element in elements if element.tag == "item"):
         thread = item.findall("{*}comment")
         reason = _objection_to_post(item, post_types) or _claim_id(post_ids, item, "post_id")
+        if not reason and is_oversized(item.findtext(_CONTENT) or "", blog.patterns, expansion):
+            reason = Drop.OVERSIZED.value
         if reason:
             left_out.update({reason: 1, "comment_without_post": len(thread)})
             identifier = number(wxr.field(item, "post_id"))
@@ -128,6 +134,8 @@ def public_records(
         post, kept = _post(item, blog), []
         for comment in thread:
             reason = _objection_to_comment(comment) or _claim_id(comment_ids, comment, "comment_id")
+            if not reason and is_oversized(wxr.field(comment, "comment_content"), {}, expansion):
+                reason = Drop.OVERSIZED.value
             if reason:
                 left_out[reason] += 1
             else:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping
 from html import escape, unescape
 from itertools import pairwise
 
+from detect.limits import MAX_BYTES, MAX_NODES, MAX_PATTERNS, Expansion, OverLimit
 from extract.body.shortcode_tags import Tag, find_tags
 
 _BLOCK_TAG = re.compile(
@@ -32,6 +33,22 @@ _QUERY = re.compile(
 _CAPTION_ATTRIBUTE = re.compile(r"""\scaption=(["'])(.*?)\1""", re.DOTALL)
 _PICTURE = re.compile(r"\s*(?:<a [^>]+>\s*)?<img [^>]+>(?:\s*</a>)?", re.IGNORECASE)
 _FORM = re.compile(r"\[/?contact-(?:form|field)[^\[\]]*\]")  # which names its recipient's address
+
+
+def is_oversized(typed: str, patterns: Mapping[str, str], expansion: Expansion) -> bool:
+    """Whether `to_markup` would pass a limit. `expansion` counts for the whole export."""
+    if len(typed) > MAX_BYTES or sum(map(typed.count, "<[\n")) > 2 * MAX_NODES:
+        return True
+    expansion.packed += len(typed)
+    added = sum(len(patterns.get(found[1], "")) for found in _PATTERN.finditer(typed))
+    if added > MAX_PATTERNS:
+        return True
+    try:
+        if added:
+            expansion.add(added)
+    except OverLimit:
+        return True
+    return False
 
 
 def to_markup(typed: str, patterns: Mapping[str, str]) -> str:

@@ -9,12 +9,14 @@ from typing import IO
 
 from lxml import etree
 
+from detect.html_limits import NodeCount
+from detect.limits import MAX_ITEM, Expansion, OverLimit
 from extract.markup.tree import Element
 from flux.batches import batches
 from flux.errors import UsageError
 from seeds.failures import BadFile
 from seeds.text_reader import TextReader
-from seeds.unpacking import open_source
+from seeds.unpacking import open_source, open_zip
 
 _HEAD_BYTES = 1 << 16
 _EXPORT_NAMESPACE = re.compile(rb"""xmlns:wp=["']https?://wordpress\.org/export/""")
@@ -24,7 +26,7 @@ _ILLEGAL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 def is_export(path: Path) -> bool:
     """Whether this file is an export, or a ZIP file that holds one."""
-    with suppress(BadFile, OSError, zipfile.BadZipFile):
+    with suppress(BadFile, OverLimit, OSError, NotImplementedError, zipfile.BadZipFile):
         return any(True for _ in _files(path, str(path)))
     return False
 
@@ -50,7 +52,7 @@ def _files(path: Path, name: str) -> Iterator[tuple[str, IO[bytes]]]:
             if _starts_export(stream):
                 yield name, stream
         return
-    with zipfile.ZipFile(path) as package:
+    with path.open("rb") as file, open_zip(file, Expansion()) as package:
         for member in sorted(package.namelist()):
             if member.lower().endswith((".xml", ".wxr")):
                 try:
@@ -71,12 +73,11 @@ def _starts_export(stream: IO[bytes]) -> bool:
 
 def _children(name: str, stream: IO[bytes]) -> Iterator[Element]:
     try:
-        for element in _elements(_text(name, stream)):
-            parent = element.getparent()
-            if parent is not None and parent.tag == "channel":
-                yield element
-                element.clear()
-                del parent[: parent.index(element)]
+        with open_source(stream) as (_, content):
+            try:
+                yield from _elements(_text(name, content))
+            except OverLimit as error:
+                raise UsageError(f"{name} {error}.") from None
     except etree.XMLSyntaxError as error:
         raise UsageError(
             f"{name} is damaged or cut off: {error.msg}. "
@@ -87,31 +88,46 @@ def _children(name: str, stream: IO[bytes]) -> Iterator[Element]:
 
 
 def _elements(chunks: Iterator[str]) -> Iterator[Element]:
-    """Each element as it ends. Text after the root, such as a cache plugin's note, is ignored."""
-    parser = etree.XMLPullParser(["end"], huge_tree=True)
+    """Each child of `channel`. Text after the root, such as a cache plugin's note, is ignored."""
+    parser = etree.XMLPullParser(["end"], huge_tree=True, remove_comments=True, remove_pis=True)
+    held, nodes = 0, NodeCount()  # since the last child
     for chunk in chunks:
+        held += len(chunk)
+        if held > MAX_ITEM:
+            raise OverLimit(f"has a post of more than {MAX_ITEM >> 20} MiB, with its comments")
         for part in re.split("(?<=</rss>)", chunk):
             parser.feed(part)
             for _, element in parser.read_events():
                 assert isinstance(element, etree._Element)
-                yield element
-                if element.getparent() is None:
+                if (parent := element.getparent()) is None:
                     return
+                _count(nodes, element)
+                if parent.tag == "channel":
+                    yield element
+                    element.clear()
+                    del parent[: parent.index(element)]
+                    held, nodes = 0, NodeCount()
     parser.close()
 
 
-def _text(name: str, stream: IO[bytes]) -> Iterator[str]:
+def _count(nodes: NodeCount, element: Element) -> None:
+    try:
+        nodes.start(element.tag, element.attrib)
+    except OverLimit as error:
+        raise OverLimit(f"has a post with {error}, at line {element.sourceline}") from None
+
+
+def _text(name: str, content: IO[bytes]) -> Iterator[str]:
     """The XML in chunks, from the root element on: plugins put PHP's warnings before it."""
-    with open_source(stream) as (_, content):
-        lines = TextReader(name).lines(content)
-        chunks = (_ILLEGAL.sub(" ", "".join(batch)) for batch in batches(lines, 100))
-        skipped_lines = 0
-        for chunk in chunks:
-            root = re.search(r"<rss\s", chunk)
-            if root:
-                # Empty lines replace the skipped ones, so that errors name the right line.
-                skipped_lines += chunk.count("\n", 0, root.start())
-                yield "\n" * skipped_lines + chunk[root.start() :]
-                break
-            skipped_lines += chunk.count("\n")
-        yield from chunks
+    lines = TextReader(name).parts_of_lines(content)
+    chunks = (_ILLEGAL.sub(" ", "".join(batch)) for batch in batches(lines, 16))
+    skipped_lines = 0
+    for chunk in chunks:
+        root = re.search(r"<rss\s", chunk)
+        if root:
+            # Empty lines replace the skipped ones, so that errors name the right line.
+            skipped_lines += chunk.count("\n", 0, root.start())
+            yield "\n" * skipped_lines + chunk[root.start() :]
+            break
+        skipped_lines += chunk.count("\n")
+    yield from chunks

@@ -10,7 +10,7 @@ from pathlib import Path
 from detect.api import api_url
 from flux.batches import batches
 from flux.inputs.export_records import (
-    WITHOUT_ID,
+    LOSSES,
     ExportedBlog,
     ExportedPost,
     last_change,
@@ -46,8 +46,12 @@ def add_export(corpus: CorpusFolder, path: Path, name: str, blogs: list[Exported
             for capture, count in _captures(blog, records, blog.time or saved):
                 if isinstance(why := file_capture(shard, capture, SOURCE), str):
                     left_out[why] += count
-            if (lost := left_out[WITHOUT_ID]) and (stored := shard.state.blog(blog.url)):
-                detail = f"{lost} posts and comments in its export have no id of their own"
+            detail = "; ".join(
+                f"{left_out[reason]} posts and comments in its export {words}"
+                for reason, words in LOSSES.items()
+                if left_out[reason]
+            )
+            if detail and (stored := shard.state.blog(blog.url)):
                 shard.state.save_blog(replace(stored, reason="incomplete", detail=detail))
         count_losses(corpus, member, +left_out)
 

@@ -15,8 +15,8 @@ from pathlib import Path
 from typing import Any
 
 from detect.api import parse_api_url
+from detect.limits import MAX_BYTES
 from extract.lists.rest import ApiPost
-from extract.markup.tree import MAX_BYTES
 from extract.model import Drop, Post, Provenance
 from extract.rules import RuleSet
 from flux.errors import UsageError

@@ -20,7 +20,7 @@ _SPECIAL = re.compile(r"[\\.^$*+?{}\[\]|()]")
 # RE2 takes linear time, but in these it knows only ASCII, or differs otherwise.
 _NOT_FOR_RE2 = re.compile(r"\\[wWdDsSbBC]|\[:|\{,")
 _CLASSES = {r"\w": r"\pL\pM\pN_", r"\d": r"\p{Nd}"}
-_SET_OR_ESCAPE = re.compile(r"\[\^?\]?(?:\[:\w+:\]|\\.|[^\]\\])*+\]|\\.")
+_SET_OR_ESCAPE = re.compile(r"\[\^?\]?(?:\[:\w+:\]|\\.|[^\]\\])*+\]?|\\.")
 _AFFIX = re.compile(r"(\.\*)?(\w+)(\.\*)?")  # the commonest expressions, and ten times quicker
 _COUNT = re.compile(r"\{(\d+)")
 _MOST_REPEATS = 100_000  # compiling writes out the counts, and nested ones multiply

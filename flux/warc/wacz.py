@@ -11,8 +11,10 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO
 
+from detect.limits import Expansion, OverLimit, require_shallow
 from flux.warc.parsers import Record
 from flux.warc.recovery import Damage, read_records
+from seeds.unpacking import open_zip
 
 ZIP_MAGIC = b"PK\x03\x04"
 
@@ -24,30 +26,40 @@ def holds_archives(path: Path) -> bool:
     try:
         with zipfile.ZipFile(path) as package:
             return any(map(_MEMBER.fullmatch, package.namelist()))
-    except zipfile.BadZipFile:
+    except _DAMAGE:
         return False
 
 
 def unpacked_records(stream: IO[bytes]) -> Iterator[Record | Damage]:
     """Like `read_records`, but a ZIP file gives those of all the archives in it."""
+    try:
+        yield from _records(stream, Expansion(), 0)
+    except OverLimit as error:
+        yield Damage(0, f"the ZIP file {error}")
+
+
+def _records(stream: IO[bytes], expansion: Expansion, depth: int) -> Iterator[Record | Damage]:
     position, start = stream.tell(), stream.read(len(ZIP_MAGIC))
     stream.seek(position)
     if start != ZIP_MAGIC:
         yield from read_records(stream)
         return
+    require_shallow(depth + 1)
     try:
-        with _with_an_end(stream) as whole, zipfile.ZipFile(whole) as package:
+        with _with_an_end(stream) as whole, open_zip(whole, expansion) as package:
             for member in package.infolist():
                 if _MEMBER.fullmatch(member.filename):
-                    yield from _records_of(package, member)
+                    yield from _records_of(package, member, expansion, depth + 1)
     except _DAMAGE as error:
         yield Damage(0, f"the ZIP file is cut off or corrupt ({error})")
 
 
-def _records_of(package: zipfile.ZipFile, member: zipfile.ZipInfo) -> Iterator[Record | Damage]:
+def _records_of(
+    package: zipfile.ZipFile, member: zipfile.ZipInfo, expansion: Expansion, depth: int
+) -> Iterator[Record | Damage]:
     try:
         with package.open(member) as stream:
-            for item in unpacked_records(stream):
+            for item in _records(stream, expansion, depth):
                 if isinstance(item, Record):
                     yield replace(item, addressable=False)
                 else:
@@ -59,11 +71,19 @@ def _records_of(package: zipfile.ZipFile, member: zipfile.ZipInfo) -> Iterator[R
 @contextmanager
 def _with_an_end(stream: IO[bytes]) -> Iterator[IO[bytes]]:
     """A ZIP file is read from its end, to which a download cannot seek."""
-    try:
-        stream.seek(0, 2)
-    except OSError:
+    if _seeks_to_end(stream):
+        yield stream
+    else:
         with TemporaryFile() as copy:
             shutil.copyfileobj(stream, copy)
             yield copy
-    else:
-        yield stream
+
+
+def _seeks_to_end(stream: IO[bytes]) -> bool:
+    if isinstance(stream, zipfile.ZipExtFile):  # it would be unpacked again for each step back
+        return False
+    try:
+        stream.seek(0, 2)
+    except OSError:
+        return False
+    return True

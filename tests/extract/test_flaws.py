@@ -2,7 +2,7 @@
 
 import pytest
 
-from extract.markup.tree import MAX_BYTES, MAX_DEPTH
+from detect.limits import MAX_BYTES, MAX_DEPTH
 from extract.model import Drop
 from tests.extract.pages import ENGLISH, PROSE, comment, page, read
 

@@ -1,7 +1,6 @@
 """What a corpus is annotated with. It remembers that, so that later runs keep it up."""
 
 import hashlib
-import tomllib
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import Self
 
 import tomli_w
 
+from extract.toml_text import parse_toml
 from flux.errors import CorpusError
 from flux.files import atomic_write
 from flux.text.taggers import tagger_versions
@@ -29,7 +29,7 @@ class Annotation:
     @classmethod
     def of(cls, folder: Path) -> Self | None:
         try:
-            stored = tomllib.loads((folder / ANNOTATION).read_text("utf-8-sig"))
+            stored = parse_toml((folder / ANNOTATION).read_text("utf-8-sig"))
             return cls(dict(stored["models"]), dict(stored["versions"]))
         except FileNotFoundError:
             return None

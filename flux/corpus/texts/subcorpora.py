@@ -2,12 +2,12 @@
 
 import os
 import re
-import tomllib
 from dataclasses import replace
 from pathlib import Path
 
 import tomli_w
 
+from extract.toml_text import parse_toml
 from flux.corpus.texts.selection import Selection
 from flux.errors import UsageError
 from flux.files import atomic_write, delete_file, is_device_name
@@ -74,8 +74,8 @@ def _read(path: Path) -> Selection:
     if not (text := read_toml_text(path)).strip():
         raise UsageError(f"{path} is empty. Define the subcorpus again, or delete the file.")
     try:
-        inner: Selection | str | None = (selection := Selection.from_values(tomllib.loads(text)))
-    except (tomllib.TOMLDecodeError, UsageError) as error:
+        inner: Selection | str | None = (selection := Selection.from_values(parse_toml(text)))
+    except (ValueError, UsageError) as error:
         raise UsageError(f"{path}: {error}") from None
     while isinstance(inner, Selection):
         inner = inner.subcorpus
