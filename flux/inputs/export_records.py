@@ -89,6 +89,9 @@ def read_blog(name: str, elements: Iterable[Element]) -> ExportedBlog:
         if tag in ("author", "wp_author"):
             login = wxr.field(element, "author_login")
             blog.authors[login] = wxr.field(element, "author_display_name")
+        elif tag == "item" and wxr.field(element, "post_type") == "guest-author":
+            login, name = (_meta(element, f"cap-{key}") for key in ("user_login", "display_name"))
+            blog.authors.setdefault(login, name)
         elif tag == "item" and wxr.field(element, "post_type") == "wp_block":
             if wxr.field(element, "status") == "publish":
                 blog.patterns[wxr.field(element, "post_id")] = element.findtext(_CONTENT) or ""
@@ -197,9 +200,7 @@ def _claim_id(taken: set[int | None], element: Element, name: str) -> str | None
 
 
 def _post(item: Element, blog: ExportedBlog) -> Item:
-    identifier, login = int(wxr.field(item, "post_id")), wxr.field(item, "creator")
-    name = _without_addresses(blog.authors.get(login) or login)
-    authors = [_named(name)] if name else []
+    identifier, authors = int(wxr.field(item, "post_id")), _authors(item, blog)
     terms = [
         _named(term.text) | {"taxonomy": _TAXONOMIES[term.get("domain", "")]}
         for term in item.iterfind("category")
@@ -218,7 +219,7 @@ def _post(item: Element, blog: ExportedBlog) -> Item:
         **_times(item, "post_modified", "modified"),
         "title": {"rendered": item.findtext("title") or ""},
         "content": {"rendered": to_markup(_with_footnotes(item), blog.patterns)},
-        "author": authors[0]["id"] if authors else 0,
+        "author": [author["id"] for author in authors],
         "categories": ids["category"],
         "tags": ids["post_tag"],
         "_embedded": {"author": authors, "wp:term": [terms]},
@@ -228,19 +229,34 @@ def _post(item: Element, blog: ExportedBlog) -> Item:
 def _with_footnotes(item: Element) -> str:
     """A post's stored text. Its block of footnotes is empty, and a meta field has their texts."""
     text = item.findtext(_CONTENT) or ""
-    for meta in item.iterfind("{*}postmeta"):
-        if wxr.field(meta, "meta_key") == "footnotes":
-            notes = read_json(wxr.field(meta, "meta_value").encode())
-            entries = "".join(
-                f"<li>{note.get('content') or ''}</li>"
-                for note in (notes if isinstance(notes, list) else ())
-                if isinstance(note, dict)
-            )
-            block = _FOOTNOTES.search(text)
-            if block and entries:
-                listed = f'<ol class="wp-block-footnotes">{entries}</ol>'
-                return text[: block.end()] + listed + text[block.end() :]
-    return text
+    notes = read_json(_meta(item, "footnotes").encode())
+    entries = "".join(
+        f"<li>{note.get('content') or ''}</li>"
+        for note in (notes if isinstance(notes, list) else ())
+        if isinstance(note, dict)
+    )
+    block = _FOOTNOTES.search(text) if entries else None
+    if not block:
+        return text
+    listed = f'<ol class="wp-block-footnotes">{entries}</ol>'
+    return text[: block.end()] + listed + text[block.end() :]
+
+
+def _authors(item: Element, blog: ExportedBlog) -> list[Item]:
+    """Plugins for co-authors keep a post's byline as terms, named by login or by display name.
+
+    Where a post has such terms, its `creator` may be someone who only uploaded it.
+    """
+    terms = [(term.text or "").strip() for term in item.iterfind("category[@domain='author']")]
+    logins = list(filter(None, terms)) or [wxr.field(item, "creator")]
+    names = (_without_addresses(blog.authors.get(login) or login) for login in logins)
+    return [_named(name) for name in dict.fromkeys(names) if name]
+
+
+def _meta(item: Element, key: str) -> str:
+    """The value of one of an item's custom fields."""
+    fields = (meta for meta in item.iterfind("{*}postmeta") if wxr.field(meta, "meta_key") == key)
+    return next((wxr.field(meta, "meta_value") for meta in fields), "")
 
 
 def _comment(comment: Element, post_id: int) -> Item:

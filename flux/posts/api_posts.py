@@ -227,7 +227,8 @@ class ApiPosts:
             known[field] = tuple(name for name in found if name)
         return replace(
             record.post,
-            author=next(iter(known["author"]), None),
+            author=", ".join(known["author"]) or None,
+            authors=known["author"] if len(known["author"]) > 1 else (),  # one may name several
             categories=known["categories"],
             tags=known["tags"],
             gone=record.post.post_id in self._gone,

@@ -50,7 +50,7 @@ class BlogCaptures:
         API answers and feeds come first, since how to read the pages is learnt from them.
         """
         self._sync_readings()
-        self._read_unread("page IS NULL", partial(read_data, rules, post_types))
+        self._read_unread("page IS NULL", partial(read_data, self._base, rules, post_types))
         front = site_file(self._archive, self._base)
         reader = PageReader(
             base=self._base,

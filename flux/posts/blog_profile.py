@@ -17,11 +17,14 @@ from flux.posts.outline_store import OutlineStore
 from flux.posts.pieces import Key, PieceStore
 from flux.posts.read_capture import HomePageFacts
 from flux.posts.salvage import CommentsLost
+from flux.posts.shared_comments import ThreadChoice
 from flux.posts.theme_sample import learnt_habits
 from flux.responses.failure import Reason
 from flux.responses.opt_out import TdmRule
 from flux.responses.robots import Robots
 from flux.responses.status import GONE
+
+THREAD_CHOICE = "thread-choice"  # among the names that a post depends on, if it shares comments
 
 _NEVER = (float("inf"), 0)  # a time and a capture's id that sort after all real ones
 _ROBOTS_LINE = re.compile(r"^[^#\r\n]+", re.MULTILINE)
@@ -67,11 +70,16 @@ class BlogContext:
     """All that a post depends on besides its own pieces."""
 
     def __init__(
-        self, pieces: PieceStore, robots: Robots, tdm_rules: Sequence[TdmRule], removed: Removed
+        self,
+        pieces: PieceStore,
+        robots: Robots,
+        tdm_rules: Sequence[TdmRule],
+        removed: Removed,
+        thread_choice: ThreadChoice,
     ) -> None:
         self._pieces, self._robots = pieces, robots
         self.blog, self.removed = pieces.blog, removed
-        self.names = _names(pieces)
+        self.names, self.thread_choice = _names(pieces), thread_choice
         home_pages = list(pieces.all_of(HomePageFacts))
         self.profile = Profile(
             title=self.names.get(BLOG_NAME),
@@ -96,6 +104,9 @@ class BlogContext:
         if old_names != self.names:
             renamed = {key for key, _ in old_names.items() ^ self.names.items()}
             pieces.mark_pending(outlines.naming(renamed))
+
+        if pieces.remember(THREAD_CHOICE, self.thread_choice) != self.thread_choice:
+            pieces.mark_pending(outlines.naming({THREAD_CHOICE}))
 
         removed = self.removed.keys | self.removed.ids | self.removed.threads
         old_removed: Set[Key] = pieces.remember("removed", removed) or set()

@@ -12,6 +12,7 @@ from flux.posts.fingerprint import fingerprint
 from flux.posts.outline_store import OutlineStore
 from flux.posts.pieces import GarbledPiece, PieceStore, skip_on_error
 from flux.posts.remake import remake
+from flux.posts.shared_comments import ThreadChoice
 from flux.responses.opt_out import read_tdmrep, tdmrep_url
 from flux.responses.robots import Robots, read_robots
 from flux.store.captures import CaptureStore
@@ -43,6 +44,11 @@ def extract_shard(corpus_path: Path, number: int) -> None:
 
 def extraction_method(corpus: CorpusFolder) -> str:
     """A string that changes with the code, the settings or the rules that posts are made by."""
+    return f"{_reading_method(corpus)} {ThreadChoice.of(corpus.settings)}"
+
+
+def _reading_method(corpus: CorpusFolder) -> str:
+    """The part of `extraction_method` at whose change all captures are read again."""
     settings = corpus.settings
     return fingerprint(str((settings.keep_template, settings.post_types)), *corpus.rule_texts())
 
@@ -56,7 +62,7 @@ class BlogExtractor:
         self._state, self._archive, self._store = state, archive, store
         self._settings = corpus.settings
         self._rules = corpus.rule_texts()
-        self._method = extraction_method(corpus)
+        self._method, self._reading_method = extraction_method(corpus), _reading_method(corpus)
         self._stamps = store.stamps()
 
     def extract(self, blog: Blog, checkpoint: Callable[[], None]) -> None:
@@ -97,9 +103,9 @@ class BlogExtractor:
         """
         store, archive, state = self._store, self._archive, self._state
         pieces, outlines = PieceStore(store, blog.url), OutlineStore(store, blog.url)
-        if anew or blog.url not in self._stamps or pieces.recall("method") != self._method:
+        if anew or blog.url not in self._stamps or pieces.recall("method") != self._reading_method:
             forget_extraction(store.database, blog.url)
-            pieces.remember("method", self._method)
+            pieces.remember("method", self._reading_method)
         store.set_stamp(blog.url, "")
         pieces.mark_pending(outlines.without_post())
 
@@ -111,7 +117,11 @@ class BlogExtractor:
         )
         removed = Removed.of(state.removals(blog.key))
         context = BlogContext(
-            pieces, robots if isinstance(robots, Robots) else Robots(), tdm_rules, removed
+            pieces,
+            robots if isinstance(robots, Robots) else Robots(),
+            tdm_rules,
+            removed,
+            ThreadChoice.of(self._settings),
         )
         context.mark_changes_pending(outlines)
         remake(pieces, outlines, context, self._settings)

@@ -17,10 +17,12 @@ from extract.lists.rest import ApiPost
 from extract.lists.syndication import FeedEntry
 from extract.model import Comment, Drop, Post
 from flux.posts.api_posts import Absent, ApiComments, ApiPosts
-from flux.posts.blog_profile import BlogContext
+from flux.posts.blog_profile import THREAD_CHOICE, BlogContext
+from flux.posts.comment_dates import with_comment_dates
 from flux.posts.feed import FeedPost, page_from_feed, with_feed
 from flux.posts.html_posts import HtmlPosts, Miss, PostPage, unique_comments
 from flux.posts.salvage import Lost, Salvage
+from flux.posts.shared_comments import share_comments, with_each_comment_once
 from flux.posts.withdrawals import Withdrawals
 from flux.responses.opt_out import is_reserved
 from flux.responses.status import GONE
@@ -40,7 +42,7 @@ class Merged(NamedTuple):
 
     posts: list[Post]
     skips: list[Skip]
-    names: list[str]  # the `name_key` of each author and term of the posts
+    names: list[str]  # the `name_key` of each author and term of the posts, or `THREAD_CHOICE`
 
 
 def post_identifier(blog: str, post_id: int | None, url: str | None) -> str:
@@ -54,7 +56,8 @@ def post_identifier(blog: str, post_id: int | None, url: str | None) -> str:
 
 def merge(values: Iterable[object], context: BlogContext) -> Merged:
     """The posts in the values of a bundle's pieces, which come from the oldest to the newest."""
-    sources = _Sources(list(values), context)
+    values = list(values)
+    sources = _Sources(values, context)
     records = sources.records
     posts: dict[str, Post] = {}  # by identifier
     skips: list[Skip] = []
@@ -76,7 +79,12 @@ def merge(values: Iterable[object], context: BlogContext) -> Merged:
     wanted = (post for post in posts.values() if not _is_removed(post, context))
     discussed = (_with_comments(post, sources, context) for post in wanted)
     finished = [_with_blog(sources.withdrawals.applied_to(post), context) for post in discussed]
-    return Merged(finished, skips, list(records.name_keys()))
+    finished = [with_comment_dates(post, values, context.profile.habits) for post in finished]
+    names = list(records.name_keys())
+    if share_comments(finished):
+        finished = with_each_comment_once(finished, context.thread_choice)
+        names.append(THREAD_CHOICE)
+    return Merged(finished, skips, names)
 
 
 def url_of_bundle(values: Iterable[object]) -> str | None:

@@ -16,6 +16,7 @@ from extract.lists.syndication import read_feed
 from extract.model import Post, Provenance
 from extract.rules import load_rules
 from flux.posts.api_posts import read_answer
+from flux.posts.comment_dates import read_comment_feed
 from flux.posts.extract_response import extract_response
 from flux.posts.feed import FeedPost
 from flux.posts.html_posts import page_piece, read_miss
@@ -54,15 +55,18 @@ def role_of(entry: CaptureEntry, base: str) -> Role:
         return Role.DATA
     place = classify(entry.url, base)
     if place.kind == UrlKind.FEED:
-        is_comment_feed = place.post_url or "comments" in entry.url[len(base) :]
-        return Role.DATA if entry.status == 200 and not is_comment_feed else Role.NONE
+        return Role.DATA if entry.status == 200 else Role.NONE
     if place.kind in _NO_PAGES or is_site_file(entry.url) or entry.status >= 500:
         return Role.NONE
     return Role.POST_PAGE if place.kind == UrlKind.POST else Role.PAGE
 
 
 def read_data(
-    rules: Sequence[str], post_types: Sequence[str], entry: CaptureEntry, capture: Capture
+    base: str,
+    rules: Sequence[str],
+    post_types: Sequence[str],
+    entry: CaptureEntry,
+    capture: Capture,
 ) -> Iterator[Piece]:
     """The pieces of a capture whose role is `DATA`. They depend on no other capture."""
     api = parse_api_url(entry.url)
@@ -80,6 +84,9 @@ def read_data(
     if entry.url.endswith(FEED_NOTE):
         for noted in read_note(capture.body):
             yield Piece(FeedPost(noted, rules), post_keys(noted.post_id, noted.link))
+        return
+    if classify(entry.url, base).post_url or "comments" in entry.url[len(base) :]:
+        yield from read_comment_feed(capture.body)
         return
     origin = _provenance(entry, capture, "feed")
     for item in read_feed(capture.body) or ():

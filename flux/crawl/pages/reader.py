@@ -10,6 +10,7 @@ from extract.lists.navigation import Slot
 from extract.markup.document import Document
 from extract.page import extract_document
 from flux.crawl.crawl_state import PageNote, Shortfall
+from flux.crawl.pages.comment_feeds import CommentFeeds
 from flux.crawl.visit import (
     PageMarks,
     Visit,
@@ -35,6 +36,7 @@ class PostReader:
         """The target of a redirect is added to `tried`."""
         self._visit, self._tried = visit, tried
         self._has_checked_theme = False
+        self._comment_feeds = CommentFeeds(visit)
         self.multipart = set(visit.state.multipart)
         self.any_may_have_parts = False  # the search for unlinked parts has failed
         self.neighbours: deque[str] = deque()  # links to previous and next posts, yet to be offered
@@ -111,6 +113,8 @@ class PostReader:
         comments, shortfall = await _fetch_further_pages(
             visit, first, page, has_unlinked_parts=may_have_parts
         )
+        if comments:
+            await self._comment_feeds.fetch_if_undated(first.url, page)
         return note._replace(
             comments=sorted(comments),
             neighbours=sorted(set(map(url_key, neighbours))),
