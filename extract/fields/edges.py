@@ -21,6 +21,8 @@ _LONGEST_LINE = 250  # characters outside links
 _LONGEST_DATE_LINE = 80
 _LONGEST_LABEL = 40
 _MOST_BLOCKS = 12  # at each end
+_MOST_TAGS = 50
+_TAGS_LABEL = re.compile(r"(?:[^:：]{1,25}[:：])?\W*")
 _POSTED = re.compile(rf"\W*{POSTED}\b", re.I)
 _NUMBER = re.compile(r"\d+")
 _TRACKBACK = re.compile(r"/trackback/?$|wp-trackback\.php|#(?:respond|comments|postcomment)$")
@@ -40,7 +42,8 @@ def theme_lines(
         _from_both_ends(box, source, omitted) if is_wide else [_blocks(box[::-1], omitted)]
     ):
         for block in blocks:
-            if not (_links_to_category(block) or (is_wide and _is_theme_line(block, source, date))):
+            is_of_core = _links_to_category(block) or _lists_tags(block, source)
+            if not (is_of_core or (is_wide and _is_theme_line(block, source, date))):
                 break
             lines.add(block)
     return lines
@@ -106,6 +109,17 @@ def _links_to_category(block: Element) -> bool:
     """Only `the_category()` gives a link this relation; an author's link to a category has none."""
     links = block.iter("a")
     return _is_line(block) and any("category" in link.get("rel", "").split() for link in links)
+
+
+def _lists_tags(block: Element, source: Source) -> bool:
+    """Whether this is what `the_tags()` prints: a label, and links to the blog's own tags."""
+    links = list(islice(block.iter("a"), _MOST_TAGS))
+    if not (links and source.blog) or not all(
+        link.get("rel") == "tag" and link.get("href", "").startswith(source.blog) for link in links
+    ):
+        return False
+    words = " ".join(pieces(block, lambda child: child.tag == "a"))
+    return _is_line(block) and bool(_TAGS_LABEL.fullmatch(words))
 
 
 def _is_link_of_theme(link: Element, source: Source, *, is_plain: bool) -> bool:

@@ -7,6 +7,7 @@ from functools import cached_property
 from detect.address import split, url_key
 from detect.base import find_base
 from detect.clues import Clue
+from detect.post_pages import cut_part
 from extract.body.convert import absolute
 from extract.fields.head import Head
 from extract.fields.saved_links import restore_links
@@ -92,9 +93,10 @@ class Source:
         return next(filter(None, self._stated_ids()), None)
 
     def is_own_address(self, href: str) -> bool:
-        """Whether a link leads to this very page, or to the permalink that the page states."""
+        """Whether a link leads to this very page, or to the permalink of its post."""
         target = None if "#" in href else absolute(href, self.base_url)
-        own = {url_key(url) for url in (self.url, self.stated_url) if url}
+        urls = (self.url, self.url and cut_part(self.url)[0], self.stated_url)
+        own = {url_key(url) for url in urls if url}
         return bool(href and target and url_key(target) in own)
 
     def _stated_ids(self) -> Iterator[int]:

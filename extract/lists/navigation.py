@@ -20,6 +20,8 @@ Slot = tuple[Literal["part", "comments"], int]
 _COMMENT_ID = re.compile(r"(?:li-|div-)?comment-([0-9]{1,18})")
 _POST_CLASS = re.compile(r"(?:^| )post-([0-9]{1,18})(?: |$)")
 _POSTID_CLASS = re.compile(r"postid-([0-9]{1,18})")
+_THEME_FOLDER = re.compile(rb"/wp-content/themes/(?:pub/)?([\w.-]+)/")
+_DEFAULT_THEME = re.compile(rb"twenty[a-z]+|default|classic")
 _DIGIT = re.compile("[0-9]")
 _ALTERNATES = etree.XPath("//link[@hreflang and contains(@rel, 'alternate')]")
 _IDS = etree.XPath("/descendant::*/@id", smart_strings=False)
@@ -40,6 +42,7 @@ _PERMALINKS = etree.XPath(
 _TITLE = etree.XPath(
     ".//*[contains(@class, 'entry-title') or contains(@class, 'post-title')]/a/@href"
 )
+_BOOKMARKS = etree.XPath(".//a[contains(@rel, 'bookmark')]/@href")
 _LOOKALIKES = (UrlKind.ATTACHMENT, UrlKind.ARCHIVE, UrlKind.TERM, UrlKind.TRAP)
 _LINKS = etree.XPath(
     "descendant::a/@href | descendant::option/@value | descendant::link[@rel='next']/@href",
@@ -61,6 +64,13 @@ class Listing:
 
 def has_block_theme(page: Document) -> bool:
     return bool(_BLOCK_ROOT(page.root))
+
+
+def surely_links_parts(page: Document) -> bool:
+    """Whether the theme is a classic one of WordPress's own, which all link to a post's parts."""
+    themes = set(_THEME_FOLDER.findall(page.markup))
+    is_default = bool(themes) and all(map(_DEFAULT_THEME.fullmatch, themes))
+    return is_default and not has_block_theme(page)
 
 
 def is_themed(page: Document) -> bool:
@@ -90,7 +100,7 @@ def further_pages(page: Document, post_url: str) -> dict[Slot, str]:
 
 
 def is_part(page: Document, number: int) -> bool:
-    return f"single-paged-{number}" in page.classes
+    return not {f"single-paged-{number}", f"paged-{number}"}.isdisjoint(page.classes)
 
 
 def locate(url: str, page: Document, post_id: int | None) -> tuple[str, Slot | None]:
@@ -102,10 +112,17 @@ def locate(url: str, page: Document, post_id: int | None) -> tuple[str, Slot | N
     slot: Slot | None = None
     permalink, part = cut_part(url)
     if part is not None:
-        untold = "single" not in page.classes and part != post_id and part < 50
+        is_id = part == post_id and not _is_bookmarked(permalink, page)
+        untold = "single" not in page.classes and not is_id and part < 50
         if untold or is_part(page, part):
             url, slot = permalink, ("part", part) if part > 1 else None
     return url, slot if comments is None else ("comments", comments)
+
+
+def _is_bookmarked(url: str, page: Document) -> bool:
+    """Whether a post's heading on the page gives `url` as its permalink."""
+    hrefs = (*_BOOKMARKS(page.root), *_TITLE(page.root))
+    return any(url_key(absolute(href, url) or "") == url_key(url) for href in hrefs)
 
 
 def _slot(url: str, post_key: str) -> Slot | None:
@@ -187,6 +204,17 @@ def read_listing(page: Element, url: str, blog: str) -> Listing:
         pages=[p for p in everything if p.number and p.kind in (UrlKind.LISTING, UrlKind.ARCHIVE)],
         months=[p.url for p in everything if p.kind == UrlKind.ARCHIVE and not p.number],
     )
+
+
+def search_hits(page: Document, url: str, blog: str) -> list[str] | None:
+    """The posts on a page of search results; None if the blog sent its front page instead."""
+    if "search" not in page.classes and {"home", "blog"} & set(page.classes):
+        return None
+    if "search-no-results" in page.classes:  # which may suggest other posts
+        return []
+    listing = read_listing(page.root, url, blog)
+    # Early themes mark no entries, but set the hits in headings, unlike the sidebar's links.
+    return listing.posts if listing.entries else _posts(_places(_PERMALINKS(page.root), url, blog))
 
 
 def _misleading_title(entry: Element, url: str, blog: str) -> list[str]:

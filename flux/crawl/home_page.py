@@ -24,7 +24,7 @@ class HomePage(NamedTuple):
     """The facts from the home page that the routes need, kept without its large tree."""
 
     detection: Verdict  # the signs of WordPress, and where its API is
-    block_theme: bool
+    links_parts: bool  # its theme is known to link to the later parts of a post
     is_static: bool  # it is a page, and lists no posts
     posts: dict[int, str]  # those that it shows, by id
     translations: dict[str, str]  # the home page of each other language
@@ -35,7 +35,7 @@ class HomePage(NamedTuple):
     def of(cls, home: Capture, page: Document, blog: str) -> Self:
         return cls(
             examine(home.url, home.status, home.headers, home.body),
-            navigation.has_block_theme(page),
+            navigation.surely_links_parts(page),
             "page" in page.classes,
             navigation.numbered_entries(page, home.url, blog),
             navigation.translations(page, home.url),

@@ -157,7 +157,8 @@ def _reading_order(page: PostPage) -> tuple[int, int]:
 
 
 def _append(post: Post, part: Post) -> Post:
-    if part.body == post.body:  # the server ignores the number
+    # The server may ignore the number, or show the last part for any number that is too high.
+    if part.body == post.body[-len(part.body) :]:
         return post
     links = tuple(dict.fromkeys(post.links + part.links))
     return replace(post, body=post.body + part.body, links=links)

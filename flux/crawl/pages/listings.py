@@ -9,7 +9,7 @@ from itertools import count
 
 from detect.urls import UrlKind, classify, url_key
 from extract.lists.listed_posts import ListedPost
-from extract.lists.navigation import Listing, marked_entries, read_listing
+from extract.lists.navigation import Listing, marked_entries, read_listing, search_hits
 from extract.markup.document import Document
 from flux.crawl.pages.fetcher import PostFetcher
 from flux.crawl.post_lists import ListName, forget_list, set_whole
@@ -82,7 +82,7 @@ class Listings:
             url, _ = self._next_page(url, read_listing(page.root, address, blog), number)
 
     async def find_multipart_posts(self) -> set[str] | None:
-        """Block themes do not link to a classic post's further parts, but a search finds them.
+        """Block themes and many early ones do not link to a post's parts, but a search finds them.
 
         Returns their keys, or None if the search failed. It asks for the bare word, since
         firewalls take `<!--` for an attack.
@@ -96,11 +96,15 @@ class Listings:
         number = 1
         while True:
             url = search if number == 1 else with_query(search, f"paged={number}")
-            listing = await self._read(url)
-            if listing is None or (listing is _NO_SUCH_PAGE and number == 1):
+            answer = await self._fetch(url)
+            if not isinstance(answer, tuple):
+                return found if answer is _NO_SUCH_PAGE and number > 1 else None
+            address, page = answer
+            hits = search_hits(page, address, self._visit.blog.url)
+            if hits is None:
                 return None
-            keys = set(map(url_key, listing.posts))
-            if not listing.entries or keys <= found:
+            keys = set(map(url_key, hits))
+            if keys <= found:
                 return found
             found |= keys
             number += 1

@@ -108,6 +108,8 @@ class PostReader:
         if not visit.settings.wants_type(kind or "post"):
             neighbours = []
         self.neighbours.extend(neighbours)
+        if self.any_may_have_parts and _links_second_part(page, first.url):
+            self.any_may_have_parts = False
         is_suspect = self.any_may_have_parts and visit.settings.wants_type(kind or "post")
         may_have_parts = is_suspect or url_key(first.url) in self.multipart
         comments, shortfall = await _fetch_further_pages(
@@ -141,6 +143,7 @@ async def _fetch_further_pages(
     is_single = "single" in page.classes
     shortfall = Shortfall.CUT if _is_cut(visit, first, page) else None
     done: set[Slot] = set()
+    last_part = page
     guesses_parts = has_unlinked_parts and ("part", 2) not in waiting
     if guesses_parts:
         waiting["part", 2] = part_url(first.url, 2)
@@ -164,8 +167,9 @@ async def _fetch_further_pages(
             shortfall = Shortfall.PARTIAL
             continue
         if is_guess:
-            if not navigation.is_part(page, number):
+            if not _is_next_part(page, number, last_part):
                 continue
+            last_part = page
             waiting["part", number + 1] = part_url(first.url, number + 1)
         if not shortfall and _is_cut(visit, answer, page):
             shortfall = Shortfall.CUT
@@ -177,6 +181,22 @@ async def _fetch_further_pages(
             waiting = navigation.further_pages(page, first.url) | waiting
         comments |= page_comments
     return comments, shortfall
+
+
+def _links_second_part(page: Document, url: str) -> bool:
+    """Whether the page shows that its theme links to parts. In a block theme only some posts do."""
+    is_linked = ("part", 2) in navigation.further_pages(page, url)
+    return is_linked and not navigation.has_block_theme(page)
+
+
+def _is_next_part(page: Document, number: int, last_part: Document) -> bool:
+    """Whether the answer to a guessed address has more of the post.
+
+    Early themes have no classes that tell, and WordPress before 5.5 shows the last part again.
+    """
+    if "single" in page.classes and not navigation.is_part(page, number):
+        return False
+    return extract_document(page, None).body != extract_document(last_part, None).body
 
 
 def _is_cut(visit: Visit, capture: Capture, page: Document) -> bool:

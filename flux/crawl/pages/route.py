@@ -39,7 +39,7 @@ class PageRoute:
         if visit.full:
             forget_list(state, ListName.FEED)
             forget_list(state, ListName.LISTING)
-        if self._home_page.block_theme:
+        if not self._home_page.links_parts:
             await fetcher.set_multipart_search(Listings(visit, fetcher).find_multipart_posts)
 
         sitemap = await read_sitemaps(visit)

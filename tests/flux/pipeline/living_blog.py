@@ -51,6 +51,8 @@ class LivingBlog:
             return page(self.post_page(int(found[1])))
         if path == "/" and query.keys() == {"feed"} and "comments" in query["feed"]:
             return page(f"<rss><channel>{self._comment_items()}</channel></rss>", headers=FEED)
+        if path == "/" and query.keys() == {"s"}:
+            return page(f'<html><head>{toy.GENERATOR}</head><body class="search"></body></html>')
         if path == "/" and not query:
             entries = "".join(self._entry(number, "h2") for number in sorted(self.posts)[::-1])
             return page(toy.home(more=entries + self._widget()).encode(errors="replace"))

@@ -128,6 +128,21 @@ def test_custom_types_are_taken_from_an_export_but_no_form_entries(tmp_path, wan
     assert (blog.checked_against, blog.completeness) == ("export", "unknown")
 
 
+def test_an_export_gives_co_authors_and_footnotes(tmp_path):
+    def meta(key, value):
+        return f"<wp:postmeta>{fields(meta_key=key, meta_value=value)}</wp:postmeta>"
+
+    byline = [f'<category domain="author">{login}</category>' for login in ("bo-kim", "anna")]
+    text = 'In 1850<sup class="fn"><a href="#a">1</a></sup>.<!-- wp:footnotes /-->'
+    notes = meta("footnotes", '[{"content":"Or <em>1851</em>.","id":"a"}]')
+    guest = [meta("cap-user_login", "bo-kim"), meta("cap-display_name", "Bo Kim")]
+    items = item(1, text, *byline, notes), item(2, "", *guest, post_type="guest-author")
+    (tmp_path / "e.xml").write_text(export(*items), encoding="utf-8")
+    build(tmp_path / "e.xml", tmp_path / "corpus")
+    [post] = Corpus(tmp_path / "corpus").posts()
+    assert (post.authors, post.text) == (("Bo Kim", "Anna"), "In 1850[1].\n\nOr 1851.")
+
+
 def test_an_export_in_parts_is_one_blog_and_a_removal_outlasts_it(tmp_path):
     parts = zipped(tmp_path / "e.zip", a_xml=export(item(1, "Erased")), b_xml=export(item(2, "B")))
     first = build(parts, tmp_path / "c")
