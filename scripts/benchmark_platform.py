@@ -110,7 +110,7 @@ class Simulation:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("processes", type=int, nargs="*", default=[1, 4])
+    parser.add_argument("processes", type=int, nargs="*", default=[1, 4, 8])
     all_processes = parser.parse_args().processes
     weights = 1 / np.arange(1, BLOGS + 1)
     sizes = np.rint(weights * POSTS / weights.sum()).astype(int).tolist()

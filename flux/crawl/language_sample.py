@@ -38,7 +38,8 @@ async def require_language(visit: Visit, home_page: HomePage) -> None:
     """Raise `VisitEnded` if the blog is not worth downloading for the languages of `--lang`."""
     state = visit.state
     earlier, state.sampled_languages = state.sampled_languages, []
-    if not visit.settings.leaves_other_languages or state.links or state.pages:
+    has_posts = state.links or state.pages or visit.blog.route  # whose deletions must be seen
+    if not visit.settings.leaves_other_languages or has_posts:
         return
     sample = _LanguageSample(visit)
     if any(map(sample.is_wanted, (*earlier, *home_page.translations))):

@@ -8,14 +8,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from detect.urls import url_key
-from flux.crawl.pages.sitemaps import read_sitemaps
+from flux.crawl.pages.sitemaps import WPCOM_SITEMAP_SIZE, read_sitemaps
 from flux.crawl.visit import Visit
+
+# With fewer the queue grows long, and the largest blogs in it end last. With more it runs empty.
+_POSTS_PER_QUEUED_BLOG = 12
 
 
 class SharedApi:
     """The queue of one process's blogs at the API.
 
-    A blog joins if it has more posts than there are blogs in the queue. An idle API thus takes any
+    The posts that a blog needs in order to join grow with the queue. An idle API thus takes any
     blog, and the bar rises until the API gets no more work than it can do. No sizes need be known
     in advance.
     """
@@ -24,7 +27,8 @@ class SharedApi:
         self.queued = 0  # blogs
 
     def admits(self, posts: int) -> bool:
-        return posts > self.queued
+        """A full sitemap may stand for any number of posts."""
+        return posts > _POSTS_PER_QUEUED_BLOG * self.queued or posts >= WPCOM_SITEMAP_SIZE
 
     async def is_for(self, visit: Visit) -> bool:
         """Whether the blog is to be read by the API. Its sitemap, needed anyway, tells its size."""
