@@ -67,6 +67,7 @@ class ExportedBlog:
 
     url: str = ""
     title: str = ""
+    language: str = ""
     time: datetime | None = None
     authors: dict[str, str] = field(default_factory=dict)  # display names, by login
     patterns: dict[str, str] = field(default_factory=dict)  # the markup of synced patterns, by id
@@ -105,6 +106,7 @@ def read_blog(name: str, elements: Iterable[Element]) -> ExportedBlog:
     except BadUrl:
         raise UsageError(f"{name} names no address of its blog in <wp:base_blog_url>.") from None
     blog.url, blog.title = url.partition("?")[0].rstrip("/") + "/", texts.get("title", "")
+    blog.language = texts.get("language", "")
     blog.time = read_time(texts.get("pubDate", ""))
     return blog
 

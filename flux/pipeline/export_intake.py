@@ -71,7 +71,7 @@ def _captures(
             blog=blog.url,
         )
 
-    yield capture("", {"name": blog.title}, exported), 0
+    yield capture("", {"name": blog.title, "language": blog.language}, exported), 0
     for batch in batches(records, _POSTS_A_CAPTURE):
         posts = [each.post for each in batch if each.post]
         comments = [comment for each in batch for comment in each.comments]

@@ -24,6 +24,7 @@ from flux.store.state import Skip
 _COLLECTION = re.compile(r"wp/v2/([\w-]+)(?:/(\d+))?")
 _CORE_COLLECTIONS = ("posts", "comments", *rest.NAMED.values())
 BLOG_NAME = "blog"  # the key of the blog's title among the names of users and terms
+BLOG_LANGUAGE = "language"  # and that of its language, which only an export states
 # The namespaces of plugins that give a post other authors than the one that the API names.
 _CO_AUTHOR_NAMESPACES = ("coauthors/v1", "publishpress-authors/v1")
 
@@ -121,7 +122,10 @@ def _read_index(capture: Capture) -> Iterator[Piece]:
     if not isinstance(index, dict):
         return
     title = rest.read_name(index)
-    yield Piece(ApiNames(stated={BLOG_NAME: title} if title else {}, embedded={}))
+    stated = {BLOG_NAME: title} if title else {}
+    if isinstance(language := index.get("language"), str) and language:
+        stated[BLOG_LANGUAGE] = language
+    yield Piece(ApiNames(stated=stated, embedded={}))
     namespaces = str(index.get("namespaces"))
     if any(namespace in namespaces for namespace in _CO_AUTHOR_NAMESPACES):
         yield Piece(HasCoAuthors())

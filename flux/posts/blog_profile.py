@@ -11,7 +11,7 @@ from extract.lists.rest import ApiPost
 from extract.lists.syndication import FeedEntry
 from extract.model import Post
 from extract.redact import Removed
-from flux.posts.api_posts import BLOG_NAME, ApiNames, HasCoAuthors, PostsListed
+from flux.posts.api_posts import BLOG_LANGUAGE, BLOG_NAME, ApiNames, HasCoAuthors, PostsListed
 from flux.posts.html_posts import PostPage
 from flux.posts.outline_store import OutlineStore
 from flux.posts.pieces import Key, PieceStore
@@ -57,6 +57,7 @@ class Profile(NamedTuple):
     """The facts about a blog that affect every post. If one changes, all posts are merged again."""
 
     title: str | None  # as the API has it
+    language: str | None  # as an export has it
     home: HomePageFacts
     tdm_rules: Sequence[TdmRule]
     robots: list[str]  # the lines of robots.txt, without comments
@@ -83,6 +84,7 @@ class BlogContext:
         home_pages = list(pieces.all_of(HomePageFacts))
         self.profile = Profile(
             title=self.names.get(BLOG_NAME),
+            language=self.names.get(BLOG_LANGUAGE),
             home=home_pages[-1] if home_pages else HomePageFacts(),
             tdm_rules=tdm_rules,
             robots=_ROBOTS_LINE.findall(robots.text),

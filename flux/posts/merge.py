@@ -169,6 +169,7 @@ def _with_blog(post: Post, context: BlogContext) -> Post:
         post,
         blog=context.blog,
         blog_title=profile.title or post.blog_title,
+        declared_language=post.declared_language or profile.language,
         tdm_reserved=post.tdm_reserved or reserved,
         signals=tuple(sorted({*post.signals, *context.signals(post.url or context.blog)})),
     )

@@ -128,6 +128,14 @@ def test_custom_types_are_taken_from_an_export_but_no_form_entries(tmp_path, wan
     assert (blog.checked_against, blog.completeness) == ("export", "unknown")
 
 
+def test_an_export_declares_the_language_of_its_posts(tmp_path):
+    text = export("<language>de-DE</language>", item(1, "1:0"))
+    (tmp_path / "e.xml").write_text(text, encoding="utf-8")
+    build(tmp_path / "e.xml", tmp_path / "corpus")
+    [post] = Corpus(tmp_path / "corpus").posts()
+    assert post.declared_language == "de"
+
+
 def test_an_export_gives_co_authors_and_footnotes(tmp_path):
     def meta(key, value):
         return f"<wp:postmeta>{fields(meta_key=key, meta_value=value)}</wp:postmeta>"
