@@ -11,7 +11,7 @@ public functions' signatures, and `web/templates/controls.html` the controls of 
 import math
 import re
 import reprlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import MISSING, dataclass, field, fields
 from datetime import date
@@ -79,7 +79,7 @@ class Option:
 
     @property
     def is_list(self) -> bool:
-        return get_origin(self.annotation) is tuple
+        return get_origin(self.annotation) in (tuple, Sequence)
 
     @property
     def is_required(self) -> bool:
@@ -370,7 +370,7 @@ def _group_among(types: Iterable[type]) -> type[Options] | None:
 
 def _members(annotation: Any) -> tuple[Any, ...]:
     """The alternatives of a union, or of the items of a tuple."""
-    if get_origin(annotation) is tuple:
+    if get_origin(annotation) in (tuple, Sequence):
         return _members(get_args(annotation)[0])
     return get_args(annotation) if get_origin(annotation) in (Union, UnionType) else (annotation,)
 

@@ -1,7 +1,7 @@
 """flux new-words"""
 
 from flux.cli.declared import with_options
-from flux.cli.options import CorpusFolder, Quiet, RawCells
+from flux.cli.options import Commands, CorpusFolder, Quiet, RawCells
 from flux.cli.questions import print_table
 from flux.search.questions import NewWordsQuestion
 
@@ -11,8 +11,9 @@ def command(
     question: NewWordsQuestion,
     corpus: CorpusFolder,
     *,
+    commands: Commands = False,
     raw_cells: RawCells = False,
     quiet: Quiet = False,
 ) -> None:
     """List the words that no text has before --since DATE."""
-    print_table(corpus, question, raw_cells)
+    print_table(corpus, question, raw_cells, commands)

@@ -70,6 +70,9 @@ Lang = Annotated[
     list[str] | None,
     Option(metavar="CODE", callback=split_at_commas, help="Only these languages, as in de,en."),
 ]
+Commands = Annotated[
+    bool, Option("--commands", help="Add the command that shows the lines of each row.")
+]
 RawCells = Annotated[
     bool, Option("--raw-cells", help="In tables, put no apostrophe before = + - @. Not for Excel.")
 ]

@@ -28,7 +28,8 @@ def print_rows(rows: Rows | RowStream, raw_cells: bool = False) -> None:
     if not shown:
         log.info("Nothing matches.")
     elif shown < rows.total:
-        log.warning("These are %d of %s rows. --limit 0 prints all.", shown, f"{rows.total:,}")
+        total = f"{rows.total:,}" if rows.is_total_exact else f"at most {rows.total:,}"
+        log.warning("These are %d of %s rows. --limit 0 prints all.", shown, total)
 
 
 def _aligned(header: tuple[str, ...], rows: list[Row]) -> list[str]:

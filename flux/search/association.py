@@ -1,26 +1,32 @@
 """Words that are more frequent in one place than in another: collocations and keywords."""
 
+import logging
 from collections import Counter
-from collections.abc import Iterable, Iterator
-from itertools import groupby, pairwise
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from itertools import groupby
 
 import numpy as np
-import pyarrow as pa
 
 from flux.corpus.texts.selection import EVERYTHING
 from flux.errors import UsageError
 from flux.measures import log_dice, log_likelihood, log_ratio
 from flux.progress import Progress, silent
-from flux.search.arrays import Numbers, group_starts, numbers, positions_in
+from flux.search.arrays import Mask, Numbers
 from flux.search.buckets import Columns
+from flux.search.comparison import Side, comparison_of
 from flux.search.corpus_index import Queried
 from flux.search.functions import listed, public_function
 from flux.search.queries import parse_query
-from flux.search.questions import AssociationQuestion, CollocationsQuestion, KeywordsQuestion
-from flux.search.rows import RowStream, first_rows
+from flux.search.questions import CollocationsQuestion, KeywordsQuestion
+from flux.search.ranking import Candidates, widespread_rows
+from flux.search.rows import RowStream
 from flux.search.scope import HitBatch, QueryScope, scope_of
 from flux.search.segment import Segment
-from flux.search.word_counts import Words, as_table
+from flux.search.windows import collocates_in, nodes_of, positions_covered, windows_around
+from flux.search.word_counts import Words, rows_where
+
+log = logging.getLogger(__name__)
 
 _Counts = Iterator[tuple[Segment, dict[str, Numbers]]]  # for each type
 
@@ -28,7 +34,7 @@ _Counts = Iterator[tuple[Segment, dict[str, Numbers]]]  # for each type
 def collocation_rows(
     corpus: Queried, question: CollocationsQuestion, progress: Progress = silent
 ) -> RowStream:
-    """The words that stand `min_frequency` times or more within `window` tokens of a hit.
+    """The words that stand within `window` tokens of a hit, in `min_texts` texts or more.
 
     A token counts once, however many windows hold it, and not at all if it is part of a hit.
     If the query has a target, that token is the hit.
@@ -36,25 +42,33 @@ def collocation_rows(
     parsed = parse_query(question.query, cql=question.cql, match_case=question.match_case)
     totals: Counter[str] = Counter()
 
-    def scored(sums: Columns) -> Columns:
-        sums = _at_least(sums, "together", max(question.min_frequency, 1))
-        together, frequency = sums["together"], sums["frequency"]
-        apart = frequency - sums["node"] - together
-        elsewhere = size - totals["node"] - totals["together"]
-        return {
-            "example": sums["example"],
-            "together": together,
-            "frequency": frequency,
-            "log_dice": log_dice(together, totals["hits"], frequency),
-            "log_likelihood": log_likelihood(together, totals["together"], apart, elsewhere),
-        }
+    def scored() -> Iterator[Columns]:
+        counts = _with_frequencies(scope, words, around)
+        for sums in words.summed(counts, ["frequency", "together", "node"]):
+            sums = rows_where(sums, sums["together"] >= max(question.least_count, 1))
+            together, frequency = sums["together"], sums["frequency"]
+            apart = frequency - sums["node"] - together
+            elsewhere = size - totals["node"] - totals["together"]
+            yield {
+                "key": sums["key"],
+                "example": sums["example"],
+                "together": together,
+                "frequency": frequency,
+                "log_dice": log_dice(together, totals["hits"], frequency),
+                "log_likelihood": log_likelihood(together, totals["together"], apart, elsewhere),
+            }
+
+    def uses(types_of: Callable[[Segment], Mask]) -> Iterator[HitBatch]:
+        batches = scope.hits(parsed, scope.runs_by_segment(), with_notes=False)
+        for segment, of_segment in groupby(batches, lambda batch: batch.segment):
+            types = types_of(segment) & scope.covered_types(segment)
+            yield from (collocates_in(batch, question, types) for batch in of_segment)
 
     with scope_of(corpus, question, question.selection, progress) as scope:
         words, size = Words(scope, question.by, ignore_case=question.ignore_case), scope.sizes.sum()
-        batches = scope.hits(parsed, scope.runs_by_segment())
-        counts = _with_frequencies(scope, words, _around(scope, batches, question, totals))
-        sums = words.summed(counts, ["frequency", "together", "node"])
-        rows = _word_rows(words, map(scored, sums), question, question.sort)
+        around = _around(scope, scope.hits(parsed, scope.runs_by_segment()), question, totals)
+        candidates = Candidates(scored, uses, "together", totals["together"])
+        rows = widespread_rows(words, candidates, question, question.sort)
         scope.note_untagged({question.by} - parsed.attributes)
         return rows
 
@@ -64,39 +78,45 @@ def keyword_rows(
 ) -> RowStream:
     """The words of some texts, the most typical first, compared with others or with the rest.
 
-    Each side is a `Selection` or the name of a subcorpus.
+    Each side is a `Selection` or the name of a subcorpus. The rows' `sides` describe the two.
     """
 
     def counts() -> _Counts:
         for segment in everything.index.segments:
-            ours = focus.frequencies(segment)
-            theirs = (everything if question.reference is None else other).frequencies(segment)
-            theirs = theirs - ours if question.reference is None else theirs
+            ours, theirs = focus.frequencies(segment), reference.frequencies(segment)
+            theirs = theirs - ours if comparison.is_rest else theirs
             yield segment, {"frequency": ours, "reference": theirs}
 
-    def scored(sums: Columns) -> Columns:
-        sums = _at_least(sums, "frequency", question.min_frequency)
-        cells = sums["frequency"], size, sums["reference"], reference_size
-        return {
-            "example": sums["example"],
-            "frequency": sums["frequency"],
-            "reference_frequency": sums["reference"],
-            "log_likelihood": log_likelihood(*cells),
-            "log_ratio": log_ratio(*cells),
-        }
+    def scored() -> Iterator[Columns]:
+        for sums in words.summed(counts(), ["frequency", "reference"]):
+            is_absent = (sums["frequency"] == 0) & (question.min_frequency == 0)
+            sums = rows_where(sums, is_absent | (sums["frequency"] >= question.least_count))
+            cells = sums["frequency"], sides[0].tokens, sums["reference"], sides[1].tokens
+            yield {
+                "key": sums["key"],
+                "example": sums["example"],
+                "frequency": sums["frequency"],
+                "reference_frequency": sums["reference"],
+                "log_likelihood": log_likelihood(*cells),
+                "log_ratio": log_ratio(*cells),
+                "per_million": 1e6 * sums["frequency"] / sides[0].tokens,
+                "reference_per_million": 1e6 * sums["reference"] / sides[1].tokens,
+            }
+
+    def uses(types_of: Callable[[Segment], Mask]) -> Iterator[HitBatch]:
+        return focus.tokens_of(types_of)
 
     with scope_of(corpus, question, EVERYTHING, progress) as everything:
-        focus = everything.narrowed(question.focus)
-        other = everything.narrowed(question.reference or ~focus.texts)
-        size, reference_size = focus.sizes.sum(), other.sizes.sum()
-        if not (size and reference_size):
-            empty = "texts to compare with" if size else "selected texts"
-            raise UsageError(f"There are no {empty}, so there can be no keywords.")
+        comparison = comparison_of(question, everything.index.snapshot)
+        focus, reference = map(everything.narrowed, (comparison.focus, comparison.reference))
+        other = reference.narrowed(~focus.texts) if comparison.is_rest else reference
+        sides = tuple(map(Side.of, comparison.described(), (focus, other)))
+        _note_sides(sides, shared=int(np.count_nonzero(focus.texts & other.texts)))
         words = Words(everything, question.by, ignore_case=question.ignore_case)
-        sums = words.summed(counts(), ["frequency", "reference"])
-        rows = _word_rows(words, map(scored, sums), question, question.sort)
+        candidates = Candidates(scored, uses, "frequency", sides[0].tokens)
+        rows = widespread_rows(words, candidates, question, question.sort)
         everything.narrowed(focus.texts | other.texts).note_untagged([question.by])
-        return rows
+        return replace(rows, sides=sides)
 
 
 find_collocations = public_function(
@@ -105,19 +125,13 @@ find_collocations = public_function(
 find_keywords = public_function("find_keywords", KeywordsQuestion, listed(keyword_rows))
 
 
-def _word_rows(
-    words: Words, tables: Iterable[Columns], question: AssociationQuestion, score: str
-) -> RowStream:
-    def labelled(table: pa.Table) -> pa.Table:
-        return table.set_column(0, "word", words.labels(numbers(table["example"])))
-
-    order = {score: "descending", "word": "ascending"}
-    return first_rows(map(as_table, tables), order, question.limit, labelled)
-
-
-def _at_least(sums: Columns, name: str, least: int) -> Columns:
-    rows = np.flatnonzero(sums[name] >= least)
-    return {each: column.take(rows) for each, column in sums.items()}
+def _note_sides(sides: tuple[Side, ...], shared: int) -> None:
+    for side, texts in zip(sides, ("selected texts", "texts to compare with"), strict=True):
+        if not side.tokens:
+            raise UsageError(f"There are no {texts} ({side.filters}), so there can be no keywords.")
+    log.info("Keywords of %s, against %s.", *sides)
+    if shared:
+        log.warning("Texts that are on both sides: %s.", f"{shared:,}")
 
 
 def _around(
@@ -131,12 +145,12 @@ def _around(
     for segment, of_segment in groupby(batches, lambda batch: batch.segment):
         in_windows, node = np.zeros((2, segment.type_count), np.int32)
         for batch in of_segment:
-            starts, ends = batch.matches.nodes()
-            if batch.matches.targets is not None:
-                starts, ends = np.sort(starts), np.sort(ends)
-            totals["hits"] += len(starts)
-            _count(node, segment, starts, ends)
-            _count(in_windows, segment, *_windows(segment, starts, ends, question))
+            nodes = nodes_of(batch)
+            totals["hits"] += len(nodes[0])
+            windows = windows_around(segment, nodes, question)
+            for counts, stretches in ((node, nodes), (in_windows, windows)):
+                for positions in positions_covered(stretches):
+                    np.add.at(counts, segment.types_at(positions), np.int32(1))
         types = np.flatnonzero(in_windows * scope.covered_types(segment)).astype(np.int32)
         together, node = (in_windows - node).take(types), node.take(types)
         totals.update(together=int(together.sum()), node=int(node.sum()))
@@ -149,30 +163,7 @@ def _with_frequencies(scope: QueryScope, words: Words, around: dict[Segment, Col
     is_near = words.among(words.keys_of(s).take(each["types"]) for s, each in around.items())
     for segment in scope.index.segments:
         counts = {name: np.zeros(segment.type_count, np.int32) for name in ("together", "node")}
-        if near := around.pop(segment, None):
+        if near := around.get(segment):
             for name, column in counts.items():
                 column[near["types"]] = near[name]
         yield segment, counts | {"frequency": scope.frequencies(segment) * is_near(segment)}
-
-
-def _windows(
-    segment: Segment, starts: Numbers, ends: Numbers, question: CollocationsQuestion
-) -> tuple[Numbers, Numbers]:
-    """Each hit together with its window."""
-    borders, window = segment.starts_of(question.within), min(question.window, segment.size)
-    if question.side != "right":
-        starts = np.maximum(starts - window, borders[segment.units_at(question.within, starts)])
-    if question.side != "left":
-        ends = np.minimum(ends + window, borders[segment.units_at(question.within, ends - 1) + 1])
-    return starts, ends
-
-
-def _count(counts: Numbers, segment: Segment, starts: Numbers, ends: Numbers) -> None:
-    """Count each token that lies in any of these stretches, which are sorted by their starts."""
-    reached = np.maximum.accumulate(np.append(0, ends))
-    starts, ends = np.maximum(starts, reached[:-1]), reached[1:]
-    # However wide the windows are, only a few million positions are held at once.
-    cuts = group_starts(np.cumsum(ends - starts) >> 21)
-    for first, end in pairwise([*cuts, len(starts)]):
-        positions = positions_in(starts[first:end], ends[first:end])
-        np.add.at(counts, segment.types_at(positions), np.int32(1))

@@ -36,18 +36,21 @@ class Column(NamedTuple):
     values: pa.Array
     codes: Numbers
     texts: Numbers | None = None
-
-    def spread(self, of_texts: Numbers) -> Numbers:
-        """An array with an item for each text, repeated so that it lines up with `codes`."""
-        return of_texts if self.texts is None else of_texts[self.texts]
+    are_names: bool = False  # spellings with one `name_key` have one code
 
     def meeting(self, condition: Condition) -> Mask:
         """For each text, whether it meets a condition on this column."""
         accepted = np.array([False, *map(condition.accepts, self.values[1:].to_pylist())])
+        return np.asarray(self._having(accepted) != condition.negated)
+
+    def in_row(self, value: str) -> Mask:
+        """For each text, whether a count has it under this value. An empty one stands for null."""
+        key = name_key if self.are_names else str
+        return self._having(np.array([key(v or "") == key(value) for v in self.values.to_pylist()]))
+
+    def _having(self, accepted: Mask) -> Mask:
         met = accepted[self.codes]
-        if self.texts is not None:
-            met = np.bincount(self.texts, met) > 0
-        return np.asarray(met != condition.negated)
+        return met if self.texts is None else np.bincount(self.texts, met) > 0
 
 
 def column_from(combinations: pa.Array, rows: Numbers, *, are_names: bool) -> Column:
@@ -65,11 +68,11 @@ def column_from(combinations: pa.Array, rows: Numbers, *, are_names: bool) -> Co
 
     owners, codes, _ = distinct_pairs(owners, codes[spelling_rows])
     if len(owners) == len(combinations):
-        return Column(values, codes.astype(np.int32).take(rows))
+        return Column(values, codes.astype(np.int32).take(rows), None, are_names)
     bounds = bounds_of(np.bincount(owners))
     starts, ends = bounds[:-1][rows], bounds[1:][rows]
     texts = np.repeat(np.arange(len(rows), dtype=np.int32), ends - starts)
-    return Column(values, codes.astype(np.int32)[positions_in(starts, ends)], texts)
+    return Column(values, codes.astype(np.int32)[positions_in(starts, ends)], texts, are_names)
 
 
 def _coded(spellings: pa.Array, uses: Numbers, are_names: bool) -> tuple[pa.Array, Numbers]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from flux.corpus.snapshot import Snapshot
 from flux.progress import Progress, silent
+from flux.search.chosen_hits import chosen_hits
 from flux.search.corpus_index import CorpusIndex, Queried
 from flux.search.functions import public_function
 from flux.search.hits import Hit, hits_at
@@ -35,7 +36,7 @@ def all_hits(
 
     def hits() -> Iterator[Hit]:
         with scope_of(source, question, question.selection, progress) as scope:
-            batches = scope.hits(parsed)
+            batches = chosen_hits(scope, parsed, question)
             if question.sort or question.sample or question.limit:
                 tables = iter([first_places(batches, question, question.limit or None)[0]])
             else:
@@ -50,7 +51,9 @@ def page_of_hits(corpus: Queried, page: SearchPage, progress: Progress = silent)
     """`limit` of the hits of `search_corpus`, from `offset` on. Only their texts are read."""
     parsed = parse_query(page.query, cql=page.cql, match_case=page.match_case)
     with scope_of(corpus, page, page.selection, progress) as scope:
-        places, total = first_places(scope.hits(parsed), page, page.offset + page.limit)
+        places, total = first_places(
+            chosen_hits(scope, parsed, page), page, page.offset + page.limit
+        )
         hits = hits_at(scope.index, places[page.offset :], page.context, progress)
         return Concordance(list(hits), total)
 

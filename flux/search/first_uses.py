@@ -68,8 +68,8 @@ find_new_words = public_function("find_new_words", NewWordsQuestion, listed(new_
 
 def _ages(index: CorpusIndex, period: Selection, doubtful: bool) -> tuple[Mask, Mask]:
     """Which texts show that their words are old, and which can show that they are new."""
-    new = index.meeting(Condition("day", period.has_date))
-    old = index.meeting(Condition("day", bool)) & ~new
+    new = index.meeting(Condition("period", period.has_date))
+    old = index.meeting(Condition("period", bool)) & ~new
     if doubtful:
         return old, new
     trusted = index.meeting(Condition("doubtful_date", "false".__eq__))

@@ -1,6 +1,9 @@
-"""How often a query matches: by a column of the texts, or by what it matches."""
+"""How often a query matches: by columns of the texts, by what it matches, or by both."""
 
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -8,28 +11,41 @@ import pyarrow.compute as pc
 
 from flux.corpus.texts.facets import TIMES
 from flux.corpus.texts.selecting import require_column
-from flux.corpus.texts.text import NUMBER_COLUMNS
-from flux.measures import wilson_interval
 from flux.progress import Progress, silent
-from flux.search.arrays import Numbers, booleans, numbers, numeric, taken
+from flux.search.arrays import Numbers, booleans, distinct_pairs, numbers, numeric, strings, taken
 from flux.search.attributes import LISTED_ATTRIBUTES
+from flux.search.buckets import Columns
+from flux.search.cells import Cells, cells_of
 from flux.search.corpus_index import Queried
+from flux.search.dispersion import BlogCounts, blog_dispersion, distinct_writers, row_sums
 from flux.search.functions import listed, public_function
+from flux.search.hit_columns import HitColumn, hit_column, is_hit_column
+from flux.search.intervals import UnitSums, rate_interval
 from flux.search.queries import Query, parse_query
-from flux.search.questions import CountQuestion
+from flux.search.questions import CountQuestion, column_heading
 from flux.search.rows import Rows, RowStream, first_rows, stacked
-from flux.search.scope import QueryScope, scope_of
-from flux.search.word_counts import Words, as_table, blog_spread
+from flux.search.scope import HitBatch, QueryScope, scope_of
+from flux.search.word_counts import Words, as_table
 
-_OWN_COLUMNS = ("hits", "tokens", "texts", "blogs")
+_MOST_VALUES_WITH_ZEROS = 50  # with more words than this, a cross-table has no row without a hit
+
+
+class _Uses(NamedTuple):
+    """The hits for each pair of a value and a text. Without a column of hits, the value is 0."""
+
+    values: Numbers
+    texts: Numbers
+    hits: Numbers
+    labels: dict[str, pa.Array]  # for each column of hits, what it shows for each value
+    value_count: int
 
 
 def count_rows(corpus: Queried, question: CountQuestion, progress: Progress = silent) -> RowStream:
-    """A row for each value of `by`, in the order of time or else with the most hits first.
+    """A row for each value of `by`, or for each combination of the values of several columns.
 
-    Without a query every token is a hit. `by` is a column of the texts, or word, lemma or pos:
-    then the values are what the query matched, or its target. With further queries in `also`,
-    each row begins with its `query`.
+    Times come in their order, and otherwise the most hits come first. Without a query every token
+    is a hit. By word, lemma or pos, the values are what the query matched, or its target. With
+    further queries in `also`, each row begins with its `query`.
     """
     counts = _streams_by_query(corpus, question, progress)
     return stacked(counts) if question.also else counts.popitem()[1]
@@ -63,44 +79,126 @@ def _streams_by_query(
         query: parse_query(query, cql=question.cql, match_case=question.match_case)
         for query in question.queries
     }
-    count = _by_attribute if question.by in LISTED_ATTRIBUTES else _by_column
     with scope_of(corpus, question, question.selection, progress) as scope:
         if not parsed:
             scope.note_tokens_in_code()
-        queries = parsed or {"All tokens": None}
-        return {label: count(scope, query, question) for label, query in queries.items()}
+        of_texts = [name for name in question.by if not is_hit_column(name)]
+        for name in of_texts:
+            require_column(name, scope.index.snapshot, LISTED_ATTRIBUTES)
+        cells = cells_of(scope, of_texts)
+        count = _word_list if question.lists_words else _cross_table
+        streams = {}
+        for label, query in (parsed or {"All tokens": None}).items():
+            streams[label] = count(scope, query, question, cells)
+            scope.note_untagged(set(question.by).difference(query.attributes if query else ()))
+        return streams
 
 
-def _by_column(scope: QueryScope, query: Query | None, question: CountQuestion) -> RowStream:
-    """A text counts under each of its values, and under null if it has none."""
-    index, by = scope.index, question.by
-    require_column(by, index.snapshot, LISTED_ATTRIBUTES)
-    hits, column = hits_per_text(scope, query), index.column(by)
-    size = len(column.values)
-    tokens = np.zeros(size, np.int64)
-    np.add.at(tokens, column.codes, column.spread(scope.sizes).astype(np.int64))
-    rows = np.flatnonzero(hits := column.spread(hits))
-    codes, hits, blogs = column.codes[rows], hits[rows], column.spread(index.column("blog").codes)
+def _cross_table(
+    scope: QueryScope, query: Query | None, question: CountQuestion, cells: Cells
+) -> RowStream:
+    uses = _uses(scope, query, question)
+    which, cell = cells.of_texts(uses.texts)
+    texts, hits = uses.texts[which], uses.hits[which].astype(np.int64)
+    rows = uses.values[which].astype(np.int64) * cells.size + cell
+    if uses.value_count <= _MOST_VALUES_WITH_ZEROS:
+        pairs = np.arange(uses.value_count * cells.size)
+    else:
+        pairs, rows = np.unique(rows, return_inverse=True)
+    row_values, row_cells = np.divmod(pairs, max(cells.size, 1))
+
+    index, size = scope.index, len(pairs)
+    sizes, blog_tokens = _cell_sizes(scope, cells)
+    blog_hits = BlogCounts.of(rows, index.column("blog").codes[texts], hits)
+    tokens_of_pairs = blog_tokens.at(row_cells[blog_hits.rows], blog_hits.blogs)
     sums = {
-        "code": np.arange(size),
-        "hits": np.bincount(codes, hits, size).astype(np.int64),
-        "tokens": tokens,
-        "texts": np.bincount(codes, minlength=size),
-        **blog_spread(codes, blogs[rows], hits, size),
+        "hits": row_sums(rows, hits, size),
+        "texts": np.bincount(rows, minlength=size),
+        "writers": distinct_writers(rows, index.text_numbers("writer")[texts], size),
+        "text_squares": row_sums(rows, hits**2, size),
+        "text_products": row_sums(rows, hits * scope.sizes[texts], size),
+        **blog_dispersion(blog_hits, tokens_of_pairs, size),
+        **{name: column[row_cells] for name, column in sizes.items()},
     }
-    name = f"{by}_value" if by in _OWN_COLUMNS else by  # a user's column can be called so
-
-    def finished(table: pa.Table) -> pa.Table:
-        values = taken(column.values, numbers(table["code"]))
-        return _with_rates(name, values.cast(pa.int64()) if by in NUMBER_COLUMNS else values, table)
-
-    order = {} if by in (*TIMES, "date") else {"hits": "descending"}
-    table = as_table(sums).filter(booleans(tokens > 0))
-    return first_rows([table], order | {name: "ascending"}, question.limit, finished)
+    values = {name: taken(of_cells, row_cells) for name, of_cells in cells.values.items()}
+    values |= {name: taken(of_values, row_values) for name, of_values in uses.labels.items()}
+    headed = {column_heading(name): values[name] for name in question.by}
+    table = _with_rates(headed, sums, pools=row_values)
+    return first_rows([table], _order(question), question.limit)
 
 
-def _by_attribute(scope: QueryScope, query: Query | None, question: CountQuestion) -> RowStream:
-    words, total = Words(scope, question.by, ignore_case=question.ignore_case), None
+def _order(question: CountQuestion) -> dict[str, str]:
+    """A cross-table keeps the rows of one value of its first column together."""
+    ascending = {column_heading(name): "ascending" for name in question.by}
+    is_ranked = len(question.by) == 1 and question.by[0] not in (*TIMES, "date")
+    return {"hits": "descending"} | ascending if is_ranked else ascending
+
+
+def _uses(scope: QueryScope, query: Query | None, question: CountQuestion) -> _Uses:
+    columns = {
+        name: hit_column(scope, name, ignore_case=question.ignore_case)
+        for name in filter(is_hit_column, question.by)
+    }
+    if not columns:
+        hits = hits_per_text(scope, query)
+        texts = np.flatnonzero(hits)
+        return _Uses(np.zeros(len(texts), np.int8), texts, hits[texts], {}, 1)
+    batches = scope.hits(query) if query else scope.tokens_of(scope.covered_types)
+    return _uses_by_value(batches, columns)
+
+
+def _uses_by_value(batches: Iterable[HitBatch], columns: dict[str, HitColumn]) -> _Uses:
+    """A value is a combination of keys. It is shown in the spelling that most hits have."""
+    numbers_of: dict[tuple[str | None, ...], int] = {}
+    spellings: dict[int, Counter[tuple[str | None, ...]]] = defaultdict(Counter)
+    pieces = [(np.zeros(0, np.int64),) * 3]
+    for batch in batches:
+        written, places = zip(*(each.values_in(batch) for each in columns.values()), strict=True)
+        has_values = np.min(places, axis=0) >= 0
+        distinct, of_hits, counts = np.unique(
+            np.transpose(places)[has_values], axis=0, return_inverse=True, return_counts=True
+        )
+        values = np.empty(len(distinct), np.int64)
+        for number, combination in enumerate(distinct.tolist()):
+            shown = tuple(each[place] for each, place in zip(written, combination, strict=True))
+            keys = tuple(v and c.key(v) for c, v in zip(columns.values(), shown, strict=True))
+            values[number] = value = numbers_of.setdefault(keys, len(numbers_of))
+            spellings[value][shown] += counts[number]
+        pieces.append(distinct_pairs(values[of_hits.ravel()], batch.texts()[has_values]))
+    commonest = [max(sorted(each, key=str), key=each.__getitem__) for each in spellings.values()]
+    labels = {
+        name: _with_nulls([each[place] for each in commonest]) for place, name in enumerate(columns)
+    }
+    values, texts, hits = map(np.concatenate, zip(*pieces, strict=True))
+    return _Uses(values, texts, hits, labels, len(numbers_of))
+
+
+def _with_nulls(values: list[str | None]) -> pa.Array:
+    is_known = booleans([value is not None for value in values])
+    nulls = pa.nulls(len(values), pa.string())
+    return pc.if_else(is_known, strings(value or "" for value in values), nulls)
+
+
+def _cell_sizes(scope: QueryScope, cells: Cells) -> tuple[Columns, BlogCounts]:
+    """The tokens of each cell, with the sums for its intervals; and those of each blog in it."""
+    tokens = scope.sizes[cells.texts].astype(np.int64)
+    of_blogs = BlogCounts.of(cells.cells, scope.index.column("blog").codes[cells.texts], tokens)
+    sizes = {
+        "tokens": row_sums(of_blogs.rows, of_blogs.counts, cells.size),
+        "all_texts": np.bincount(cells.cells, minlength=cells.size),
+        "all_blogs": np.bincount(of_blogs.rows, minlength=cells.size),
+        "text_sizes_squared": row_sums(cells.cells, tokens**2, cells.size),
+        "blog_sizes_squared": row_sums(of_blogs.rows, of_blogs.counts**2, cells.size),
+    }
+    return sizes, of_blogs
+
+
+def _word_list(
+    scope: QueryScope, query: Query | None, question: CountQuestion, cells: Cells
+) -> RowStream:
+    """Like a cross-table with one cell, but in bounded memory however many words there are."""
+    (attribute,) = question.by
+    words, total = Words(scope, attribute, ignore_case=question.ignore_case), None
     if query:
         tables = words.spread(scope.hits(query, scope.runs_by_segment()))
     elif question.limit:
@@ -108,15 +206,15 @@ def _by_attribute(scope: QueryScope, query: Query | None, question: CountQuestio
         tables = words.spread(scope.tokens_of(words.among([keys])))
     else:
         tables = words.spread(scope.tokens_of(scope.covered_types))
-    size = scope.sizes.sum()
+    sizes, _ = _cell_sizes(scope, cells)
 
     def finished(table: pa.Table) -> pa.Table:
-        table = table.append_column("tokens", numeric(np.full(len(table), size), np.int64))
-        return _with_rates(question.by, words.labels(numbers(table["example"])), table)
+        sums = {name: numbers(table[name]) for name in table.column_names}
+        sums |= {name: np.repeat(of_cell, len(table)) for name, of_cell in sizes.items()}
+        labels = {attribute: words.labels(sums["example"])}
+        return _with_rates(labels, sums, pools=np.arange(len(table)))
 
-    order = {"hits": "descending", question.by: "ascending"}
-    rows = first_rows(map(as_table, tables), order, question.limit, finished)
-    scope.note_untagged({question.by}.difference(query.attributes if query else ()))
+    rows = first_rows(map(as_table, tables), _order(question), question.limit, finished)
     return rows if total is None else replace(rows, total=total)
 
 
@@ -136,18 +234,31 @@ def _commonest_keys(scope: QueryScope, words: Words, limit: int) -> tuple[Number
     return keys, total
 
 
-def _with_rates(name: str, values: pa.Array, sums: pa.Table) -> pa.Table:
-    hits, tokens, texts, blogs, top = (numbers(sums[each]) for each in (*_OWN_COLUMNS, "top"))
-    low, high = wilson_interval(hits, tokens)
+def _with_rates(values: dict[str, pa.Array], sums: Columns, pools: Numbers) -> pa.Table:
+    def of_units(unit: str) -> UnitSums:
+        names = "all_{}s", "{}s", "{}_squares", "{}_products", "{}_sizes_squared"
+        return UnitSums(*(sums[name.format(unit)] for name in names))
+
+    hits, tokens = sums["hits"], sums["tokens"]
+    low, high, is_by_blog = rate_interval(hits, tokens, of_units("text"), of_units("blog"), pools)
     columns = {
         "hits": hits,
         "tokens": tokens,
         "per_million": 1e6 * hits / tokens,
-        "texts": texts,
-        "blogs": blogs,
+        "texts": sums["texts"],
+        "blogs": sums["blogs"],
         "per_million_low": 1e6 * low,
         "per_million_high": 1e6 * high,
     }
-    share = numeric(top / np.maximum(hits, 1), np.float64)
-    share = pc.if_else(booleans(hits > 0), share, pa.nulls(len(hits), pa.float64()))
-    return as_table(columns).add_column(0, name, values).append_column("top_blog_share", share)
+    share = numeric(sums["top"] / np.maximum(hits, 1), np.float64)
+    return pa.table(
+        values
+        | {name: numeric(column, column.dtype) for name, column in columns.items()}
+        | {
+            "top_blog_share": pc.if_else(
+                booleans(hits > 0), share, pa.nulls(len(hits), share.type)
+            ),
+            "writers": numeric(sums["writers"], np.int64),
+            "sampled_unit": taken(strings(["text", "blog"]), is_by_blog),
+        }
+    )

@@ -37,7 +37,7 @@ def listed(
 
     @wraps(answer)
     def as_list(corpus: Queried, question: Asked, progress: Progress = silent) -> Rows:
-        return Rows.of(answer(corpus, question, progress))
+        return Rows.of(answer(corpus, question, progress), question)
 
     as_list.__signature__ = signature(answer).replace(return_annotation=Rows)  # type: ignore[attr-defined]
     return as_list

@@ -23,6 +23,7 @@ from flux.search.lexicon import hashes_of
 from flux.search.part_tags import stored_tags
 from flux.search.part_tokens import texts_in
 from flux.search.segment import CODE, JOINED, LEVELS, QUOTED, SEPARATOR, IndexedPart
+from flux.text.keys import name_key
 from flux.text.search_terms import LETTER
 from flux.text.tokens import sentences
 
@@ -140,6 +141,7 @@ class _Tokens:
 class _TextColumns:
     def __init__(self) -> None:
         self._ids: list[str] = []
+        self._writers = Encoder()
         self._numbers: dict[str, list[int]] = defaultdict(list)
         self._facets: dict[str, Encoder] = defaultdict(Encoder)
 
@@ -150,6 +152,7 @@ class _TextColumns:
         for name, values in facets(text).items():
             self._padded(self._facets[name]).extend([SEPARATOR.join(values)])
         self._ids.append(text.id)
+        self._writers.extend([text.writer or text.post.blog or ""])
         is_post = text.kind == "post"
         self._numbers["tokens"].append(tokens)
         self._numbers["place"].append(0 if is_post else self._numbers["place"][-1] + 1)
@@ -159,6 +162,8 @@ class _TextColumns:
 
     def numbers(self, shard: int) -> dict[str, Numbers]:
         columns = {name: np.array(values, np.int64) for name, values in self._numbers.items()}
+        writers = hashes_of(map(name_key, self._writers.values))
+        columns["writer"] = writers[numbers(self._writers.rows())]
         return columns | {"shard": np.full(len(self), shard), "hash": hashes_of(self._ids)}
 
     def facets(self) -> dict[str, StringColumn]:

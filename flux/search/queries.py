@@ -9,7 +9,7 @@ from flux.errors import UsageError
 from flux.search.corpus_index import CorpusIndex
 from flux.search.patterns import CqlQuery
 from flux.search.phrase import Phrase
-from flux.search.word_patterns import WordPattern
+from flux.search.word_patterns import WordPattern, quoted_literal
 from flux.text.tokens import sentences
 
 log = logging.getLogger(__name__)
@@ -41,10 +41,10 @@ def give_hints(query: Query, index: CorpusIndex, *, has_hits: bool) -> None:
             if len(tokens) > 1 and not _is_a_token(word, language, index):
                 log.warning(
                     "%s is %d tokens%s. Ask for %s, or search without --cql.",
-                    _quoted(word),
+                    quoted_literal(word),
                     len(tokens),
                     f" in the language {language}" if language else "",
-                    " ".join(map(_quoted, tokens)),
+                    " ".join(map(quoted_literal, tokens)),
                 )
                 break
 
@@ -58,14 +58,9 @@ def _commonest_languages(index: CorpusIndex) -> list[str]:
 
 def _is_a_token(word: str, language: str, index: CorpusIndex) -> bool:
     """A token such as `n't` is split when it stands alone, but not in its word."""
-    pattern = WordPattern(_quoted(word)[1:-1], "c")
+    pattern = WordPattern(quoted_literal(word)[1:-1], "c")
     for segment in index.segments:
         rows = np.unique(segment.file["types.language"][pattern.rows_in(segment.words)])
         if language in (segment.languages[row] for row in rows):
             return True
     return False
-
-
-def _quoted(word: str) -> str:
-    escaped = "".join(f"\\{sign}" if sign in '\\.^$*+?{}[]|()"' else sign for sign in word)
-    return f'"{escaped}"'

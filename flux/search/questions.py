@@ -7,11 +7,12 @@ This module loads no heavy library, since `flux --help` imports it.
 
 # ruff: noqa: RUF009 (`option` makes a field, not a default)
 
-from collections.abc import Mapping
-from dataclasses import KW_ONLY, dataclass, field, replace
-from typing import Any, ClassVar, Literal
+from collections.abc import Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Any, ClassVar, Literal, get_args
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
+from flux.corpus.texts.facets import TIMES
 from flux.corpus.texts.selection import EVERYTHING, Selection
 from flux.errors import UsageError
 from flux.options import Options, declared, hint, option, seed_option
@@ -24,6 +25,13 @@ Sort = Literal["date", "left", "right", "random"]
 _QUERY_HELP = "A word, a phrase, or a prefix with a star*. With --cql, a pattern."
 _QUERY = {"is_argument": True, "key": "q", "metavar": "QUERY"}
 _ATTRIBUTE_LABELS = {"word": "words", "lemma": "lemmas", "pos": "parts of speech"}
+_MOST_COLUMNS = 4
+_FIGURES = ("hits", "tokens", "texts", "writers", "blogs", "per_million", "sampled_unit", "query")
+
+
+def column_heading(name: str) -> str:
+    """What a count calls a column that it goes by. A user's own may be named like a figure."""
+    return f"{name}_value" if name in _FIGURES else name
 
 
 def _limit(usual: str) -> int | None:
@@ -74,6 +82,20 @@ class QueryQuestion(Question):
 
 
 @dataclass(frozen=True, kw_only=True)
+class WindowQuestion(QueryQuestion):
+    """A question that can look at the tokens around each hit."""
+
+    window: int = option(5, "Tokens on each side of a hit, for its collocates.", min=1)
+    side: Side = option("both", "Where to look for collocates.")
+    within: Literal["s", "p", "text"] = option(
+        "s",
+        "End a window with the sentence, paragraph or text.",
+        label="Within the",
+        choice_labels={"s": "sentence", "p": "paragraph"},
+    )
+
+
+@dataclass(frozen=True, kw_only=True)
 class ListQuestion(Question):
     """A question whose answer can be a list of words."""
 
@@ -90,10 +112,17 @@ class AssociationQuestion(ListQuestion):
 
     by: Attribute = option("word", "What to list.", label="List", choice_labels=_ATTRIBUTE_LABELS)
     min_frequency: int = option(1, "Omit what is seen less often.", min=0, label="Least count")
+    min_texts: int = option(2, "Omit what fewer texts have.", min=0, label="Least texts")
+    min_writers: int = option(1, "Omit what fewer writers use.", min=0, label="Least writers")
+
+    @property
+    def least_count(self) -> int:
+        """A word cannot be in more texts than it has uses."""
+        return max(self.min_frequency, self.min_texts, self.min_writers)
 
 
 @dataclass(frozen=True)
-class SearchQuestion(QueryQuestion):
+class SearchQuestion(ListQuestion, WindowQuestion):
     """The hits of a query, each in its context."""
 
     command = "search"
@@ -118,6 +147,20 @@ class SearchQuestion(QueryQuestion):
     )
     seed: int = seed_option()
     limit: int | None = _limit("100, or the sample")
+    row: tuple[str, ...] = option(
+        (), "Only the hits that flux count has in this row.", metavar="COLUMN=VALUE"
+    )
+    collocate: str | None = option(
+        None,
+        "Show this word wherever it is in the window of a hit; lemma=WORD for a lemma.",
+        metavar="WORD",
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for cell in self.row:
+            if "=" not in cell:
+                raise UsageError(f"--row takes COLUMN=VALUE, as in year=2014, not {cell!r}.")
 
     def page(self, offset: int, limit: int) -> "SearchPage":
         values: dict[str, Any] = vars(self) | {"offset": offset, "limit": limit}
@@ -140,10 +183,10 @@ class CountQuestion(ListQuestion, QueryQuestion):
 
     query: str | None = option(None, f"{_QUERY_HELP} Default: every token.", **_QUERY)
     _: KW_ONLY
-    by: str = option(
-        "year",
+    by: Sequence[str] = option(
+        ("year",),
         "year, month, blog, kind, language, author, tag, category or any other column; "
-        "or word, lemma or pos, for a list of what matches.",
+        "or word, lemma or pos, for a list of what matches. Two give a cross-table.",
         metavar="COLUMN",
         label="Count by",
     )
@@ -151,6 +194,21 @@ class CountQuestion(ListQuestion, QueryQuestion):
         (), "Count this query too, to compare them.", metavar="QUERY", label="Compare with"
     )
     limit: int | None = _limit("100, or every year or month")
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        object.__setattr__(self, "by", tuple(dict.fromkeys(self.by)))
+        if not 1 <= len(self.by) <= _MOST_COLUMNS:
+            raise UsageError(f"Count by 1 to {_MOST_COLUMNS} columns.")
+
+    @property
+    def lists_words(self) -> bool:
+        return len(self.by) == 1 and self.by[0] in get_args(Attribute)
+
+    @property
+    def is_over_time(self) -> bool:
+        """Whether its rows are periods, and so few enough to print them all."""
+        return not set(self.by).isdisjoint(TIMES) and set(self.by).isdisjoint(get_args(Attribute))
 
     @property
     def queries(self) -> list[str]:
@@ -160,21 +218,13 @@ class CountQuestion(ListQuestion, QueryQuestion):
 
 
 @dataclass(frozen=True)
-class CollocationsQuestion(AssociationQuestion, QueryQuestion):
+class CollocationsQuestion(AssociationQuestion, WindowQuestion):
     """The words that stand near the hits of a query."""
 
     command = "collocations"
 
     query: str = field(metadata=declared(_QUERY_HELP, **_QUERY))
     _: KW_ONLY
-    window: int = option(5, "Tokens on each side of a hit.", min=1)
-    side: Side = option("both", "Where to look.")
-    within: Literal["s", "p", "text"] = option(
-        "text",
-        "End a window with the sentence, paragraph or text.",
-        label="Within the",
-        choice_labels={"s": "sentence", "p": "paragraph"},
-    )
     sort: Literal["log_dice", "log_likelihood", "together"] = option(
         "log_dice", "The order of rows.", label="Order", choice_labels={"log_dice": "log Dice"}
     )
@@ -212,16 +262,6 @@ class KeywordsQuestion(AssociationQuestion):
         """The texts whose keywords are wanted."""
         chosen = self.selection
         return Selection(subcorpus=chosen) if isinstance(chosen, str) else chosen
-
-    @property
-    def reference(self) -> Selection | None:
-        """The texts to compare with; None for all others.
-
-        If both sides are named subcorpora, the further filters narrow both.
-        """
-        if not isinstance(self.against, str):
-            return self.against
-        return replace(self.focus if self.focus.subcorpus else EVERYTHING, subcorpus=self.against)
 
 
 @dataclass(frozen=True)

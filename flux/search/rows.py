@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import chain
 from tempfile import TemporaryFile
-from typing import IO, Self
+from typing import IO, Any, Self
 
 import numpy as np
 import pyarrow as pa
@@ -12,6 +12,9 @@ import pyarrow.compute as pc
 
 from flux.progress import Progress
 from flux.search.arrays import booleans, numbers, numeric
+from flux.search.comparison import Side
+from flux.search.questions import Question
+from flux.search.row_lines import lines_question
 
 SORTED_BYTES = 48 << 20  # more than this is sorted in runs, which wait in a temporary file
 _BATCH_ROWS = 2048
@@ -27,6 +30,8 @@ class RowStream:
     rows: Iterator[Row]
     header: tuple[str, ...]
     total: int  # the number of rows before any limit
+    is_total_exact: bool = True  # if not, there are at most so many
+    sides: tuple[Side, ...] = ()  # of a comparison
 
     def __iter__(self) -> Iterator[Row]:
         return self.rows
@@ -50,10 +55,21 @@ class Rows(list[Row]):
         super().__init__(rows)
         self.header = tuple(header)
         self.total = total  # the number of rows before any limit
+        self.is_total_exact = True
+        self.sides: tuple[Side, ...] = ()
+        self.question: Question | None = None
 
     @classmethod
-    def of(cls, stream: RowStream) -> Self:
-        return cls(stream, stream.header, stream.total)
+    def of(cls, stream: RowStream, question: Question | None = None) -> Self:
+        rows = cls(stream, stream.header, stream.total)
+        rows.is_total_exact, rows.sides = stream.is_total_exact, stream.sides
+        rows.question = question
+        return rows
+
+    def search_for(self, row: Row) -> dict[str, Any]:
+        """The arguments with which `search_corpus` gives the lines that a row counts."""
+        assert self.question is not None
+        return vars(lines_question(self.question, row)).copy()
 
 
 def stacked(counts: Mapping[str, Rows] | Mapping[str, RowStream]) -> RowStream:

@@ -115,7 +115,9 @@ class QueryScope:
 
         return np.asarray(self.index.for_each_text(of_segment, np.int32) * self.texts)
 
-    def hits(self, query: Query, runs: list[Run] | None = None) -> Iterator[HitBatch]:
+    def hits(
+        self, query: Query, runs: list[Run] | None = None, *, with_notes: bool = True
+    ) -> Iterator[HitBatch]:
         """The hits in the order of the corpus, or of `runs`. Any notes are logged at the end."""
 
         def finder(segment: Segment) -> Finder:
@@ -131,9 +133,10 @@ class QueryScope:
             total += len(batch.matches.starts)
             if len(batch.matches.starts):
                 yield batch
-        _note_code("Hits", in_code)
-        self.note_untagged(query.attributes)
-        give_hints(query, self.index, has_hits=total + in_code > 0)
+        if with_notes:
+            _note_code("Hits", in_code)
+            self.note_untagged(query.attributes)
+            give_hints(query, self.index, has_hits=total + in_code > 0)
 
     def tokens_of(self, types: Callable[[Segment], Mask]) -> Iterator[HitBatch]:
         """Each covered token of the chosen types as a hit, one segment after the other."""

@@ -33,6 +33,7 @@ TEXT_NUMBERS = {
     "published": np.int64,  # as in 20140503102000, with zeros for what is not known
     "modified": np.int64,
     "hash": np.uint64,  # of its id
+    "writer": np.uint64,  # a hash; the nameless texts of a blog share one, so no count is too high
 }
 
 

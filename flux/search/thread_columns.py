@@ -73,16 +73,6 @@ def newcomer(index: IndexedTexts) -> Column:
     return _column(_TRUTHS, np.where(applies, truths, NO_VALUE))
 
 
-def writer_codes(index: IndexedTexts) -> Numbers:
-    """For counting distinct writers: a number for each text, the same for the same writer.
-
-    All texts of a blog that have no `writer` share one, so that a count is never too high.
-    """
-    writers = index.column("writer")
-    nameless = len(writers.values) + index.column("blog").codes
-    return np.where(writers.codes == NO_VALUE, nameless, writers.codes)
-
-
 def _posts(index: IndexedTexts) -> Numbers:
     """For each text, the number of its post."""
     places = index.text_numbers("place")

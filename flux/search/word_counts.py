@@ -25,6 +25,7 @@ from flux.search.arrays import (
 )
 from flux.search.attributes import TypeValues
 from flux.search.buckets import Columns, in_buckets
+from flux.search.dispersion import BlogCounts, blog_dispersion, distinct_writers, row_sums
 from flux.search.matches import Matches
 from flux.search.scope import HitBatch, QueryScope
 from flux.search.segment import Segment
@@ -32,6 +33,7 @@ from flux.search.segment import Segment
 _IDENTITY = {"key": np.uint64, "form": np.uint64, "example": np.int64}
 # An example is a segment, a length and a position. With the length 0, the position is a type.
 _LENGTH_SHIFT, _SEGMENT_SHIFT = 28, 52
+_ADDED = ("hits", "texts", "text_squares", "text_products")
 _SIEVE_BITS = 24
 _NEVER = np.iinfo(np.int32).max
 
@@ -86,40 +88,49 @@ class Words:
             sums = {name: _reduced(np.add, table[name].take(order), starts) for name in names}
             yield _commonest(table, order, starts, table[names[0]]) | sums
 
-    def in_texts(self, batch: HitBatch) -> tuple[Columns, Numbers, Numbers, Numbers]:
+    def forms_in(self, batch: HitBatch) -> tuple[Columns, Numbers]:
         """The distinct forms that were hit, each with its `uses`, in the order of their keys.
 
-        Then, for each word and text with a hit: the word's first row, the text, and the hits.
+        Then the row of each hit's form. With a target in the query, only hits that have one count.
         """
         segment, (starts, ends) = batch.segment, batch.matches.nodes()
         if (ends - starts == 1).all():
-            types = segment.types_at(starts)
-            forms, rows = self._distinct_types(segment, types)
-        else:
-            forms, rows = self._distinct_sequences(segment, starts, ends)
+            return self._distinct_types(segment, segment.types_at(starts))
+        return self._distinct_sequences(segment, starts, ends)
+
+    def in_texts(self, batch: HitBatch) -> tuple[Columns, Numbers, Numbers, Numbers]:
+        """The forms that were hit; and for each word and text: its first row, text and hits."""
+        forms, rows = self.forms_in(batch)
         firsts = group_starts(forms["key"])
         first_rows = np.repeat(firsts, np.diff(firsts, append=len(forms["key"])))
-        texts = HitBatch(batch.run, Matches(starts, ends)).texts()
+        texts = HitBatch(batch.run, Matches(*batch.matches.nodes())).texts()
         return forms, *distinct_pairs(first_rows.take(rows), texts)
 
     def spread(
         self, batches: Iterable[HitBatch], ranks: Numbers | None = None
     ) -> Iterator[Columns]:
-        """For each word that was hit: `key`, `example`, `hits`, `texts`, `blogs`, and the `top`
-        number of hits in one blog. With a rank for each text, also the lowest as `first`.
+        """For each word that was hit: `key`, `example`, `hits`, `texts` and `writers`, the columns
+        of `blog_dispersion`, and the same sums over texts. With a rank for each text, also the
+        lowest as `first`.
         """
-        blogs = self._scope.index.column("blog").codes
-        names = ["uses", "blog", "hits", "texts", *([] if ranks is None else ["first"])]
-        rows = (self._per_blog(batch, blogs, ranks) for batch in batches)
+        index = self._scope.index
+        blogs, writers = index.column("blog").codes, index.text_numbers("writer")
+        blog_tokens = row_sums(blogs, self._scope.sizes, blogs.max(initial=0) + 1)
+        names = ["uses", "text", *_ADDED, *([] if ranks is None else ["first"])]
+        rows = (self._per_writer(batch, writers, ranks) for batch in batches)
         for table in self._buckets(rows, names):
             order, starts = _by_key(table)
             words = _commonest(table, order, starts, table["uses"])
-            words |= {n: _reduced(np.add, table[n].take(order), starts) for n in ("hits", "texts")}
+            words |= {name: _reduced(np.add, table[name].take(order), starts) for name in _ADDED}
             if ranks is not None:
                 words["first"] = _reduced(np.minimum, table["first"].take(order), starts)
-            rows_of_words = np.repeat(np.arange(len(starts)), np.diff(starts, append=len(order)))
-            blog, hits = table["blog"].take(order), table["hits"].take(order)
-            yield words | blog_spread(rows_of_words, blog, hits, len(starts))
+            of_words = np.repeat(np.arange(len(starts)), np.diff(starts, append=len(order)))
+            has_hits = table["hits"].take(order) > 0
+            of_words, order = of_words[has_hits], order[has_hits]
+            texts, hits = table["text"].take(order), table["hits"].take(order)
+            blog_hits = BlogCounts.of(of_words, blogs.take(texts), hits)
+            words["writers"] = distinct_writers(of_words, writers.take(texts), len(starts))
+            yield words | blog_dispersion(blog_hits, blog_tokens[blog_hits.blogs], len(starts))
 
     def labels(self, examples: Numbers) -> pa.Array:
         """The strings that some examples stand for."""
@@ -181,14 +192,16 @@ class Words:
         forms["example"] = examples | self._numbers[segment] << _SEGMENT_SHIFT
         return forms | {"uses": uses[order].astype(np.int32)}, np.argsort(order).take(rows)
 
-    def _per_blog(self, batch: HitBatch, blogs: Numbers, ranks: Numbers | None) -> Columns:
-        """A row for each word and blog, and one for each further form of a word."""
+    def _per_writer(self, batch: HitBatch, writers: Numbers, ranks: Numbers | None) -> Columns:
+        """A row for each word and run of one writer's texts, and for each further form."""
         forms, words, texts, hits = self.in_texts(batch)
-        starts = group_starts(words, blog := blogs.take(texts))
+        starts = group_starts(words, writers.take(texts))
         counted = {
-            "blog": blog[starts],
-            "hits": _reduced(np.add, hits, starts),
-            "texts": np.diff(starts, append=len(words)),
+            "text": texts[starts].astype(np.int32),
+            "hits": _reduced(np.add, hits, starts).astype(np.int32),
+            "texts": np.diff(starts, append=len(words)).astype(np.int32),
+            "text_squares": _reduced(np.add, hits**2, starts),
+            "text_products": _reduced(np.add, hits * self._scope.sizes.take(texts), starts),
         }
         if ranks is not None:
             counted["first"] = _reduced(np.minimum, ranks.take(texts), starts)
@@ -199,19 +212,13 @@ class Words:
         table["uses"][1 : len(words)] *= words[1:] != words[:-1]  # so that each counts once
         for name, column in counted.items():
             padding = np.full(len(further), _NEVER if name == "first" else 0, np.int32)
-            table[name] = np.append(column.astype(np.int32), padding)
+            table[name] = np.append(column, padding)
         return table
 
 
-def blog_spread(groups: Numbers, blogs: Numbers, hits: Numbers, group_count: int) -> Columns:
-    """For each group, the number of `blogs` with hits, and the `top` number of hits in one."""
-    pairs = groups.astype(np.int64) << 32 | blogs
-    order = np.argsort(pairs)
-    starts = group_starts(pairs := pairs[order])
-    groups, hits = pairs[starts] >> 32, _reduced(np.add, hits.take(order), starts)
-    top = np.zeros(group_count, np.int64)
-    np.maximum.at(top, groups, hits)
-    return {"blogs": np.bincount(groups[hits > 0], minlength=group_count), "top": top}
+def rows_where(table: Columns, chosen: Mask) -> Columns:
+    rows = np.flatnonzero(chosen)
+    return {name: column.take(rows) for name, column in table.items()}
 
 
 def as_table(columns: Columns) -> pa.Table:

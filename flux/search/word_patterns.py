@@ -144,3 +144,9 @@ def _without_diacritics(values: pa.Array) -> pa.Array:
     accented = taken(values, np.flatnonzero(is_accented)).to_pylist()
     bare = strings(map(without_diacritics, accented))
     return pc.replace_with_mask(values, booleans(is_accented), bare)
+
+
+def quoted_literal(word: str) -> str:
+    """The pattern, in its quotation marks, that matches just this word."""
+    escaped = "".join(f"\\{sign}" if sign in '\\.^$*+?{}[]|()"' else sign for sign in word)
+    return f'"{escaped}"'

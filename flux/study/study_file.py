@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 import tomli_w
 
 from extract.toml_text import parse_toml
-from flux.corpus.texts.facets import TIMES
 from flux.corpus.texts.selection import Selection
 from flux.errors import UsageError
 from flux.files import atomic_write, is_device_name
@@ -43,9 +42,9 @@ class NamedQuestion(NamedTuple):
 
     def selections(self) -> Iterator[Selection]:
         """Its filters; for keywords, those of both sides."""
-        for side in ("selection", "reference"):
-            if selection := getattr(self.question, side, None):
-                yield selection
+        for side in ("selection", "against"):
+            if chosen := getattr(self.question, side, None):
+                yield Selection(subcorpus=chosen) if isinstance(chosen, str) else chosen
 
 
 def read_study(path: str | os.PathLike[str]) -> list[NamedQuestion]:
@@ -84,4 +83,4 @@ def _named_question(values: object) -> NamedQuestion:
 
 
 def _is_trend(question: Question) -> bool:
-    return isinstance(question, CountQuestion) and bool(question.queries) and question.by in TIMES
+    return isinstance(question, CountQuestion) and bool(question.queries) and question.is_over_time

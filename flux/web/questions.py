@@ -1,10 +1,8 @@
 """The pages that run a query. Each reads its question from the address, and shows the answer."""
 
-import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
 from itertools import islice
 from threading import Semaphore
 from typing import Any, TypeVar
@@ -14,9 +12,9 @@ from starlette.responses import Response
 
 from flux.corpus.reading import open_snapshot
 from flux.corpus.snapshot import Snapshot
-from flux.report.plot import check_plottable, plot_counts
+from flux.report.plot import plot_counts
+from flux.report.plot_series import check_plottable
 from flux.search.answers import table_for
-from flux.search.attributes import LISTED_ATTRIBUTES
 from flux.search.concordance import all_hits, page_of_hits
 from flux.search.frequencies import counts_by_query
 from flux.search.kwic import write_hits
@@ -28,7 +26,8 @@ from flux.search.questions import (
     Question,
     SearchQuestion,
 )
-from flux.search.rows import Row, stacked
+from flux.search.row_lines import lines_question
+from flux.search.rows import stacked
 from flux.web.attachments import chart_attachment, csv_attachment, table_attachment
 from flux.web.filter_form import FILTERS, filter_choices
 from flux.web.page_request import PAGE, PageRequest
@@ -63,11 +62,12 @@ def trend(request: PageRequest) -> Response:
     by = "month" if request.get("by") == "month" else "year"
 
     def lines_of(query: str, period: object) -> str:
-        return _lines_with(request, by, period, q=query)
+        question = replace(_question(request, CountQuestion), query=query, also=(), by=(by,))
+        return lines_question(question, {by: period}).address()
 
     with _asking(request) as (snapshot, found):
         if request.given(["q", "also"]):
-            question = replace(_question(request, CountQuestion), by=by)
+            question = replace(_question(request, CountQuestion), by=(by,))
             check_plottable(len(question.queries))
             curves = counts_by_query(snapshot, question, request.progress)
             if request.get("format") == "csv":
@@ -81,49 +81,23 @@ def trend(request: PageRequest) -> Response:
 
 
 def counts(request: PageRequest) -> Response:
-    def lines_of(question: CountQuestion, row: Row) -> str | None:
-        cells = iter(row.values())
-        query = next(cells) if question.also else question.query
-        if (value := next(cells)) is None:
-            return None
-        if question.by in LISTED_ATTRIBUTES:
-            return _lines_of_words(request, str(value), question.by, question.ignore_case)
-        return _lines_with(request, question.by, value, "/search" if query else "/posts", q=query)
-
-    return _table(request, CountQuestion, lines_of, is_asked=bool(request.values))
+    return _table(request, CountQuestion, is_asked=bool(request.values))
 
 
 def collocations(request: PageRequest) -> Response:
-    def lines_of(question: CollocationsQuestion, row: Row) -> str:
-        return _lines_of_words(request, str(row["word"]), question.by, question.ignore_case)
-
-    return _table(request, CollocationsQuestion, lines_of, is_asked=request.flag("q"))
+    return _table(request, CollocationsQuestion, is_asked=request.flag("q"))
 
 
 def keywords(request: PageRequest) -> Response:
-    def lines_of(question: KeywordsQuestion, row: Row) -> str:
-        return _lines_of_words(request, str(row["word"]), question.by, question.ignore_case)
-
-    is_asked = bool(request.given([*FILTERS, "against"]))
-    return _table(request, KeywordsQuestion, lines_of, is_asked=is_asked)
+    return _table(request, KeywordsQuestion, is_asked=bool(request.given([*FILTERS, "against"])))
 
 
 def new_words(request: PageRequest) -> Response:
-    def lines_of(question: NewWordsQuestion, row: Row) -> str:
-        word = str(row["word"])
-        return _lines_of_words(request, word, question.by, True, sort="date", since=None)
-
-    return _table(request, NewWordsQuestion, lines_of, is_asked=request.flag("since"))
+    return _table(request, NewWordsQuestion, is_asked=request.flag("since"))
 
 
-def _table(
-    request: PageRequest,
-    kind: type[Asked],
-    lines_of: Callable[[Asked, Row], str | None],
-    *,
-    is_asked: bool,
-) -> Response:
-    """The page of a question whose answer is a table. `lines_of` gives the address behind a row."""
+def _table(request: PageRequest, kind: type[Question], *, is_asked: bool) -> Response:
+    """The page of a question whose answer is a table."""
     with _asking(request) as (snapshot, found):
         if is_asked:
             question = _question(request, kind)
@@ -134,7 +108,7 @@ def _table(
             rows = table_for(snapshot, up_to_this_page, request.progress)
             shown = list(islice(rows, request.offset, request.offset + PAGE))
             found |= {"rows": shown, "header": rows.header, "total": rows.total}
-            found["lines_of"] = partial(lines_of, question)
+            found["lines_of"] = lambda row: lines_question(question, row).address()
             found["command"] = question.command_line(request.folder)
     return _page(request, f"{kind.command}.html", kind, found)
 
@@ -156,18 +130,3 @@ def _page(request: PageRequest, template: str, kind: type[Question], found: Foun
     return request.page(
         template, options=options, lasting=_QUERY, **filter_choices(request), **found
     )
-
-
-def _lines_with(
-    request: PageRequest, column: str, value: object, path: str = "/search", **changes: object
-) -> str:
-    others = [clause for clause in request.all("where") if not clause.startswith(f"{column}=")]
-    return request.link(path, _QUERY, where=[*others, f"{column}={value}"], **changes)
-
-
-def _lines_of_words(
-    request: PageRequest, words: str, attribute: str, ignore_case: bool, **changes: object
-) -> str:
-    escaped = (re.sub(r'([\\.^$*+?()[\]{}|"])', r"\\\1", word) for word in words.split(" "))
-    query = " ".join(f'[{attribute}="{word}"{"%c" * ignore_case}]' for word in escaped)
-    return request.link("/search", _QUERY, q=query, cql="on", match_case=None, **changes)

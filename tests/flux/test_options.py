@@ -47,6 +47,7 @@ SAMPLES = {
     "until": ["2020-12-31"],
     "lang": ["de", "en"],
     "where": ["genre!=a, b", "year=2014"],
+    "row": ["tag=", "word=a=b"],
 }
 
 
@@ -130,12 +131,6 @@ def test_a_mistake_in_a_file_is_named(mapping, complaint):
 def test_what_no_command_can_say_is_not_printed_as_something_else(question):
     with pytest.raises(UsageError, match="typed"):
         question.command_line("c")
-
-
-def test_further_filters_narrow_both_named_sides_of_keywords():
-    german = Selection(subcorpus="a", lang="de")
-    assert KeywordsQuestion(german, "b").reference == Selection(subcorpus="b", lang="de")
-    assert KeywordsQuestion(Selection(lang="de"), "b").reference == Selection(subcorpus="b")
 
 
 @pytest.mark.parametrize(("name", "kind"), FUNCTIONS.items())

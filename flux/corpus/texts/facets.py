@@ -7,8 +7,8 @@ from flux.corpus.texts.text import COLUMNS, Text
 TIMES = ("year", "month", "day")
 # Every corpus has these. Its makers can add columns of their own.
 FACETS = (
-    *COLUMNS, "month", "day", "domain", "tag", "category", "signal", "modified_later",
-    "doubtful_date",
+    *COLUMNS, "month", "day", "period", "domain", "tag", "category", "signal",
+    "modified_later", "doubtful_date",
 )  # fmt: skip
 
 
@@ -17,7 +17,8 @@ def facets(text: Text) -> dict[str, tuple[str, ...]]:
     post, source, date = text.post, text.source, text.source.date or ""
     derived = {
         "month": date[:7] if len(date) >= 7 else None,
-        "day": date[:10],
+        "day": date[:10] if len(date) >= 10 else None,
+        "period": date[:10],  # its day, or else its month or year
         "domain": host_key(post.blog or ""),
         "tag": post.tags,
         "category": post.categories,

@@ -5,7 +5,7 @@ from __future__ import annotations
 import operator
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import lru_cache
@@ -144,6 +144,16 @@ class Selection(Options):
             subcorpus=inner.without_names() if isinstance(inner, Selection) else inner,
         )
 
+    def without_columns(self, columns: Collection[str]) -> Selection:
+        """Without its own filters on these columns."""
+        kept: dict[str, Any] = {"subcorpus": self.subcorpus}
+        for name in self.own_options().keys() - {"subcorpus", "where"}:
+            alone = Selection(**{name: getattr(self, name)})
+            if not any(condition.facet in columns for condition in alone.conditions):
+                kept[name] = getattr(self, name)
+        where = tuple(clause for clause in self.where if _parsed(clause)[0] not in columns)
+        return Selection(**kept, where=where)
+
     def names_people(self) -> bool:
         """Whether a resolved selection filters by the name of a writer."""
         return any(each.facet in ("author", "authors", "writer") for each in self.conditions)
@@ -185,7 +195,7 @@ class Selection(Options):
 
     def _own_conditions(self) -> Iterator[Condition]:
         if self.since or self.until:
-            yield Condition("day", self.has_date)
+            yield Condition("period", self.has_date)
         if paths := tuple(map(blog_path, self.blog)):
             yield Condition("blog", lambda blog: blog_path(blog).startswith(paths))
         if self.domain:

@@ -97,3 +97,19 @@ def test_a_limit_takes_nothing_from_the_plot(corpus, run, tmp_path):
     done = run("count", corpus.path, "neu", "-n", 1, "--plot", tmp_path / "a.svg")
     assert len(done.stdout.splitlines()) == 2
     assert "2015" in labels(etree.parse(tmp_path / "a.svg"))
+
+
+def test_a_thin_year_is_marked_and_sets_no_axis(tmp_path):
+    texts = {2010: "neu", 2011: "neu " + "alt " * 999, 2012: "neu neu " + "alt " * 998}
+    corpus = corpus_of(tmp_path, [post(year, text, date=str(year)) for year, text in texts.items()])
+    svg = drawn(corpus, "neu")
+    assert max(int(n.replace(",", "")) for n in labels(svg) if "," in n and n[0].isdigit()) < 5000
+    assert len(points(svg.find("{*}g/{*}polyline"))) == 2
+    assert any(note.startswith("Hollow") and "Arrow" in note for note in labels(svg))
+
+
+def test_a_cross_table_has_a_line_for_each_value(corpus):
+    rows = flux.count_corpus(corpus, '"neu|alt"', cql=True, by=["word", "year"])
+    svg = etree.fromstring(flux.plot_counts({"q": rows}, link=lambda _, values: str(values)))
+    assert {"q: alt", "q: neu", "2015"} <= labels(svg).keys()
+    assert "('neu', 2012)" in [anchor.get("href") for anchor in svg.iter("{*}a")]

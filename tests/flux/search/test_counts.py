@@ -41,6 +41,8 @@ def test_counts_by_a_column(letters, texts, by, quoted):
         blogs = Counter(blog for blog, hits, _ in group for _ in range(hits))
         hits, tokens = blogs.total(), sum(size for _, _, size in group)
         interval = binomtest(hits, tokens).proportion_ci(method="wilson")
+        assert row.pop("per_million_low") <= 1e6 * interval.low + 1e-6
+        assert row.pop("per_million_high") >= 1e6 * interval.high
         assert row == {
             by: row[by],
             "hits": hits,
@@ -48,8 +50,8 @@ def test_counts_by_a_column(letters, texts, by, quoted):
             "per_million": pytest.approx(1e6 * hits / tokens),
             "texts": sum(hits > 0 for _, hits, _ in group),
             "blogs": len(blogs),
-            "per_million_low": pytest.approx(1e6 * interval.low, abs=1e-6),
-            "per_million_high": pytest.approx(1e6 * interval.high),
+            "writers": len(blogs),
+            "sampled_unit": "text",
             "top_blog_share": pytest.approx(max(blogs.values()) / hits) if hits else None,
         }
 
@@ -110,7 +112,7 @@ def test_collocations(letters, texts, side, within):
                 (near if is_near else far)[token.word] += 1
     hits = far.pop("c")
     together, frequency = pd.Series(near), pd.Series(near + far)[list(near)]
-    rows = flux.find_collocations(letters, "c", window=2, side=side, within=within)
+    rows = flux.find_collocations(letters, "c", window=2, side=side, within=within, min_texts=1)
     assert_column(rows, "together", together)
     assert_column(rows, "frequency", frequency)
     size = near.total() + far.total()
@@ -124,7 +126,9 @@ def test_collocations(letters, texts, side, within):
 def test_keywords(tmp_path, against):
     remarks = (comment(1, "danke danke schön der"), comment(2, "danke"))
     corpus = corpus_of(tmp_path, [post(1, "der der der Fluss ist schön", comments=remarks)])
-    rows = flux.find_keywords(corpus, Selection(kind="comment"), against, min_frequency=0)
+    rows = flux.find_keywords(
+        corpus, Selection(kind="comment"), against, min_frequency=0, min_texts=1
+    )
     ours = pd.Series({"danke": 3, "schön": 1, "der": 1})
     theirs = pd.Series({"der": 3, "Fluss": 1, "ist": 1, "schön": 1})
     assert list(rows[0].values())[:3] == ["danke", 3, 0]
@@ -150,6 +154,8 @@ def test_sums_that_go_through_a_file_are_the_same(letters, monkeypatch, table):
     first = table(letters, limit=2)
     assert (table(letters), first) == (expected, expected[:2])
     assert first.total == len(expected) > 2
+    monkeypatch.setattr("flux.search.ranking.FEW_USES", 0)
+    assert table(letters, limit=2) == first
 
 
 def test_keywords_need_two_sides(letters):
@@ -195,8 +201,11 @@ def test_new_words_warn_if_nothing_is_older(diary, caplog):
     [
         ("count der --by month", "month hits tokens per_million texts blogs"),
         ("count --by word", "word hits tokens per_million texts blogs"),
-        ("collocations der", "word together frequency log_dice log_likelihood"),
-        ("keywords --kind comment", "word frequency reference_frequency log_likelihood log_ratio"),
+        ("collocations der --min-texts 1", "word together frequency log_dice log_likelihood"),
+        (
+            "keywords --kind comment --min-texts 1",
+            "word frequency reference_frequency log_likelihood log_ratio",
+        ),
         ("new-words --since 2020", "word first_date url hits blogs"),
     ],
 )
@@ -235,7 +244,9 @@ def test_lists_and_collocations_go_by_the_target(tmp_path):
     corpus = corpus_of(tmp_path, [post(1, "am breiten Fluss", "am Fluss", "am breiten Weg")])
     rows = flux.count_corpus(corpus, '"am" @[]? "Fluss|Weg"', cql=True, by="word")
     assert [(row["word"], row["hits"]) for row in rows] == [("breiten", 2)]
-    rows = flux.find_collocations(corpus, '@"am" [] "Weg"', cql=True, window=1, side="right")
+    rows = flux.find_collocations(
+        corpus, '@"am" [] "Weg"', cql=True, window=1, side="right", min_texts=1
+    )
     assert [(row["word"], row["together"]) for row in rows] == [("breiten", 1)]
 
 

@@ -15,7 +15,6 @@ from flux.corpus.texts.threads import minutes_between
 from flux.errors import UsageError
 from flux.pipeline import finishing
 from flux.search.corpus_index import open_index
-from flux.search.thread_columns import writer_codes
 from flux.text.keys import name_key
 from tei.validate import validate
 from tests.flux.corpus.stored import store
@@ -122,7 +121,7 @@ def test_tei_points_to_every_addressee(corpus, tmp_path):
 
 def test_the_nameless_of_a_blog_count_as_one_writer(corpus):
     with open_index(corpus) as index:
-        assert len(set(writer_codes(index))) == (5 + 1) + 2 + (1 + 1)
+        assert len(set(index.text_numbers("writer"))) == (5 + 1) + 2 + (1 + 1)
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,72 @@
+"""The two sides of a list of keywords.
+
+A filter that narrowed one side alone would fill the list with its own effect: German comments
+against posts of all languages give *und* and *der*. So the filters narrow both sides, but for
+those that tell the sides apart.
+"""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from flux.corpus.snapshot import Snapshot
+from flux.corpus.texts.selecting import resolve_selection
+from flux.corpus.texts.selection import Selection
+from flux.search.questions import KeywordsQuestion
+from flux.search.scope import QueryScope
+
+# Unless they are all that is asked for, nobody means these to tell the sides apart.
+_BACKGROUND = {"language", "type"}
+
+
+class Side(NamedTuple):
+    """What one side of a comparison consists of."""
+
+    filters: str
+    tokens: int
+    texts: int
+    writers: int
+    blogs: int
+
+    @classmethod
+    def of(cls, filters: str, scope: QueryScope) -> "Side":
+        texts, index = np.flatnonzero(scope.sizes), scope.index
+        writers = np.sort(index.text_numbers("writer")[texts])
+        blogs = np.count_nonzero(np.bincount(index.column("blog").codes[texts]))
+        distinct = np.count_nonzero(writers[1:] != writers[:-1]) + min(len(writers), 1)
+        return cls(filters, int(scope.sizes.sum()), len(texts), int(distinct), int(blogs))
+
+    def __str__(self) -> str:
+        sizes = f"tokens: {self.tokens:,}, texts: {self.texts:,}, writers: {self.writers:,}"
+        return f"{self.filters} ({sizes}, blogs: {self.blogs:,})"
+
+
+class Comparison(NamedTuple):
+    focus: Selection
+    reference: Selection
+    is_rest: bool  # the reference is what `reference` selects and `focus` does not
+
+    def described(self) -> tuple[str, str]:
+        focus, reference = self.focus.described(), self.reference.described()
+        if self.is_rest:
+            reference = f"all other texts with {reference}" if reference else "all other texts"
+        return focus or "all texts", reference or "all texts"
+
+
+def comparison_of(question: KeywordsQuestion, snapshot: Snapshot) -> Comparison:
+    """With resolved selections. A `Selection` as the reference is taken as it is."""
+    focus, against = resolve_selection(question.focus, snapshot), question.against
+    if isinstance(against, Selection):
+        return Comparison(focus, resolve_selection(against, snapshot), is_rest=False)
+    named = resolve_selection(Selection(subcorpus=against), snapshot)
+    filters = replace(focus, subcorpus=None)
+    contrast = _columns(filters) & _columns(named)
+    if not (focus.subcorpus or contrast):
+        contrast = _columns(filters) - _BACKGROUND or _columns(filters) - {"type"} or {"type"}
+    shared = filters.without_columns(contrast)
+    return Comparison(focus, replace(shared, subcorpus=named.subcorpus), is_rest=against is None)
+
+
+def _columns(selection: Selection) -> set[str]:
+    return {condition.facet for condition in selection.conditions}

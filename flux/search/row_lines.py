@@ -1,0 +1,57 @@
+"""The search behind a row of a table. It gives as many lines as the row states."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from flux.search.questions import (
+    CollocationsQuestion,
+    CountQuestion,
+    KeywordsQuestion,
+    NewWordsQuestion,
+    Question,
+    SearchQuestion,
+    column_heading,
+)
+from flux.search.word_patterns import quoted_literal
+
+
+def lines_question(question: Question, row: Mapping[str, Any]) -> SearchQuestion:
+    """The lines of a row's `hits`, of a collocate's `together`, or of a keyword's `frequency`."""
+    shared: dict[str, Any] = {"quoted": question.quoted, "with_code": question.with_code}
+    match question:
+        case CountQuestion():
+            return _of_count(question, row, shared)
+        case CollocationsQuestion():
+            names = "selection", "cql", "match_case", "ignore_case", "window", "side", "within"
+            shared |= {name: getattr(question, name) for name in names}
+            return SearchQuestion(
+                question.query, collocate=f"{question.by}={row['word']}", **shared
+            )
+        case KeywordsQuestion():
+            pattern = _token_pattern(question.by, row["word"], ignore_case=question.ignore_case)
+            return SearchQuestion(pattern, cql=True, selection=question.focus, **shared)
+        case NewWordsQuestion():
+            pattern = _token_pattern(question.by, row["word"], ignore_case=True)
+            shared |= {"selection": question.selection, "sort": "date"}
+            return SearchQuestion(pattern, cql=True, **shared)
+    raise TypeError(f"The answer to {question.command} is no table.")
+
+
+def _of_count(
+    question: CountQuestion, row: Mapping[str, Any], shared: dict[str, Any]
+) -> SearchQuestion:
+    values = {name: row[column_heading(name)] for name in question.by}
+    query = row["query"] if question.also else question.query
+    search = SearchQuestion("[]", cql=True, selection=question.selection, **shared)
+    if query is not None:
+        search = replace(search, query=query, cql=question.cql, match_case=question.match_case)
+    elif "word" in values:  # which spares looking at every token
+        pattern = _token_pattern("word", values.pop("word"), ignore_case=question.ignore_case)
+        search = replace(search, query=pattern)
+    cells = tuple(f"{name}={'' if value is None else value}" for name, value in values.items())
+    return replace(search, row=cells, ignore_case=question.ignore_case and bool(cells))
+
+
+def _token_pattern(attribute: str, value: str, *, ignore_case: bool) -> str:
+    return f"[{attribute}={quoted_literal(value)}{'%c' if ignore_case else ''}]"
