@@ -241,7 +241,7 @@ def _note_code(things: str, count: int) -> None:
 
 def _steps(starts: Numbers, chosen: Mask, tokens: int) -> Iterator[tuple[int, int]]:
     """Ranges of texts with about so many tokens, each from a chosen text to a chosen text."""
-    marks = np.arange(starts[0], starts[-1], tokens, dtype=np.int64).astype(starts.dtype)
+    marks = np.arange(int(starts[0]), int(starts[-1]), tokens).astype(starts.dtype)
     for first, end in pairwise([*starts.searchsorted(marks).tolist(), len(chosen)]):
         if (some := chosen[first:end]).all():
             yield from [(first, end)] if first < end else []

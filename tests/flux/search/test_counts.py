@@ -274,3 +274,8 @@ def test_code_is_left_out_and_the_answer_says_what_that_cost(tmp_path, caplog):
         "Tokens in listings of code, which are left out: 3",
     ]
     assert flux.concordance_page(corpus, '[code="true"]', cql=True, with_code=True).total == 3
+
+
+def test_a_rare_word_among_many_tokens(tmp_path):
+    corpus = corpus_of(tmp_path, [post(1, "x " * 40_000 + "rare")])
+    assert [row["hits"] for row in flux.count_corpus(corpus, "rare")] == [1]
