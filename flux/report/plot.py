@@ -106,7 +106,10 @@ def _draw_trend(svg: etree._Element, plotted: Plotted, top: int, link: Link | No
     turned = f"translate(14 {top + _HEIGHT // 2}) rotate(-90)"
     _add(svg, "text", _MEASURE, transform=turned, text_anchor="middle")
     for series, rows, pen in zip(plotted.series, dated, _PENS, strict=False):
-        _draw_curve(_add(svg, "g", fill=pen[0]), series, rows, pen, at, highest, span)
+        group = _add(svg, "g", fill=pen[0])
+        if aside := 3 * _PENS.index(pen):  # so that no whisker hides another
+            group.set("transform", f"translate({aside if span <= _MOST_MARKS else 0})")
+        _draw_curve(group, series, rows, pen, at, highest, span)
     for series, row in points:
         point = at(period_number(row[by]), row["per_million"])
         _draw_link(svg, plotted, series, row, point, link)
@@ -132,13 +135,18 @@ def _draw_curve(
 ) -> None:
     """The line passes over thin periods, which get a hollow mark of their own."""
     colour, dashes, mark = pen
+    solid = (row for row in rows.values() if not series.is_thin(row))
+    # A band that leaves the plot would only tint it.
+    has_whiskers = span <= _MOST_MARKS and any(row[_MEASURES[2]] > highest for row in solid)
     for adjoining in _unbroken(sorted(rows)):
         run = [period for period in adjoining if not series.is_thin(rows[period])]
         line, low, high = ([at(n, rows[n][name]) for n in run] for name in _MEASURES)
-        if len(run) == 1:
-            _line(group, low + high, colour, 3, opacity=0.3)
+        if len(run) == 1 or has_whiskers:
+            for whisker in zip(low, high, strict=True):
+                _line(group, list(whisker), colour, 2, opacity=0.25)
         elif run:
             _add(group, "polygon", points=_points(low + high[::-1]), opacity=0.14)
+        if len(run) > 1:
             _line(group, line, colour, stroke_dasharray=dashes)
         for point in line if len(run) == 1 or span <= _MOST_MARKS else ():
             _add(group, "path", d=f"M{_points([point])}{mark}")

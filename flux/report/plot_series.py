@@ -14,7 +14,7 @@ Row = Mapping[str, Any]
 Counted = Mapping[str, Sequence[Row]]
 
 MOST_SERIES = 6
-THIN_SHARE = 0.05  # of the tokens that the series has in an average row
+THIN_SHARE = 0.1  # of the tokens that the series has in an average row
 _ROOM_FOR_INTERVALS = 1.6  # the axis ends at most so many times as high as the highest rate
 
 

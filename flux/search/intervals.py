@@ -15,7 +15,6 @@ from flux.search.arrays import Mask, Numbers
 # Fewer blogs than this say too little about how blogs differ.
 _LEAST_BLOGS, _LEAST_EFFECTIVE_BLOGS = 5, 2.5
 _WEIGHT_OF_POOL = 3  # units with a hit, as which the design effect of the other rows counts
-_LEAST_FREEDOM = 2
 _STUDENT = {2: 4.303, 3: 3.182, 5: 2.571, 10: 2.228, 30: 2.042, np.inf: 1.960}
 
 
@@ -62,12 +61,14 @@ def _inflation(
     binomial = hits * np.maximum(1 - rate, 0)
     own = _ratio(variance, binomial)
     pool = _ratio(np.bincount(pools, variance * pooled), np.bincount(pools, binomial * pooled))
-    effect = (sums.units_hit * own + _WEIGHT_OF_POOL * pool[pools]) / (
-        sums.units_hit + _WEIGHT_OF_POOL
-    )
+    weight = sums.units_hit / (sums.units_hit + _WEIGHT_OF_POOL)
+    effect = weight * own + (1 - weight) * pool[pools]
+    # An estimate has no more degrees of freedom than units, nor than units with a hit.
     evidence = np.bincount(pools, sums.units_hit * pooled)[pools]
-    freedom = np.maximum(np.minimum(units - 1, evidence), _LEAST_FREEDOM)
-    return np.asarray(np.maximum(effect, 1) * (_student(freedom) / _STUDENT[np.inf]) ** 2)
+    of_own = _student(np.minimum(units - 1, evidence))
+    of_pool = _student(np.minimum(np.bincount(pools, (units - 1) * pooled)[pools], evidence))
+    quantile = weight * of_own + (1 - weight) * of_pool
+    return np.asarray(np.maximum(effect, 1) * (quantile / _STUDENT[np.inf]) ** 2)
 
 
 def _ratio(variance: Numbers, binomial: Numbers) -> Scores:
@@ -77,4 +78,6 @@ def _ratio(variance: Numbers, binomial: Numbers) -> Scores:
 def _student(freedom: Scores) -> Scores:
     """The 97.5% quantile, which is nearly linear in the inverse of the degrees of freedom."""
     inverses = [1 / each for each in reversed(_STUDENT)]
-    return np.asarray(np.interp(1 / freedom, inverses, list(reversed(_STUDENT.values()))))
+    return np.asarray(
+        np.interp(1 / np.maximum(freedom, 2), inverses, list(reversed(_STUDENT.values())))
+    )
