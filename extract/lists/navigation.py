@@ -42,7 +42,7 @@ _PERMALINKS = etree.XPath(
 _TITLE = etree.XPath(
     ".//*[contains(@class, 'entry-title') or contains(@class, 'post-title')]/a/@href"
 )
-_BOOKMARKS = etree.XPath(".//a[contains(@rel, 'bookmark')]/@href")
+_OWN_ADDRESSES = etree.XPath("(//a[contains(@rel, 'bookmark')] | //link[@rel='canonical'])/@href")
 _LOOKALIKES = (UrlKind.ATTACHMENT, UrlKind.ARCHIVE, UrlKind.TERM, UrlKind.TRAP)
 _LINKS = etree.XPath(
     "descendant::a/@href | descendant::option/@value | descendant::link[@rel='next']/@href",
@@ -112,16 +112,17 @@ def locate(url: str, page: Document, post_id: int | None) -> tuple[str, Slot | N
     slot: Slot | None = None
     permalink, part = cut_part(url)
     if part is not None:
-        is_id = part == post_id and not _is_bookmarked(permalink, page)
-        untold = "single" not in page.classes and not is_id and part < 50
-        if untold or is_part(page, part):
+        untold = "single" not in page.classes and part != post_id and part < 50
+        if untold or is_part(page, part) or _names_as_permalink(page, permalink):
             url, slot = permalink, ("part", part) if part > 1 else None
     return url, slot if comments is None else ("comments", comments)
 
 
-def _is_bookmarked(url: str, page: Document) -> bool:
-    """Whether a post's heading on the page gives `url` as its permalink."""
-    hrefs = (*_BOOKMARKS(page.root), *_TITLE(page.root))
+def _names_as_permalink(page: Document, url: str) -> bool:
+    """Whether the page gives `url` as its post's address. Some give the home page for any post."""
+    if classify(url, split(url).folder(0)).kind != UrlKind.POST:
+        return False
+    hrefs = (*_OWN_ADDRESSES(page.root), *_TITLE(page.root))
     return any(url_key(absolute(href, url) or "") == url_key(url) for href in hrefs)
 
 

@@ -121,7 +121,7 @@ class HtmlPosts:
             return replace(post, drop=Drop.TRUNCATED, drop_detail="its first part is missing")
         for number in count(2):
             url, part = linked.get(("part", number)), others.get(("part", number))
-            is_part_current = part is not None and not _is_obsolete(part, first)
+            is_part_current = part is not None and _is_current_part(part, first)
             if post.drop or not (url or is_part_current):
                 break
             if part and not part.post.drop:
@@ -142,9 +142,11 @@ class HtmlPosts:
         return url_key(url) in self._absent or url_key(url) in self._pages
 
 
-def _is_obsolete(part: PostPage, first: PostPage) -> bool:
-    """Whether the post has since been fetched without this part."""
-    return first.renewed and part.time < first.time
+def _is_current_part(part: PostPage, first: PostPage) -> bool:
+    """Whether a page that no link calls a part is one. A guessed address may show anything."""
+    is_obsolete = first.renewed and part.time < first.time  # the post has since come without it
+    is_same_post = part.post.post_id == first.post.post_id and part.post.drop not in _NO_POST_NOW
+    return is_same_post and not is_obsolete
 
 
 def _reading_order(page: PostPage) -> tuple[int, int]:

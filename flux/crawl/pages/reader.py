@@ -164,7 +164,7 @@ async def _fetch_further_pages(
             continue
         page = parse_page(answer)
         if is_single and "single" not in page.classes:  # some other page came in its place
-            shortfall = Shortfall.PARTIAL
+            shortfall = shortfall if is_guess else Shortfall.PARTIAL
             continue
         if is_guess:
             if not _is_next_part(page, number, last_part):
@@ -196,7 +196,8 @@ def _is_next_part(page: Document, number: int, last_part: Document) -> bool:
     """
     if "single" in page.classes and not navigation.is_part(page, number):
         return False
-    return extract_document(page, None).body != extract_document(last_part, None).body
+    new, last = extract_document(page, None), extract_document(last_part, None)
+    return new.post_id == last.post_id and new.body != last.body
 
 
 def _is_cut(visit: Visit, capture: Capture, page: Document) -> bool:

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from tests.flux.crawl.model_blog import XML, ModelBlog
-from tests.flux.pipeline.builds import build, by_title
+from tests.flux.pipeline.builds import build, by_title, only_blog
 
 STYLE = '<link rel="stylesheet" href="/wp-content/themes/early/style.css">'
 LISTS = ["sitemap", "neighbours"]
@@ -33,6 +33,23 @@ def test_parts_without_links_or_classes_are_fetched_once_each(tmp_path, search_w
         guesses = [r.path for r in blog.requests if re.search(r"story-\d/\d/", r.path)]
     assert {post["text"] for post in by_title(tmp_path).values()} == set(map(blog.text, (1, 2, 3)))
     assert len(guesses) == (2 if search_works else 4)
+
+
+@pytest.mark.parametrize("shown", ["home", "the post", "another post"])
+def test_whatever_a_guessed_part_shows_the_post_stays_as_it_is(tmp_path, shown):
+    def without_search(path, query, answer):
+        if "s" in query or (path.endswith("-1/2/") and shown == "home"):
+            return blog._listing(1)
+        if path.endswith("-1/2/"):
+            return blog._post(1 if shown == "the post" else 2, 1, 1)
+        return None
+
+    with ModelBlog(2, LISTS).serve() as blog:
+        blog.fault = without_search
+        build(blog.url, tmp_path)
+    post = by_title(tmp_path)["Story 1"]
+    assert (post["url"], post["text"]) == (blog.link(1), blog.text(1))
+    assert only_blog(tmp_path).posts_missing == 0
 
 
 def test_the_comment_feed_dates_comments_and_the_rest_has_a_doubt(tmp_path):

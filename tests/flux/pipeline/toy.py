@@ -35,6 +35,7 @@ def blog(count=2, **answers):
     """Routes for a blog whose posts are /a/, /b/ and so on. `answers` replace some of them."""
     slugs = "abcdefghijklmnopqrstuvwxyz"[:count]
     routes = {f"/{slug}/": page(post(number)) for number, slug in enumerate(slugs, 1)}
+    routes["/?s=nextpage"] = page(home().replace("home blog", "search search-no-results"))
     return routes | {"/": page(home(*slugs))} | {f"/{slug}/": a for slug, a in answers.items()}
 
 
