@@ -98,6 +98,9 @@ class Surroundings:
     def is_addressed(self) -> bool:
         return self.follows_formula() or self.is_set_off()
 
+    def begins_line(self) -> bool:
+        return self._before[-1:] in ("", "\n")
+
     def begins_sentence(self) -> bool:
         return _SENTENCE_START.search(self._before) is not None
 

@@ -135,6 +135,8 @@ class Mentions:
         is_other = wordiness < Wordiness.WORD and people.is_somebody_else(name, form, place)
         if not is_here:
             return not is_other and self._means_absent_writer(name, form, written, place)
+        if is_other and form.name in passage.partners and place.begins_line():
+            return True  # they sign, or are addressed, with a surname that their account lacks
         if is_other or (people.is_topic(name, form) and form.name not in passage.partners):
             return place.is_addressed() or place.is_tagged()
         if form.name in passage.partners and written.istitle() and not place.begins_sentence():
@@ -168,9 +170,12 @@ class Mentions:
         wordiness = self._people.wordiness(name[0])
         if wordiness is Wordiness.WORD:
             return written.istitle() and place.follows_formula() and place.ends_clause()
+        is_topic = self._people.is_topic(name, form)
+        if is_topic and place.follows_formula():
+            return place.ends_clause()
         if place.follows_formula() or (place.is_tagged() and form.rule == "name"):
             return True
-        if form.rule == NICKNAME or self._people.is_topic(name, form):
+        if form.rule == NICKNAME or is_topic:
             return False
         if self._people.names_stranger(name, form, written):
             return False

@@ -369,3 +369,9 @@ def test_a_lost_key_stops_the_export_until_it_is_restored_or_given_up(tmp_path):
     (tmp_path / KEY_FILE).unlink()
     (tmp_path / FINGERPRINT_FILE).unlink()
     assert exported(corpus, pseudonymise=True) != first
+
+
+def test_a_writer_who_signs_with_a_surname_is_no_stranger():
+    signed = comment(1, "Ask Paul Klee about it.\nPaul Roth", author="Paul")
+    [result] = PSEUDONYMS.apply(post(1, "Tea", comments=(signed,))).comments
+    assert result.text.count("Paul") == result.text.count("Paul Klee") == 1
