@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Literal, TextIO
+from typing import TextIO
 
 from extract.model import Post
 from flux.corpus.reading import open_snapshot
@@ -19,6 +19,7 @@ from flux.export.conllu import write_conllu
 from flux.export.convokit import write_convokit
 from flux.export.deposit import write_deposit
 from flux.export.destination import staged, standard_output
+from flux.export.export_options import ExportOptions, TokeniserName
 from flux.export.job import ExportJob
 from flux.export.jsonl import write_jsonl
 from flux.export.manifest import write_manifest
@@ -28,7 +29,6 @@ from flux.export.tabular import write_csv, write_parquet
 from flux.export.tei import write_tei
 from flux.export.txt import write_txt
 from flux.export.vrt import write_vrt, write_vrt_files
-from flux.options import hint
 from flux.progress import Progress, silent
 from flux.store.folder import CorpusFolder
 from flux.study.results import require_questions
@@ -73,7 +73,7 @@ TOKENISERS = {"builtin": lambda: sentences, "somajo": load_somajo}
 
 def export_corpus(
     corpus: CorpusFolder | str | os.PathLike[str],
-    format: str = "jsonl",
+    format: str = ExportOptions.format,
     output: str | os.PathLike[str] | TextIO | None = None,
     *,
     selection: Selection = EVERYTHING,
@@ -84,15 +84,17 @@ def export_corpus(
     hide_words: File | None = None,
     replacements: File | None = None,
     encoding: str | None = None,
-    tokeniser: Literal["builtin", "somajo"] = "builtin",
+    tokeniser: TokeniserName = ExportOptions.tokeniser,
     raw_cells: bool = False,
     study: File | None = None,
     progress: Progress = silent,
 ) -> int:
     """Write the selected texts to a path, a stream or standard output; return their number."""
+    ExportOptions.from_values(  # refuses what the command would refuse
+        {"format": format, "split_comments": split_comments, "dropped": dropped}
+        | {"pseudonymise": pseudonymise, "tokeniser": tokeniser}
+    )
     writer = _format(format, output, split_comments=split_comments, dropped=dropped)
-    if tokeniser not in TOKENISERS:
-        raise UsageError(f"There is no tokeniser {tokeniser!r}. Use {' or '.join(TOKENISERS)}.")
     review = Review(keep_words, hide_words, replacements, encoding)
     hides = pseudonymise and writer.holds_text
     if (keep_words or hide_words or replacements) and not hides:
@@ -191,8 +193,6 @@ def _up_to_damage(posts: Iterator[Post], damage: list[DamagedCorpus]) -> Iterato
 
 
 def _format(name: str, output: object, *, split_comments: bool, dropped: bool) -> Format:
-    if name not in FORMATS:
-        raise UsageError(f"There is no format {name!r}.{hint(name, FORMATS)}")
     writer = FORMATS[name]
     if writer.to_stream is None and not isinstance(output, str | os.PathLike):
         place = "FOLDER" if writer.folder else "FILE"

@@ -9,7 +9,8 @@ from pathlib import Path
 import pytest
 import typer
 
-from flux.cli import application, export
+from flux.cli import application
+from flux.export.export_options import FormatName
 from flux.export.formats import FORMATS
 from tests.archives import write_warc
 from tests.flux.export.corpora import POSTS, corpus_of
@@ -37,7 +38,7 @@ def test_help_shows_every_option_and_no_python(run, words):
     shown = run(*words, "--help").stdout
     options = {name for parameter in COMMANDS[words].params for name in parameter.opts}
     assert {name for name in options if name[0] == "-"} | {"--quiet"} <= {*re.split("[ ,]", shown)}
-    assert not re.search(r"[<>{}]", shown)
+    assert not re.search(r"<\w|[{}]", shown)
 
 
 def test_the_overview_cuts_no_description_short(run):
@@ -46,7 +47,7 @@ def test_the_overview_cuts_no_description_short(run):
 
 
 def test_export_offers_every_format():
-    assert typing.get_args(export.Format) == tuple(FORMATS)
+    assert typing.get_args(FormatName) == tuple(FORMATS)
 
 
 def test_several_values_may_be_repeated_or_joined_by_commas(run, corpus):
@@ -102,3 +103,20 @@ def test_the_help_lists_each_command_once_under_its_purpose(run):
     listed = [line.split()[0] for text in sections for line in text.splitlines()[1:]]
     names = typer.main.get_command(application()).commands
     assert {listed.count(name) for name in names} == {1}
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "audit {corpus} -o {new} --sample",
+        "serve {corpus} --port",
+        "mine {corpus} -o {new} --min-rank",
+        "mine {corpus} -o {new} --max-domain-share",
+        "harvest dump {new} --per-blog",
+        "harvest dump {new} --delay",
+    ],
+)
+def test_a_number_out_of_all_bounds_is_refused_by_name(run, corpus, tmp_path, arguments):
+    words = [word.format(corpus=corpus, new=tmp_path / "new") for word in arguments.split()]
+    for number in ("-1", "nan", "inf", "9" * 400):
+        assert words[-1] in run(*words, number, expect=2).stderr

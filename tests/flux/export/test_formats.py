@@ -215,12 +215,12 @@ def test_jing_accepts_the_tei_corpus_of_each_blog(corpus, tmp_path):
 @pytest.mark.parametrize(
     ("format", "options", "message"),
     [
-        ("xls", {}, "no format 'xls'. Choose from jsonl"),
+        ("xls", {}, "format cannot be 'xls'. Choose from jsonl"),
         ("parquet", {}, "-o FILE"),
         ("txt", {}, "-o FOLDER"),
         ("manifest", {"split_comments": True}, "keeps comments with their post"),
         ("manifest", {"dropped": True}, "Omit --dropped"),
-        ("vrt", {"tokeniser": "spacy"}, "no tokeniser"),
+        ("vrt", {"tokeniser": "spacy"}, "tokeniser cannot be"),
     ],
 )
 def test_wrong_calls(corpus, format, options, message):

@@ -134,7 +134,7 @@ def test_no_request_reaches_a_file_outside_the_corpus(own, own_folder):
     assert "no subcorpus" in alert(own.page("/search?q=a&subcorpus=../../secret", 400))
     assert "cannot name" in alert(own.submit("/subcorpora", 400, name="../../x", lang="de"))
     assert "no subcorpus" in alert(own.submit("/subcorpora/delete", 400, name="../../secret"))
-    assert "no format" in alert(own.submit("/export", 400, format="../x"))
+    assert "format cannot be" in alert(own.submit("/export", 400, format="../x"))
 
 
 def test_a_record_cannot_name_a_source_outside_the_corpus(odd, tmp_path_factory):
