@@ -14,6 +14,7 @@ from flux.engine import Engine
 from flux.errors import CorpusError, DamagedCorpus
 from flux.pipeline.check.findings import REPAIR, Finding
 from flux.pipeline.check.verify_outputs import (
+    corrupt_ledger,
     stray_folders,
     verify_derived,
     verify_index,
@@ -108,12 +109,12 @@ def _verify_one(
     """A shard's health, the findings in its outputs, and its folders in tei/ if they are known."""
     shard = verify_shard(corpus, snapshot, number)
     if not snapshot or number not in snapshot.shards:
-        return shard, [], set()
+        return shard, corrupt_ledger(corpus.path, number), set()
     if findings := verify_published(snapshot, number):
-        return shard, findings, None
+        return shard, findings + corrupt_ledger(corpus.path, number), None
     findings += verify_derived(snapshot, number)
     if corpus.is_unfinished():  # then the TEI files may lag behind
-        return shard, findings, None
+        return shard, findings + corrupt_ledger(corpus.path, number), None
     of_tei, folders = verify_tei(snapshot, number)
     return shard, findings + of_tei, folders
 

@@ -74,6 +74,13 @@ def verify_tei(snapshot: Snapshot, shard: int) -> tuple[list[Finding], set[str]]
     return findings, folders
 
 
+def corrupt_ledger(corpus: Path, shard: int) -> list[Finding]:
+    """Where the TEI files cannot be verified, their ledger may be missing, but must be readable."""
+    ledger = ledger_path(corpus, shard)
+    fault = ledger.exists() and ledger.stat().st_size and database_fault(ledger)
+    return [Finding(f"posts/{ledger.name}", fault)] if fault else []
+
+
 def stray_folders(snapshot: Snapshot, wanted: set[str]) -> Iterator[Finding]:
     for folder in sorted({f"tei/{path.name}" for path in snapshot.path.glob("tei/*")} - wanted):
         yield from (Finding(file, STRAY) for file in _tei_files(snapshot, folder))

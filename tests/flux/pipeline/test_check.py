@@ -71,6 +71,14 @@ def test_a_damaged_file_is_named_and_made_again(original, corpus, pattern, harm)
     assert take_census(corpus) == take_census(original)
 
 
+def test_a_corrupt_ledger_is_found_after_an_interrupted_run_too(original, corpus):
+    garble(ledger := min(corpus.glob("posts/*.tei")), 100)
+    (corpus / ".unfinished").touch()
+    assert [finding.file for finding in check_corpus(corpus)] == [f"posts/{ledger.name}"]
+    assert check_corpus(corpus, repair=True) == []
+    assert tei_files(corpus) == tei_files(original)
+
+
 def test_a_stray_tei_file_goes_and_one_of_the_user_stays(corpus, run):
     path = min(corpus.glob("tei/*/*.xml"))
     stray = shutil.copy(path, path.with_name("old-d0123456789abcdef.xml"))
