@@ -65,6 +65,7 @@ class Option:
     key: str | None = None  # in the address, if that is not the field's name
     label: str | None = None
     example: str = ""
+    is_local: bool = False  # it is about a file of the user's, which no address may make flux read
     choice_labels: Mapping[Any, str] = field(default_factory=dict)
 
     @cached_property
@@ -294,6 +295,10 @@ class Options:
         pairs, values = list(pairs), {}
         for each in cls.options().values():
             sent = [text for key, text in pairs if key == each.form_key]
+            if each.is_local and any(sent):
+                raise OptionError(
+                    each, f"is for files, which a page does not read. Use {each.flag}."
+                )
             lines = [line for text in sent for line in text.splitlines()] if each.is_list else sent
             if texts := [line.strip() for line in lines if line.strip()]:
                 values[each.name] = each.from_texts(texts)

@@ -15,5 +15,5 @@ def command(
     raw_cells: RawCells = False,
     quiet: Quiet = False,
 ) -> None:
-    """List the words that no text has before --since DATE."""
+    """List the words of which no use is certain before --since DATE."""
     print_table(corpus, question, raw_cells, commands)

@@ -11,16 +11,21 @@ from flux.corpus.texts.selection import Selection
 from flux.corpus.texts.subcorpora import SUBCORPORA
 from flux.errors import UsageError
 from flux.export.job import ExportJob
+from flux.search.known_words import read_known_words
+from flux.search.questions import NewWordsQuestion
 from flux.store.folder import CorpusFolder
 from flux.study.results import write_results
-from flux.study.study_file import STUDY, write_study
+from flux.study.study_file import STUDY, NamedQuestion, write_study
 
 RESULTS = "results"
+KNOWN = "known"  # the folder for the lists of known words
 
 
 def check_study(job: ExportJob) -> None:
     """Refuse a study that cannot be deposited, before any text is written."""
     for named in job.study:
+        if isinstance(named.question, NewWordsQuestion):
+            read_known_words(named.question.known, named.question.encoding)
         for selection in named.selections():
             try:
                 resolved = resolve_selection(selection, job.snapshot)
@@ -43,9 +48,23 @@ def carry_study(job: ExportJob, data: Path) -> None:
     for name in _subcorpora(selection for named in job.study for selection in named.selections()):
         (data / SUBCORPORA).mkdir(exist_ok=True)
         shutil.copyfile(source / SUBCORPORA / f"{name}.toml", data / SUBCORPORA / f"{name}.toml")
-    write_study(data / STUDY, job.study)
+    study = _with_copied_files(job.study, data / KNOWN)
+    write_study(data / STUDY, study)
     with temporary_snapshot(CorpusFolder(data), job.progress) as snapshot:
-        write_results(snapshot, job.study, data / RESULTS, progress=job.progress)
+        write_results(snapshot, study, data / RESULTS, progress=job.progress)
+
+
+def _with_copied_files(study: Iterable[NamedQuestion], folder: Path) -> list[NamedQuestion]:
+    """The copies are numbered, since two files can have one name."""
+    copies: dict[Path, Path] = {}
+
+    def copied(file: Path) -> Path:
+        if file not in copies:
+            folder.mkdir(exist_ok=True)
+            copies[file] = shutil.copyfile(file, folder / f"{len(copies) + 1}-{file.name}")
+        return copies[file]
+
+    return [named.with_files(copied) for named in study]
 
 
 def _subcorpora(selections: Iterable[Selection]) -> set[str]:

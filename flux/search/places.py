@@ -11,10 +11,10 @@ from flux.search.lexicon import hashes_of, sort_key
 from flux.search.questions import SearchQuestion
 from flux.search.scope import HitBatch
 from flux.search.type_sets import has_level, levels_inside
+from flux.search.use_dates import certain_times, published_times
 
 _SORTED_WORDS = 5
 _BETWEEN = "\x01"  # sorts before any word, so a context that ends comes first
-_NO_DATE = np.iinfo(np.int64).max
 
 
 def places_of(batch: HitBatch) -> pa.Table:
@@ -69,7 +69,7 @@ def _first(tables: list[pa.Table], order: str | None, count: int | None) -> pa.T
 def _keys(batch: HitBatch, order: str, seed: int) -> pa.Array:
     if order in ("left", "right"):
         return _contexts(batch, order)
-    keys = _lots(batch, seed) if order == "random" else _dates(batch)
+    keys = _lots(batch, seed) if order == "random" else _dates(batch, order)
     return numeric(keys, keys.dtype)
 
 
@@ -77,7 +77,7 @@ def _can_beat(batch: HitBatch, worst: int | str, question: SearchQuestion) -> Ma
     """A quick look, which spares making the keys of most hits."""
     if isinstance(worst, int):
         is_drawn = question.sample or question.sort == "random"
-        return (_lots(batch, question.seed) if is_drawn else _dates(batch)) <= worst
+        return (_lots(batch, question.seed) if is_drawn else _dates(batch, question.sort)) <= worst
     # The types are in the order of their words.
     beyond = batch.segment.words.rows_like(worst.partition(_BETWEEN)[0]).stop
     return np.asarray(_neighbours(batch, str(question.sort), 1)[0] < beyond)
@@ -92,9 +92,9 @@ def _lots(batch: HitBatch, seed: int) -> Numbers:
     return scrambled(lots)
 
 
-def _dates(batch: HitBatch) -> Numbers:
-    dates = batch.segment.text_numbers("published")[batch.texts() - batch.run.shift]
-    return np.where(dates == 0, _NO_DATE, dates)
+def _dates(batch: HitBatch, order: str | None) -> Numbers:
+    times = certain_times if order == "certain" else published_times
+    return np.asarray(times(batch.segment)[batch.texts() - batch.run.shift])
 
 
 def _neighbours(batch: HitBatch, side: str, count: int) -> Numbers:

@@ -20,7 +20,7 @@ from flux.shell import shell_word
 
 Attribute = Literal["word", "lemma", "pos"]
 Side = Literal["both", "left", "right"]
-Sort = Literal["date", "left", "right", "random"]
+Sort = Literal["date", "certain", "left", "right", "random"]
 
 _QUERY_HELP = "A word, a phrase, or a prefix with a star*. With --cql, a pattern."
 _QUERY = {"is_argument": True, "key": "q", "metavar": "QUERY"}
@@ -136,6 +136,7 @@ class SearchQuestion(ListQuestion, WindowQuestion):
         choice_labels={
             None: "blog by blog",
             "date": "by date",
+            "certain": "by last change",
             "left": "by left context",
             "right": "by right context",
             "random": "at random",
@@ -266,7 +267,7 @@ class KeywordsQuestion(AssociationQuestion):
 
 @dataclass(frozen=True)
 class NewWordsQuestion(Question):
-    """The words that no text has before a date."""
+    """The words of which no use is certain before a date."""
 
     command = "new-words"
 
@@ -281,9 +282,19 @@ class NewWordsQuestion(Question):
     _: KW_ONLY
     selection: Selection = EVERYTHING
     min_blogs: int = option(1, "Omit words that fewer blogs use.", min=1, label="Least blogs")
+    min_writers: int = option(1, "Omit words that fewer writers use.", min=1, label="Least writers")
+    known: tuple[str, ...] = option(
+        (), "Omit the words that this file lists.", metavar="FILE", is_local=True
+    )
+    encoding: str | None = option(
+        None, "That of --known, if it is not UTF-8.", metavar="NAME", is_local=True
+    )
+    unknown: bool = option(
+        False, "Omit the words that the dictionary has.", label="Leave out dictionary words"
+    )
     doubtful: bool = option(
         False,
-        "Also trust texts modified later, and doubtful dates.",
+        "Take every text to be from its date, though that is doubtful or it was changed later.",
         label="Trust doubtful dates and later changes",
     )
     by: Literal["word", "lemma"] = option(

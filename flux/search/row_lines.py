@@ -32,9 +32,9 @@ def lines_question(question: Question, row: Mapping[str, Any]) -> SearchQuestion
             pattern = _token_pattern(question.by, row["word"], ignore_case=question.ignore_case)
             return SearchQuestion(pattern, cql=True, selection=question.focus, **shared)
         case NewWordsQuestion():
-            pattern = _token_pattern(question.by, row["word"], ignore_case=True)
-            shared |= {"selection": question.selection, "sort": "date"}
-            return SearchQuestion(pattern, cql=True, **shared)
+            pattern = f"[{question.by}={quoted_literal(*row['spellings'].split(' '))}%c]"
+            shared["sort"] = "date" if question.doubtful else "certain"
+            return SearchQuestion(pattern, cql=True, selection=question.selection, **shared)
     raise TypeError(f"The answer to {question.command} is no table.")
 
 

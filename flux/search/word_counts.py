@@ -47,8 +47,7 @@ class Words:
 
     def keys_of(self, segment: Segment) -> Numbers:
         """The key of each type."""
-        values = self._values(segment)
-        hashes = values.lexicon.hashes(ignore_case=self._ignore_case)
+        values, hashes = self._values(segment), self._row_keys(segment)
         return hashes if values.rows is None else hashes.take(values.rows)
 
     def among(self, keys: Iterable[Numbers]) -> Callable[[Segment], Mask]:
@@ -64,7 +63,7 @@ class Words:
         values = self._values(segment)
         rows = values.rows_of(types)
         return {
-            "key": values.lexicon.hashes(ignore_case=self._ignore_case).take(rows),
+            "key": self._row_keys(segment).take(rows),
             "form": values.lexicon.form_hashes(rows),
             "example": types.astype(np.int64) | self._numbers[segment] << _SEGMENT_SHIFT,
         }
@@ -107,23 +106,22 @@ class Words:
         return forms, *distinct_pairs(first_rows.take(rows), texts)
 
     def spread(
-        self, batches: Iterable[HitBatch], ranks: Numbers | None = None
+        self, batches: Iterable[HitBatch], ranks: Columns | None = None
     ) -> Iterator[Columns]:
         """For each word that was hit: `key`, `example`, `hits`, `texts` and `writers`, the columns
-        of `blog_dispersion`, and the same sums over texts. With a rank for each text, also the
-        lowest as `first`.
+        of `blog_dispersion`, and the same sums over texts. `ranks` has orders of the texts by
+        name, each as a rank for each text; a word's lowest in each comes under that name.
         """
-        index = self._scope.index
+        index, ranks = self._scope.index, ranks or {}
         blogs, writers = index.column("blog").codes, index.text_numbers("writer")
         blog_tokens = row_sums(blogs, self._scope.sizes, blogs.max(initial=0) + 1)
-        names = ["uses", "text", *_ADDED, *([] if ranks is None else ["first"])]
+        names = ["uses", "text", *_ADDED, *ranks]
         rows = (self._per_writer(batch, writers, ranks) for batch in batches)
         for table in self._buckets(rows, names):
             order, starts = _by_key(table)
             words = _commonest(table, order, starts, table["uses"])
             words |= {name: _reduced(np.add, table[name].take(order), starts) for name in _ADDED}
-            if ranks is not None:
-                words["first"] = _reduced(np.minimum, table["first"].take(order), starts)
+            words |= {name: _reduced(np.minimum, table[name].take(order), starts) for name in ranks}
             of_words = np.repeat(np.arange(len(starts)), np.diff(starts, append=len(order)))
             has_hits = table["hits"].take(order) > 0
             of_words, order = of_words[has_hits], order[has_hits]
@@ -147,6 +145,10 @@ class Words:
 
     def _values(self, segment: Segment) -> TypeValues:
         return self._scope.index.attribute(segment, self._attribute, self._scope.progress)
+
+    def _row_keys(self, segment: Segment) -> Numbers:
+        """The key of each row of the lexicon."""
+        return self._values(segment).lexicon.hashes(ignore_case=self._ignore_case)
 
     def _buckets(self, tables: Iterable[Columns], names: list[str]) -> Iterator[Columns]:
         buckets = in_buckets(tables, self._scope.progress)
@@ -192,7 +194,7 @@ class Words:
         forms["example"] = examples | self._numbers[segment] << _SEGMENT_SHIFT
         return forms | {"uses": uses[order].astype(np.int32)}, np.argsort(order).take(rows)
 
-    def _per_writer(self, batch: HitBatch, writers: Numbers, ranks: Numbers | None) -> Columns:
+    def _per_writer(self, batch: HitBatch, writers: Numbers, ranks: Columns) -> Columns:
         """A row for each word and run of one writer's texts, and for each further form."""
         forms, words, texts, hits = self.in_texts(batch)
         starts = group_starts(words, writers.take(texts))
@@ -203,15 +205,15 @@ class Words:
             "text_squares": _reduced(np.add, hits**2, starts),
             "text_products": _reduced(np.add, hits * self._scope.sizes.take(texts), starts),
         }
-        if ranks is not None:
-            counted["first"] = _reduced(np.minimum, ranks.take(texts), starts)
+        for name, of_texts in ranks.items():
+            counted[name] = _reduced(np.minimum, of_texts.take(texts), starts)
         is_further = np.ones(len(forms["key"]), bool)
         is_further[words := words[starts]] = False
         further = np.flatnonzero(is_further)
         table = {name: column.take(np.append(words, further)) for name, column in forms.items()}
         table["uses"][1 : len(words)] *= words[1:] != words[:-1]  # so that each counts once
         for name, column in counted.items():
-            padding = np.full(len(further), _NEVER if name == "first" else 0, np.int32)
+            padding = np.full(len(further), _NEVER if name in ranks else 0, np.int32)
             table[name] = np.append(column, padding)
         return table
 

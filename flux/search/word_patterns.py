@@ -146,7 +146,7 @@ def _without_diacritics(values: pa.Array) -> pa.Array:
     return pc.replace_with_mask(values, booleans(is_accented), bare)
 
 
-def quoted_literal(word: str) -> str:
-    """The pattern, in its quotation marks, that matches just this word."""
-    escaped = "".join(f"\\{sign}" if sign in '\\.^$*+?{}[]|()"' else sign for sign in word)
+def quoted_literal(*words: str) -> str:
+    """The pattern, in its quotation marks, that matches just these words."""
+    escaped = "|".join(_SPECIAL.sub(r"\\\g<0>", word).replace('"', '\\"') for word in words)
     return f'"{escaped}"'

@@ -2,7 +2,8 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,7 +14,7 @@ from flux.corpus.texts.selection import Selection
 from flux.errors import UsageError
 from flux.files import atomic_write, is_device_name
 from flux.rule_files import read_toml_text
-from flux.search.questions import CountQuestion, Question, question_from_mapping
+from flux.search.questions import CountQuestion, NewWordsQuestion, Question, question_from_mapping
 
 STUDY = "study.toml"  # in a deposit, and in a corpus for the questions kept in the browser
 
@@ -40,6 +41,13 @@ class NamedQuestion(NamedTuple):
         plot = {} if self.plot == _is_trend(self.question) else {"plot": self.plot}
         return {"name": self.name, **self.question.as_mapping(), **plot}
 
+    def with_files(self, moved: Callable[[Path], Path]) -> "NamedQuestion":
+        """The same question, with another path for each file that it names."""
+        if not isinstance(self.question, NewWordsQuestion):
+            return self
+        known = tuple(moved(Path(file)).as_posix() for file in self.question.known)
+        return self._replace(question=replace(self.question, known=known))
+
     def selections(self) -> Iterator[Selection]:
         """Its filters; for keywords, those of both sides."""
         for side in ("selection", "against"):
@@ -48,7 +56,7 @@ class NamedQuestion(NamedTuple):
 
 
 def read_study(path: str | os.PathLike[str]) -> list[NamedQuestion]:
-    """Raises `UsageError`, which names the question that is wrong."""
+    """Its paths are relative to it. Raises `UsageError`, which names the wrong question."""
     try:
         tables = parse_toml(read_toml_text(Path(path)))
     except ValueError as error:
@@ -60,7 +68,7 @@ def read_study(path: str | os.PathLike[str]) -> list[NamedQuestion]:
     by_name: dict[str, NamedQuestion] = {}
     for number, values in enumerate(questions, 1):
         try:
-            named = _named_question(values)
+            named = _named_question(values).with_files(Path(path).absolute().parent.joinpath)
             if by_name.setdefault(named.name.lower(), named) is not named:  # as files on Windows
                 raise UsageError(f"An earlier question is called {named.name!r} too.")
         except UsageError as error:
@@ -69,6 +77,11 @@ def read_study(path: str | os.PathLike[str]) -> list[NamedQuestion]:
 
 
 def write_study(path: Path, questions: Iterable[NamedQuestion]) -> None:
+    def relative(file: Path) -> Path:
+        whole, folder = file.absolute(), path.absolute().parent
+        return whole.relative_to(folder) if whole.is_relative_to(folder) else whole
+
+    questions = (each.with_files(relative) for each in questions)
     tables = (f"[[question]]\n{tomli_w.dumps(each.as_mapping())}" for each in questions)
     with atomic_write(path) as stream:
         stream.write("\n".join(tables).encode())

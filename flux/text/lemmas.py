@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
@@ -32,6 +33,20 @@ def has_lemmas(language: str | None) -> bool:
     from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
 
     return _SIMPLEMMA_CODES.get(language or "", language) in SUPPORTED_LANGUAGES
+
+
+def is_in_dictionary(spellings: Iterable[str], language: str | None) -> bool | None:
+    """Whether the dictionary has one of a word's spellings, in any case. None without one."""
+    if not (language and has_lemmas(language)):
+        return None
+    dictionary = _dictionaries().get_dictionary(_SIMPLEMMA_CODES.get(language, language))
+    for word in map(spelling, spellings):
+        small = _in_small_letters(word, language)
+        if small in corrections(language):
+            return True
+        if any(form in dictionary for form in (small, word, small.title(), word.upper())):
+            return True
+    return False
 
 
 @lru_cache(1 << 17)

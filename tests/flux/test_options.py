@@ -87,7 +87,11 @@ def test_a_question_comes_back_from_a_command_line_an_address_and_a_file(kind):
         words = shlex.split(question.command_line("my corpus"))
         assert words[:3] == ["flux", kind.command, "my corpus"]
         assert parse(words[3:]) == question
-        assert question_from_address(question.address()) == question
+        if any(kind.options()[name].is_local for name in question.as_values()):
+            with pytest.raises(UsageError, match="a page does not read"):
+                question_from_address(question.address())
+        else:
+            assert question_from_address(question.address()) == question
         stored = tomllib.loads(tomli_w.dumps(question.as_mapping()))
         assert {question_from_mapping(stored)} == {question}
 

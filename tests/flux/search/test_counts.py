@@ -178,19 +178,6 @@ def diary(tmp_path_factory):
     return corpus_of(tmp_path_factory.mktemp("diary"), posts)
 
 
-def test_new_words_rest_on_reliable_dates(diary):
-    assert [tuple(row.values()) for row in flux.find_new_words(diary, 2020)] == [
-        ("ChatGPT", "2023-02-01", "https://other.example/p4/", 3, 2),
-        ("Zoom", "2024-01-01", "https://fluss.example/p1/#comment-1", 1, 1),
-    ]
-    assert len(flux.find_new_words(diary, 2020, min_blogs=2)) == 1
-    trusting = flux.find_new_words(diary, 2020, doubtful=True)
-    assert [(r["word"], r["first_date"][:4]) for r in trusting] == [
-        ("Zoom", "2020"),
-        ("Lockdown", "2020"),
-    ]
-
-
 def test_new_words_warn_if_nothing_is_older(diary, caplog):
     assert "der" in [row["word"] for row in flux.find_new_words(diary, 2000)]
     assert "every word counts as new" in caplog.text

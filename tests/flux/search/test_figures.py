@@ -22,7 +22,10 @@ SELECTIONS = [Selection(), Selection(tag="t"), Selection(since=2013, where="kind
 def random_table(draw, corpus):
     options = {"selection": draw.choice(SELECTIONS), "quoted": draw.random() < 0.7}
     options["with_code"] = draw.random() < 0.3
-    kind = draw.choice(["count", "count", "collocations", "keywords"])
+    kind = draw.choice(["count", "count", "collocations", "keywords", "new-words"])
+    if kind == "new-words":
+        options |= {"by": draw.choice(["word", "lemma"]), "doubtful": draw.random() < 0.3}
+        return flux.find_new_words(corpus, draw.choice([2000, "2012-06", 2013]), **options), "hits"
     options["ignore_case"] = draw.random() < 0.5
     if kind == "keywords":
         options["selection"] = draw.choice(SELECTIONS[1:])
@@ -39,15 +42,16 @@ def random_table(draw, corpus):
 def test_each_row_opens_as_many_lines_as_it_states(letters):
     draw, checked = random.Random(25), Counter()
     with open_index(letters) as index:
-        for _ in range(60):
+        for _ in range(75):
             rows, count = random_table(draw, index)
             for row in draw.sample(rows, min(len(rows), 3)):
                 hits = list(flux.search_corpus(index, **rows.search_for(row)))
                 assert len(hits) == row[count], (rows.question, row)
                 assert len({hit.blog for hit in hits}) == row["blogs"]
                 assert len({hit.id for hit in hits}) == row["texts"]
+                assert "url" not in row or hits[0].url == row["url"]
                 checked[rows.question.command] += bool(hits)
-    assert len(checked) == 3 and min(checked.values()) > 5
+    assert len(checked) == 4 and min(checked.values()) > 5
 
 
 def test_the_command_of_a_row_gives_its_lines(letters, run):
