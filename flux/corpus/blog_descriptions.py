@@ -7,7 +7,7 @@ from typing import NamedTuple
 class BlogDescription(NamedTuple):
     """Of all posts that were read, so that neither a filter nor a sample changes the picture."""
 
-    writers: int | None = None  # of posts; None if no post names its author
+    writers: int | None = None  # of posts; None if most posts name no author
     first_year: int | None = None
     last_year: int | None = None
     active_years: int | None = None  # those with a post
@@ -21,7 +21,8 @@ FIGURES = tuple(name for name in BlogDescription._fields if name != "marks")
 _QUERY = """
 SELECT blog, count(DISTINCT author) AS writers, min(date) AS first, max(date) AS last,
     count(DISTINCT substr(date, 1, 4)) AS years, count(date) AS dated,
-    avg(has_comments) AS share, group_concat(DISTINCT marks) AS marks
+    avg(author NOT NULL) AS signed, avg(has_comments) AS share,
+    group_concat(DISTINCT marks) AS marks
 FROM posts
 WHERE ifnull(verdict, '') NOT IN ('not_a_post', 'not_found', 'challenge', 'unreadable', 'opted_out')
 GROUP BY blog"""
@@ -33,7 +34,7 @@ def describe_blogs(catalogue: Connection) -> dict[str, BlogDescription]:
     for row in catalogue.execute(_QUERY):
         marks = set(row["marks"].split(",")) if row["marks"] else set()
         description = BlogDescription(
-            writers=row["writers"] or None,
+            writers=row["writers"] if row["signed"] >= 0.5 else None,
             share_with_comments=round(row["share"], 2),
             marks="|".join(sorted(marks)) or None,
         )

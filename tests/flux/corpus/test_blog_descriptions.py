@@ -71,3 +71,9 @@ def test_the_data_sheet_says_how_much_text_is_young(corpus):
     sheet = (corpus.path / "datasheet.md").read_text("utf-8")
     assert "flux cannot tell whether a person or a machine wrote a text" in sheet
     assert "11 tokens (55" in sheet and "A further 3 (15" in sheet
+
+
+def test_a_few_signed_posts_do_not_tell_the_writers(tmp_path):
+    posts = [post("text", id=f"p{n}", blog=DIARY, author=None if n else "Ida") for n in range(3)]
+    corpus = store(Corpus.create(tmp_path, Settings(), 1), posts)
+    assert blog_descriptions(corpus)[DIARY].writers is None
