@@ -45,6 +45,8 @@ if TYPE_CHECKING:
     from flux.search.frequencies import count_corpus
     from flux.search.hits import Hit
     from flux.settings import Settings
+    from flux.study.agreement import label_agreement, list_labels
+    from flux.study.labelling import LabelChanges, delete_labels, import_labels, label_hits
     from flux.study.results import StudyResult, run_study
     from flux.web.server import serve_corpus
 
@@ -62,6 +64,7 @@ __all__ = [
     "Finding",
     "FluxError",
     "Hit",
+    "LabelChanges",
     "MinedPage",
     "Post",
     "Selection",
@@ -79,6 +82,7 @@ __all__ = [
     "curate_corpus",
     "curation_log",
     "define_subcorpus",
+    "delete_labels",
     "delete_subcorpus",
     "detect_blogs",
     "draw_audit",
@@ -89,6 +93,10 @@ __all__ = [
     "find_keywords",
     "find_new_words",
     "import_decisions",
+    "import_labels",
+    "label_agreement",
+    "label_hits",
+    "list_labels",
     "list_subcorpora",
     "mine_archives",
     "plot_counts",
@@ -140,6 +148,8 @@ _MODULES = {
     "flux.pipeline.curating": ("curate_corpus", "curation_log", "import_decisions"),
     "flux.export.verification": ("verify_study",),
     "flux.report.citing": ("cite_corpus",),
+    "flux.study.agreement": ("label_agreement", "list_labels"),
+    "flux.study.labelling": ("LabelChanges", "delete_labels", "import_labels", "label_hits"),
     "flux.study.results": ("StudyResult", "run_study"),
     "flux.settings": ("Settings",),
     "flux.web.server": ("serve_corpus",),

@@ -12,7 +12,8 @@ PURPOSES = {
     "Build and keep a corpus": ("build", "update", "status", "check"),
     "Review and correct it": ("report", "curate", "audit", "remove"),
     "Ask it questions": (
-        "search", "count", "collocations", "keywords", "new-words", "subcorpus", "annotate",
+        "search", "count", "collocations", "keywords", "new-words", "label", "subcorpus",
+        "annotate",
     ),
     "Take it elsewhere": ("export", "study", "cite", "validate"),
     "Work on archives, without a corpus": ("extract", "mine"),

@@ -11,8 +11,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Literal, get_args
 
+from flux.corpus.copied_files import content_of, write_lines, write_with_copy
 from flux.errors import CorpusError
-from flux.files import atomic_write, read_file
 from flux.lines import json_line
 
 DECISIONS = "curation.jsonl"
@@ -53,25 +53,19 @@ _NAMES = tuple(field.name for field in fields(Decision))
 
 
 def read_decisions(corpus: Path) -> list[Decision]:
-    return list(_parsed(_content(corpus / DECISIONS), corpus / DECISIONS))
+    return list(_parsed(content_of(corpus / DECISIONS), corpus / DECISIONS))
 
 
 def write_decisions(corpus: Path, decisions: Iterable[Decision]) -> None:
-    """At no moment does the copy hold a decision that the file lacks, so a kill does no harm."""
-    lines = list(map(_line, decisions))
-    copied = _content(corpus / _COPY).splitlines(keepends=True)
-    if going := set(copied).difference(lines):
-        _write(corpus / _COPY, [line for line in copied if line not in going])
-    _write(corpus / DECISIONS, lines)
-    _write(corpus / _COPY, lines)
+    write_with_copy(corpus / DECISIONS, corpus / _COPY, list(map(_line, decisions)))
 
 
 def count_lost_decisions(corpus: Path, published: int) -> int:
     """How many decisions the file has lost. The snapshot was made with `published` in force."""
-    present, copy = read_decisions(corpus), _content(corpus / _COPY)
+    present, copy = read_decisions(corpus), content_of(corpus / _COPY)
     if not has_copy_of_decisions(corpus):
         return max(0, published - len(present))
-    if copy == _content(corpus / DECISIONS):
+    if copy == content_of(corpus / DECISIONS):
         return 0
     return len(set(_readable(copy)).difference(present))
 
@@ -82,15 +76,15 @@ def has_copy_of_decisions(corpus: Path) -> bool:
 
 def copy_decisions(corpus: Path) -> None:
     """Bring the copy up to a file that has lost nothing, such as one of an older flux."""
-    if (content := _content(corpus / DECISIONS)) != _content(corpus / _COPY):
-        _write(corpus / _COPY, [content])
+    if (content := content_of(corpus / DECISIONS)) != content_of(corpus / _COPY):
+        write_lines(corpus / _COPY, [content])
 
 
 def restore_decisions(corpus: Path) -> None:
     """Write the file anew from its copy, and from those of its own lines that can be read."""
-    copied = _readable(_content(corpus / _COPY))
+    copied = _readable(content_of(corpus / _COPY))
     known = set(copied)
-    newer = [each for each in _readable(_content(corpus / DECISIONS)) if each not in known]
+    newer = [each for each in _readable(content_of(corpus / DECISIONS)) if each not in known]
     write_decisions(corpus, [*copied, *newer])
 
 
@@ -115,15 +109,6 @@ def cells_of_blogs(decisions: Iterable[Decision]) -> dict[str, dict[str, str | N
         own = {each.field: each.value} if each.field else {"decision": each.action, "why": each.why}
         cells.setdefault(each.target, {}).update(own)
     return cells
-
-
-def _content(path: Path) -> bytes:
-    return read_file(path) if path.exists() else b""
-
-
-def _write(path: Path, lines: list[bytes]) -> None:
-    with atomic_write(path) as stream:
-        stream.writelines(lines)
 
 
 def _line(decision: Decision) -> bytes:

@@ -51,6 +51,7 @@ def _sheet_rows(
     settable: list[str] = []
     for place, cells in named_rows(path, _TARGETS, encoding):
         if header != list(cells):
+            _refuse_concordance(path, cells)
             header, settable = list(cells), _settable(cells, batch)
         yield _SheetRow(
             place,
@@ -60,6 +61,16 @@ def _sheet_rows(
             cells.get("why"),
             cells.get(ROW_STAMP, ""),
             bool(cells.get(_ONLY_IN_EXPORTS)),
+        )
+
+
+def _refuse_concordance(path: str | os.PathLike[str], cells: Cells) -> None:
+    """Its lines are hits, and their labels would land on whole posts."""
+    if "hit" in cells or {"left", "match", "right"} <= cells.keys():
+        raise UsageError(
+            f"{path} is a concordance: its lines are hits, not texts. To take their labels, run "
+            "flux label CORPUS SCHEME SHEET. To decide on whole texts, keep only the column id "
+            "and your own. Nothing was changed."
         )
 
 

@@ -5,14 +5,16 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from flux.corpus.deposits import temporary_snapshot
+from flux.corpus.labels import scheme_and_coder
 from flux.corpus.texts.annotation import ANNOTATION
 from flux.corpus.texts.selecting import resolve_selection
-from flux.corpus.texts.selection import Selection
-from flux.corpus.texts.subcorpora import SUBCORPORA
+from flux.corpus.texts.selection import LABEL, Selection
+from flux.corpus.texts.subcorpora import SUBCORPORA, with_subcorpus_filters
 from flux.errors import UsageError
+from flux.export.deposited_labels import carry_labels
 from flux.export.job import ExportJob
 from flux.search.known_words import read_known_words
-from flux.search.questions import NewWordsQuestion
+from flux.search.questions import CountQuestion, NewWordsQuestion, SearchQuestion
 from flux.store.folder import CorpusFolder
 from flux.study.results import write_results
 from flux.study.study_file import STUDY, NamedQuestion, write_study
@@ -28,7 +30,9 @@ def check_study(job: ExportJob) -> None:
             read_known_words(named.question.known, named.question.encoding)
         for selection in named.selections():
             try:
-                resolved = resolve_selection(selection, job.snapshot)
+                resolved = resolve_selection(
+                    selection, job.snapshot, has_query=named.question.has_query
+                )
             except UsageError as error:
                 raise UsageError(f"The question {named.name!r}: {error}") from None
             if job.pseudonymised and resolved.names_people():
@@ -51,6 +55,8 @@ def carry_study(job: ExportJob, data: Path) -> None:
     study = _with_copied_files(job.study, data / KNOWN)
     write_study(data / STUDY, study)
     with temporary_snapshot(CorpusFolder(data), job.progress) as snapshot:
+        if schemes := _schemes(job):
+            carry_labels(job.snapshot, snapshot, schemes, data)
         write_results(snapshot, study, data / RESULTS, progress=job.progress)
 
 
@@ -65,6 +71,23 @@ def _with_copied_files(study: Iterable[NamedQuestion], folder: Path) -> list[Nam
         return copies[file]
 
     return [named.with_files(copied) for named in study]
+
+
+def _schemes(job: ExportJob) -> set[str]:
+    """The schemes of labels that the questions show, count by or filter by."""
+    columns: list[str] = []
+    for named in job.study:
+        question = named.question
+        if isinstance(question, CountQuestion):
+            columns += question.by
+        if isinstance(question, SearchQuestion):
+            columns += [LABEL + name.removeprefix(LABEL) for name in question.label]
+            columns += [cell.partition("=")[0] for cell in question.row]
+        for selection in named.selections():
+            resolved = with_subcorpus_filters(selection, job.snapshot.path)
+            columns += [condition.facet for condition in resolved.conditions]
+    names = (name.removeprefix(LABEL) for name in columns if name.startswith(LABEL))
+    return {scheme_and_coder(name)[0] for name in names}
 
 
 def _subcorpora(selections: Iterable[Selection]) -> set[str]:

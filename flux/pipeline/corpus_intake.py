@@ -1,4 +1,4 @@
-"""What another corpus knows besides its captures: its removals, decisions and visits."""
+"""What another corpus knows besides its captures: its removals, decisions, labels and visits."""
 
 from contextlib import closing
 from dataclasses import fields, replace
@@ -8,6 +8,7 @@ from flux.corpus.former_writers import add_former_writers, read_former_writers
 from flux.corpus.publication import require_decisions
 from flux.curate.merging import decisions_to_add, without_removed
 from flux.pipeline.migration import migrated_copy
+from flux.pipeline.moving_labels import add_labels_of
 from flux.pipeline.old_comment_keys import names_old_comment
 from flux.pipeline.old_formats import decisions_of
 from flux.store.database import connect
@@ -35,6 +36,7 @@ def add_blogs_of(corpus: CorpusFolder, other: CorpusFolder) -> None:
                     _add_blog(shards.of(blog.url).state, blog, State(database).removals(blog.key))
     list_removals(corpus)
     _add_decisions(corpus, other)
+    add_labels_of(corpus, other)
     add_former_writers(corpus, read_former_writers(other.path))
 
 

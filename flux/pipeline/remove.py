@@ -13,6 +13,7 @@ from extract.comment_keys import comment_key
 from extract.redact import Removed
 from flux.corpus.census import Census, take_census
 from flux.corpus.decisions import Decision, read_decisions, write_decisions
+from flux.corpus.labels import read_labels
 from flux.corpus.publication import has_older_snapshots
 from flux.corpus.reading import open_snapshot
 from flux.corpus.tei_files import ledger_path
@@ -22,6 +23,7 @@ from flux.errors import DamagedCorpus, FluxError, UnfinishedCorpus
 from flux.files import delete_file
 from flux.lines import printable
 from flux.pipeline.finishing import finish_offline
+from flux.pipeline.moving_labels import forget_removed_labels
 from flux.pipeline.removal_targets import RemovalFinder, RemovalTarget
 from flux.pipeline.uploads import discard_uploaded_texts
 from flux.pipeline.workspace import hold
@@ -129,6 +131,7 @@ def _require_readable(corpus: CorpusFolder, found: list[RemovalTarget]) -> None:
     """Raise unless publishing can read all that it needs, so that no removal stops halfway."""
     corpus.rule_texts()
     read_decisions(corpus.path)
+    read_labels(corpus.path)
     for shard in {corpus.shard_of(target.removal.blog) for target in found}:
         for path in (corpus.posts_path(shard), ledger_path(corpus.path, shard)):
             if path.exists() and (fault := database_fault(path, quick=True)):
@@ -177,6 +180,7 @@ def _erase(corpus: CorpusFolder, found: list[RemovalTarget], traces: dict[str, T
     removals = {each for target in found for each in target.removals()}
     write_removals(corpus, read_removals(corpus) | removals)
     _forget_decisions(corpus, found)  # only now, when the list keeps out what they excluded
+    forget_removed_labels(corpus)
     with Shards(corpus) as shards:
         for removal in removals:
             removal.enter(shards.of(removal.blog).state)

@@ -8,8 +8,10 @@ from flux.progress import Progress, silent
 from flux.search.chosen_hits import chosen_hits
 from flux.search.corpus_index import CorpusIndex, Queried
 from flux.search.functions import public_function
+from flux.search.hit_batch import places_of
+from flux.search.hit_labels import shown_labels
 from flux.search.hits import Hit, hits_at
-from flux.search.places import first_places, places_of
+from flux.search.places import first_places
 from flux.search.queries import parse_query
 from flux.search.questions import SearchPage, SearchQuestion
 from flux.search.scope import scope_of
@@ -27,8 +29,9 @@ class Concordance:
 def all_hits(
     corpus: Queried, question: SearchQuestion, progress: Progress = silent
 ) -> Iterator[Hit]:
-    """Every occurrence in the kept posts and their comments, with `context` characters a side.
+    """Every occurrence in the kept posts and their comments, each in its context.
 
+    `context` is a number of characters a side, or "sentence".
     `sample` draws so many at random; the same `seed` draws the same from the same corpus.
     """
     parsed = parse_query(question.query, cql=question.cql, match_case=question.match_case)
@@ -36,13 +39,14 @@ def all_hits(
 
     def hits() -> Iterator[Hit]:
         with scope_of(source, question, question.selection, progress) as scope:
+            labels = shown_labels(scope.index.snapshot, question.label)
             batches = chosen_hits(scope, parsed, question)
             if question.sort or question.sample or question.limit:
-                tables = iter([first_places(batches, question, question.limit or None)[0]])
+                tables = iter([first_places(scope, batches, question, question.limit or None)[0]])
             else:
                 tables = map(places_of, batches)
             for table in tables:
-                yield from hits_at(scope.index, table, question.context, progress)
+                yield from hits_at(scope.index, table, question.context, progress, labels)
 
     return hits()
 
@@ -51,10 +55,11 @@ def page_of_hits(corpus: Queried, page: SearchPage, progress: Progress = silent)
     """`limit` of the hits of `search_corpus`, from `offset` on. Only their texts are read."""
     parsed = parse_query(page.query, cql=page.cql, match_case=page.match_case)
     with scope_of(corpus, page, page.selection, progress) as scope:
+        labels = shown_labels(scope.index.snapshot, page.label)
         places, total = first_places(
-            chosen_hits(scope, parsed, page), page, page.offset + page.limit
+            scope, chosen_hits(scope, parsed, page), page, page.offset + page.limit
         )
-        hits = hits_at(scope.index, places[page.offset :], page.context, progress)
+        hits = hits_at(scope.index, places[page.offset :], page.context, progress, labels)
         return Concordance(list(hits), total)
 
 

@@ -7,8 +7,10 @@ from typing import Protocol
 
 import numpy as np
 
+from flux.corpus.texts.selection import LABEL
 from flux.search.arrays import Numbers
 from flux.search.attributes import LISTED_ATTRIBUTES
+from flux.search.hit_labels import LabelColumn
 from flux.search.matches import NO_TARGET
 from flux.search.scope import HitBatch, QueryScope
 from flux.search.word_counts import Words
@@ -24,10 +26,12 @@ class HitColumn(Protocol):
 
 
 def is_hit_column(name: str) -> bool:
-    return name in LISTED_ATTRIBUTES
+    return name in LISTED_ATTRIBUTES or name.startswith(LABEL)
 
 
 def hit_column(scope: QueryScope, name: str, *, ignore_case: bool) -> HitColumn:
+    if name.startswith(LABEL):
+        return LabelColumn(scope.index, name)
     return _Matched(scope, name, ignore_case=ignore_case)
 
 

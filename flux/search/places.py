@@ -7,9 +7,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from flux.search.arrays import Mask, Numbers, numeric, scrambled, strings, taken
+from flux.search.examples import POOL, ExampleOrder
+from flux.search.hit_batch import HitBatch, places_of
 from flux.search.lexicon import hashes_of, sort_key
 from flux.search.questions import SearchQuestion
-from flux.search.scope import HitBatch
+from flux.search.scope import QueryScope
 from flux.search.type_sets import has_level, levels_inside
 from flux.search.use_dates import certain_times, published_times
 
@@ -17,26 +19,23 @@ _SORTED_WORDS = 5
 _BETWEEN = "\x01"  # sorts before any word, so a context that ends comes first
 
 
-def places_of(batch: HitBatch) -> pa.Table:
-    """A row for each hit, with what `hits.hits_at` needs to find it in its text."""
-    found, texts, first = batch.matches, batch.texts(), batch.offsets()
-    whole = np.full(len(texts), -1)
-    columns = {
-        "text": texts,
-        "shard": batch.segment.text_numbers("shard")[texts - batch.run.shift],
-        "place": batch.segment.text_numbers("place")[texts - batch.run.shift],
-        "first": first,
-        "last": first + (found.ends - found.starts - 1),
-        "first_term": whole if found.first_terms is None else found.first_terms,
-        "last_term": whole if found.last_terms is None else found.last_terms,
-    }
-    return pa.table({name: numeric(column) for name, column in columns.items()})
-
-
 def first_places(
-    batches: Iterable[HitBatch], question: SearchQuestion, most: int | None
+    scope: QueryScope, batches: Iterable[HitBatch], question: SearchQuestion, most: int | None
 ) -> tuple[pa.Table, int]:
     """The first `most` places of the sample or of all, in order; and how many hits there were."""
+    if question.sort != "example" or most == 0:
+        return _first_by_keys(batches, question, most, None)
+    examples = ExampleOrder(scope)
+    places, total = _first_by_keys(batches, question, most and max(most, POOL), examples)
+    return (examples.refined(places)[:most] if total else places), total
+
+
+def _first_by_keys(
+    batches: Iterable[HitBatch],
+    question: SearchQuestion,
+    most: int | None,
+    examples: ExampleOrder | None,
+) -> tuple[pa.Table, int]:
     sort, sample = question.sort, question.sample
     chosen_by, keep = (sort, most) if sample is None else ("random", sample)
     kept: list[pa.Table] = []
@@ -45,12 +44,14 @@ def first_places(
         if keep == 0 or (keep and not chosen_by):
             some = batch.only(slice(max(0, keep - total)))
         else:
-            some = batch if worst is None else batch.only(_can_beat(batch, worst, question))
+            some = (
+                batch if worst is None else batch.only(_can_beat(batch, worst, question, examples))
+            )
         total += len(batch.matches.starts)
         if len(some.matches.starts):
             table = places_of(some)
             for order in dict.fromkeys(filter(None, (chosen_by, sort))):
-                table = table.append_column(order, _keys(some, order, question.seed))
+                table = table.append_column(order, _keys(some, order, question.seed, examples))
             kept.append(table)
         if keep and chosen_by and sum(map(len, kept)) >= 2 * keep:
             kept = [_first(kept, chosen_by, keep)]
@@ -66,16 +67,22 @@ def _first(tables: list[pa.Table], order: str | None, count: int | None) -> pa.T
     return table.take(pc.sort_indices(table, [(name, "ascending") for name in names])[:count])
 
 
-def _keys(batch: HitBatch, order: str, seed: int) -> pa.Array:
+def _keys(batch: HitBatch, order: str, seed: int, examples: ExampleOrder | None) -> pa.Array:
     if order in ("left", "right"):
         return _contexts(batch, order)
-    keys = _lots(batch, seed) if order == "random" else _dates(batch, order)
+    keys = _lots(batch, seed) if order in ("random", "example") else _dates(batch, order)
+    if examples and order == "example":
+        keys = examples.keys(batch, keys)
     return numeric(keys, keys.dtype)
 
 
-def _can_beat(batch: HitBatch, worst: int | str, question: SearchQuestion) -> Mask:
+def _can_beat(
+    batch: HitBatch, worst: int | str, question: SearchQuestion, examples: ExampleOrder | None
+) -> Mask:
     """A quick look, which spares making the keys of most hits."""
     if isinstance(worst, int):
+        if examples and not question.sample:
+            return examples.draws(batch, _lots(batch, question.seed)) <= worst
         is_drawn = question.sample or question.sort == "random"
         return (_lots(batch, question.seed) if is_drawn else _dates(batch, question.sort)) <= worst
     # The types are in the order of their words.

@@ -13,14 +13,14 @@ from typing import Any, ClassVar, Literal, get_args
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from flux.corpus.texts.facets import TIMES
-from flux.corpus.texts.selection import EVERYTHING, Selection
+from flux.corpus.texts.selection import EVERYTHING, LABEL, Selection, needs_query
 from flux.errors import UsageError
-from flux.options import Options, declared, hint, option, seed_option
+from flux.options import OptionError, Options, declared, hint, option, seed_option
 from flux.shell import shell_word
 
 Attribute = Literal["word", "lemma", "pos"]
 Side = Literal["both", "left", "right"]
-Sort = Literal["date", "certain", "left", "right", "random"]
+Sort = Literal["date", "certain", "left", "right", "random", "example"]
 
 _QUERY_HELP = "A word, a phrase, or a prefix with a star*. With --cql, a pattern."
 _QUERY = {"is_argument": True, "key": "q", "metavar": "QUERY"}
@@ -52,6 +52,11 @@ class Question(Options):
         False, "Also count the tokens in listings of program code.", label="With program code"
     )
     limit: int | None = _limit("100")
+
+    @property
+    def has_query(self) -> bool:
+        """Whether it is about the hits of a query. Only those have labels."""
+        return getattr(self, "query", None) is not None
 
     def command_line(self, corpus: object, *further: str) -> str:
         """The command that asks this of a corpus, with `further` options such as --plot."""
@@ -140,9 +145,19 @@ class SearchQuestion(ListQuestion, WindowQuestion):
             "left": "by left context",
             "right": "by right context",
             "random": "at random",
+            "example": "good examples first",
         },
     )
-    context: int = option(40, "Characters on each side of a match.", min=0, max=1_000_000)
+    context: int | str = option(
+        40,
+        "Characters on each side of a match; or sentence, for its whole sentence.",
+        min=0,
+        max=1_000_000,
+        metavar="N",
+    )
+    label: tuple[str, ...] = option(
+        (), "Add a column with these labels; SCHEME:CODER for one coder's.", metavar="SCHEME"
+    )
     sample: int | None = option(
         None, "Draw so many hits at random.", min=1, label="Random sample", example="all"
     )
@@ -159,6 +174,13 @@ class SearchQuestion(ListQuestion, WindowQuestion):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        if isinstance(self.context, str) and self.context != "sentence":
+            context = self.options()["context"]
+            try:
+                object.__setattr__(self, "context", context.checked(int(self.context)))
+            except ValueError:
+                problem = f"must be a whole number or sentence, not {self.context[:60]!r}."
+                raise OptionError(context, problem) from None
         for cell in self.row:
             if "=" not in cell:
                 raise UsageError(f"--row takes COLUMN=VALUE, as in year=2014, not {cell!r}.")
@@ -187,7 +209,7 @@ class CountQuestion(ListQuestion, QueryQuestion):
     by: Sequence[str] = option(
         ("year",),
         "year, month, blog, kind, language, author, tag, category or any other column; "
-        "or word, lemma or pos, for a list of what matches. Two give a cross-table.",
+        "label:SCHEME; or word, lemma or pos, for a list of what matches. Two give a cross-table.",
         metavar="COLUMN",
         label="Count by",
     )
@@ -201,6 +223,13 @@ class CountQuestion(ListQuestion, QueryQuestion):
         object.__setattr__(self, "by", tuple(dict.fromkeys(self.by)))
         if not 1 <= len(self.by) <= _MOST_COLUMNS:
             raise UsageError(f"Count by 1 to {_MOST_COLUMNS} columns.")
+        for name in self.by:
+            if name.startswith(LABEL) and not self.has_query:
+                raise needs_query(name)
+
+    @property
+    def has_query(self) -> bool:
+        return bool(self.queries)
 
     @property
     def lists_words(self) -> bool:

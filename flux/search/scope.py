@@ -9,16 +9,17 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property, partial
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
 from flux.corpus.texts.selecting import resolve_selection
-from flux.corpus.texts.selection import EVERYTHING, Selection
+from flux.corpus.texts.selection import EVERYTHING, Condition, Selection
 from flux.progress import Progress, silent
 from flux.search.arrays import Mask, Numbers, group_starts
 from flux.search.corpus_index import CorpusIndex, Queried, Run, open_index
+from flux.search.hit_batch import HitBatch as HitBatch
+from flux.search.hit_labels import LabelColumn
 from flux.search.matches import Finder, Matches, step_for
 from flux.search.queries import Query, give_hints
 from flux.search.questions import Question
@@ -28,42 +29,6 @@ from flux.search.type_sets import TypeSet
 log = logging.getLogger(__name__)
 
 _TOKENS_COUNTED_AT_ONCE = 1 << 22
-
-
-class HitBatch(NamedTuple):
-    """All hits in some texts that follow each other."""
-
-    run: Run
-    matches: Matches  # in positions of the run's segment
-
-    @property
-    def segment(self) -> Segment:
-        return self.run.segment
-
-    def only(self, chosen: Mask | Numbers | slice) -> "HitBatch":
-        return HitBatch(self.run, self.matches.only(chosen))
-
-    def texts(self) -> Numbers:
-        """The number of each hit's text in the corpus."""
-        return self.segment.units_at("text", self.matches.starts) + self.run.shift
-
-    def offsets(self) -> Numbers:
-        """How many tokens of its text come before each hit."""
-        return np.asarray(self.matches.starts - self._text_starts())
-
-    def sentence_numbers(self) -> Numbers:
-        """How many sentences of its text come before the one in which each hit begins."""
-        first = self.segment.units_at("s", self._text_starts())
-        return np.asarray(self.segment.units_at("s", self.matches.starts) - first)
-
-    def sentences(self) -> Matches:
-        """For each hit, the sentence or sentences that hold it."""
-        borders, found = self.segment.starts_of("s"), self.matches
-        first, last = (self.segment.units_at("s", each) for each in (found.starts, found.ends - 1))
-        return Matches(borders[first], borders[last + 1])
-
-    def _text_starts(self) -> Numbers:
-        return self.segment.starts_of("text").take(self.texts() - self.run.shift)
 
 
 class QueryScope:
@@ -80,19 +45,25 @@ class QueryScope:
         quoted: bool = True,
         with_code: bool = False,
         progress: Progress = silent,
+        label_conditions: tuple[Condition, ...] = (),
     ) -> None:
+        self._label_conditions = label_conditions
         self.index, self.progress = index, progress
         self.texts = index.counted_texts() if texts is None else texts
         self._quoted, self._with_code = quoted, with_code
         self._left_out = (0 if quoted else QUOTED) | (0 if with_code else CODE)
 
-    def narrowed(self, texts: Mask | Selection) -> "QueryScope":
-        """Those of the texts that are also in `texts`."""
+    def narrowed(self, texts: Mask | Selection, *, has_query: bool = False) -> "QueryScope":
+        """Those of the texts that are also in `texts`. A filter on labels narrows `hits`."""
+        of_labels = self._label_conditions
         if isinstance(texts, Selection):
-            conditions = resolve_selection(texts, self.index.snapshot).conditions
+            resolved = resolve_selection(texts, self.index.snapshot, has_query=has_query)
             chosen = self.texts
-            for condition in conditions:
-                chosen = chosen & self.index.meeting(condition)
+            for condition in resolved.conditions:
+                if condition.is_on_labels:
+                    of_labels += (condition,)
+                else:
+                    chosen = chosen & self.index.meeting(condition)
         else:
             chosen = self.texts & texts
         return QueryScope(
@@ -101,6 +72,7 @@ class QueryScope:
             quoted=self._quoted,
             with_code=self._with_code,
             progress=self.progress,
+            label_conditions=of_labels,
         )
 
     @cached_property
@@ -124,6 +96,7 @@ class QueryScope:
             attribute = partial(self.index.attribute, segment, progress=self.progress)
             return query.finder(segment, attribute)
 
+        labelled = [(LabelColumn(self.index, each.facet), each) for each in self._label_conditions]
         total = in_code = 0
         for batch in self._found(finder, self.index.runs if runs is None else runs):
             batch = batch if self._quoted else _outside(batch, QUOTED)
@@ -131,10 +104,14 @@ class QueryScope:
             batch = batch if self._with_code else _outside(batch, CODE)
             in_code -= len(batch.matches.starts)
             total += len(batch.matches.starts)
+            for column, condition in labelled:
+                batch = batch.only(column.meeting(batch, condition))
             if len(batch.matches.starts):
                 yield batch
         if with_notes:
             _note_code("Hits", in_code)
+            for column, _ in labelled:
+                column.note_disputes()
             self.note_untagged(query.attributes)
             give_hints(query, self.index, has_hits=total + in_code > 0)
 
@@ -276,10 +253,11 @@ def open_scope(
     quoted: bool = True,
     with_code: bool = False,
     progress: Progress = silent,
+    has_query: bool = False,
 ) -> Iterator[QueryScope]:
     with open_index(corpus, progress) as index:
         everything = QueryScope(index, quoted=quoted, with_code=with_code, progress=progress)
-        yield everything.narrowed(selection)
+        yield everything.narrowed(selection, has_query=has_query)
 
 
 def scope_of(
@@ -287,7 +265,12 @@ def scope_of(
 ) -> AbstractContextManager[QueryScope]:
     """`open_scope` with a question's options."""
     return open_scope(
-        corpus, selection, quoted=question.quoted, with_code=question.with_code, progress=progress
+        corpus,
+        selection,
+        quoted=question.quoted,
+        with_code=question.with_code,
+        progress=progress,
+        has_query=question.has_query,
     )
 
 

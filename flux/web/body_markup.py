@@ -3,7 +3,7 @@
 from markupsafe import Markup, escape
 
 from extract.model import Node, inline_text
-from flux.search.hits import BETWEEN_PARAGRAPHS
+from flux.corpus.texts.hit_ids import BETWEEN_PARAGRAPHS
 
 _LINES = {"p": "p", "heading": "h3", "caption": "figcaption", "pre": "pre"}
 _BLOCKS = {

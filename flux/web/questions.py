@@ -52,7 +52,7 @@ def concordance(request: PageRequest) -> Response:
                 return csv_attachment("concordance", lambda to: write_hits(hits, "csv", 0, to))
             page = page_of_hits(snapshot, question.page(request.offset, PAGE), request.progress)
             found |= {"hits": page.hits, "total": page.total}
-            found["is_wide"] = question.context > _CONTEXT
+            found["is_wide"] = isinstance(question.context, str) or question.context > _CONTEXT
             found["listed"] = min(page.total, question.sample or page.total)
             found["command"] = question.command_line(request.folder)
     return _page(request, "concordance.html", SearchQuestion, found)

@@ -47,6 +47,7 @@ SAMPLES = {
     "until": ["2020-12-31"],
     "lang": ["de", "en"],
     "where": ["genre!=a, b", "year=2014"],
+    "context": ["sentence", "7"],
     "row": ["tag=", "word=a=b"],
 }
 

@@ -11,24 +11,29 @@ from flux.corpus.snapshot import Snapshot
 from flux.corpus.texts.described_blogs import with_described_blogs
 from flux.corpus.texts.facets import FACETS
 from flux.corpus.texts.roles import Roles
-from flux.corpus.texts.selection import Selection
+from flux.corpus.texts.selection import LABEL, Selection, needs_query
 from flux.corpus.texts.subcorpora import with_subcorpus_filters
 from flux.corpus.texts.text import Text, separate, text_of
 from flux.errors import DamagedCorpus, UsageError
 from flux.options import hint
 
 
-def resolve_selection(selection: Selection, snapshot: Snapshot) -> Selection:
+def resolve_selection(
+    selection: Selection, snapshot: Snapshot, *, has_query: bool = False
+) -> Selection:
     """`selection` with its subcorpus looked up. Raises `UsageError` for an unknown column."""
     selection = with_subcorpus_filters(selection, snapshot.path)
     selection = with_described_blogs(selection, snapshot)
     for condition in selection.conditions:
-        require_column(condition.facet, snapshot, FIGURES)
+        if not (has_query and condition.is_on_labels):
+            require_column(condition.facet, snapshot, FIGURES)
     return selection
 
 
 def require_column(name: str, snapshot: Snapshot, other_choices: Iterable[str] = ()) -> None:
     """Refuse a mistyped column, which would otherwise pass for one that is empty."""
+    if name.startswith(LABEL):
+        raise needs_query(name)
     known = {*FACETS, *snapshot.curation.columns}
     if name not in known:
         choices = [*sorted(known), *other_choices]

@@ -20,6 +20,8 @@ from flux.errors import UsageError
 from flux.options import Options, option
 from flux.text.keys import name_key
 
+LABEL = "label:"  # begins the name of a column that holds the labels of hits
+
 _BY_VALUE = ("tag", "category", "author", "signal")
 _WHERE = re.compile(r"\s*([^=!<>\s][^=!<>]*?)\s*(!=|[<>]=?|=)(.*)", re.DOTALL)
 _COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
@@ -34,6 +36,11 @@ class Condition(NamedTuple):
     facet: str
     accepts: Callable[[str], bool]
     negated: bool = False
+
+    @property
+    def is_on_labels(self) -> bool:
+        """Then it chooses among the hits of a query, and not among texts."""
+        return self.facet.startswith(LABEL)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -302,3 +309,10 @@ EVERYTHING = Selection()
 def blog_path(blog: str) -> str:
     """A blog's address in a form that begins the same form of every blog below it."""
     return blog_key(_as_url(blog)).rstrip("/") + "/"
+
+
+def needs_query(column: str) -> UsageError:
+    return UsageError(
+        f"{column} belongs to hits, not to texts. "
+        "Use it with a query, in flux search, count or collocations."
+    )

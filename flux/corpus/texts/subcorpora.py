@@ -8,7 +8,7 @@ from pathlib import Path
 import tomli_w
 
 from extract.toml_text import parse_toml
-from flux.corpus.texts.selection import Selection
+from flux.corpus.texts.selection import Selection, needs_query
 from flux.errors import UsageError
 from flux.files import atomic_write, delete_file, is_device_name
 from flux.options import hint
@@ -31,7 +31,11 @@ def define_subcorpus(
     for other in names:  # on Windows and macOS, the two would be one file
         if name not in names and other.lower() == name.lower():
             raise UsageError(f"{name!r} differs only in case from the subcorpus {other!r}.")
-    values = with_subcorpus_filters(selection, folder).as_values()
+    selection = with_subcorpus_filters(selection, folder)
+    for condition in selection.conditions:
+        if condition.is_on_labels:
+            raise needs_query(condition.facet)
+    values = selection.as_values()
     with atomic_write(folder / SUBCORPORA / f"{name}.toml") as stream:
         stream.write(b"# The filters of a subcorpus. Without any, it is the whole corpus.\n")
         tomli_w.dump(values, stream)

@@ -6,6 +6,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from flux.corpus.decisions import DECISIONS, restore_decisions
+from flux.corpus.labels import LABELS, restore_labels
 from flux.corpus.publication import current_snapshot
 from flux.corpus.snapshot import Snapshot
 from flux.engine import Engine
@@ -14,7 +15,7 @@ from flux.export.bag import changed_files
 from flux.files import remove_drafts
 from flux.pipeline.check.findings import REPAIR, Finding
 from flux.pipeline.check.repair import repair_corpus
-from flux.pipeline.check.verification import verify, verify_decisions
+from flux.pipeline.check.verification import verify, verify_decisions, verify_labels
 from flux.pipeline.migration import migrate
 from flux.pipeline.old_formats import last_snapshot
 from flux.progress import Progress, silent
@@ -55,6 +56,7 @@ def check_corpus(
         if repair:
             remove_drafts(path)
             _repair_decisions(CorpusFolder(path), discard=discard)
+            _repair_labels(CorpusFolder(path), discard=discard)
         if is_held:
             with suppress(CorpusError):  # the findings say what stands in its way
                 migrate(CorpusFolder(path), engine, progress)
@@ -109,6 +111,12 @@ def _repair_decisions(corpus: CorpusFolder, *, discard: bool) -> None:
     if (finding := verify_decisions(corpus)) and (finding.remedy == REPAIR or discard):
         restore_decisions(corpus.path)
         log.info("Repaired %s.", DECISIONS)
+
+
+def _repair_labels(corpus: CorpusFolder, *, discard: bool) -> None:
+    if (finding := verify_labels(corpus)) and (finding.remedy == REPAIR or discard):
+        restore_labels(corpus.path)
+        log.info("Repaired %s.", LABELS)
 
 
 def _readable_snapshot(path: Path) -> Snapshot | None:

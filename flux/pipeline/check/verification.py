@@ -8,6 +8,7 @@ from extract.rules import RuleError, load_rules
 from flux.clean.candidates import candidates_path
 from flux.corpus.audit import AUDIT, read_audit
 from flux.corpus.decisions import DECISIONS, GarbledDecision, has_copy_of_decisions
+from flux.corpus.labels import LABELS, has_copy_of_labels, labels_fault
 from flux.corpus.publication import current_snapshot, lost_decisions
 from flux.corpus.snapshot import PUBLISHED, Snapshot
 from flux.engine import Engine
@@ -29,6 +30,10 @@ from flux.store.folder import CorpusFolder
 from flux.store.pseudonym_key import KEY_FILE, read_key
 from flux.store.removals import REMOVALS, read_removals, removals_in_state
 
+_WITHOUT_COPY = (
+    "Restore it from a copy, or give up what is lost with flux check --repair --discard."
+)
+
 
 @dataclass(slots=True)
 class CorpusHealth:
@@ -49,7 +54,7 @@ class CorpusHealth:
 
 def verify(corpus: CorpusFolder, engine: Engine, progress: Progress) -> CorpusHealth:
     health = CorpusHealth(irreparable=list(_own_files(corpus)))
-    if finding := verify_decisions(corpus):
+    for finding in filter(None, (verify_decisions(corpus), verify_labels(corpus))):
         (health.general if finding.remedy == REPAIR else health.irreparable).append(finding)
     candidates = candidates_path(corpus.path)
     if candidates.exists() and (fault := database_fault(candidates)):
@@ -99,8 +104,13 @@ def verify_decisions(corpus: CorpusFolder) -> Finding | None:
         fault = f"is garbled in line {error.line}"
     if has_copy_of_decisions(corpus.path):
         return Finding(DECISIONS, fault)
-    remedy = "Restore it from a copy, or give up what is lost with flux check --repair --discard."
-    return Finding(DECISIONS, fault, remedy)
+    return Finding(DECISIONS, fault, _WITHOUT_COPY)
+
+
+def verify_labels(corpus: CorpusFolder) -> Finding | None:
+    if not (fault := labels_fault(corpus.path)):
+        return None
+    return Finding(LABELS, fault, REPAIR if has_copy_of_labels(corpus.path) else _WITHOUT_COPY)
 
 
 def _verify_one(
