@@ -73,7 +73,7 @@ class ExampleOrder:
             for sentence, language in zip(sentences, languages, strict=True)
         ]
         titles = self._scope.index.values_at("title", texts).to_pylist()
-        for row in np.flatnonzero(numbers(pool["place"]) == 0):
+        for row in np.flatnonzero(numbers(pool["place"]) == 0).tolist():
             if titles[row] and sentences[row].is_in_first_paragraph:
                 faults[row] += 1
         turns: Counter[int] = Counter()
