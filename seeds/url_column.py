@@ -43,7 +43,8 @@ def url_columns(names: list[str], rows: list[Row]) -> list[int]:
         for number, points in scores.items()
         if 4 * points >= best
     }
-    likeliest = [n for n in likelihood if likelihood[n] == max(likelihood.values())]
+    highest = max(likelihood.values(), default=None)
+    likeliest = [n for n in likelihood if likelihood[n] == highest]
     # The pages on which blogs were found have fewer hosts than the blogs.
     likeliest.sort(key=lambda n: (-_count_hosts(columns[n]), -scores[n]))
     return likeliest[: None if best else 1] or [0]

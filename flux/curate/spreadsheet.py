@@ -1,6 +1,7 @@
 """A table that a user has edited, as rows with named cells."""
 
 import os
+from collections import Counter
 from collections.abc import Collection, Iterator
 from itertools import groupby
 from operator import eq, itemgetter
@@ -46,7 +47,7 @@ def _repeats(header: list[str], cells: list[str]) -> bool:
 
 
 def _checked(names: list[str], path: Path) -> list[str]:
-    if twice := [name for name in names if name and names.count(name) > 1]:
+    if twice := [name for name, count in Counter(names).items() if name and count > 1]:
         raise UsageError(f"{path} has two columns {twice[0]!r}. Delete or rename one.")
     return names
 

@@ -13,7 +13,7 @@ from flux.search.arrays import Numbers, group_starts, string_bytes
 # Alternatives, flags, and escapes that go on for several characters.
 _NOT_ANALYSED = re.compile(r"\||\(\?|\\[^\WwWdDsSbB]")
 _ITEM = re.compile(
-    r"(\[\^?\]?(?:\[:\^?\w+:\]|\\.|[^\]\\])*+\]|\\.|.)((?:[*+?]|\{[^}]*\})*+)", re.DOTALL
+    r"(\[\^?\]?(?:\[:\^?\w+:\]|\\.|[^\]\\])*+\]?|\\.|.)((?:[*+?]|\{[^}]*\})*+)", re.DOTALL
 )
 _LITERAL = re.compile(r"[^\\.^$*+?{}\[\]()]|\\\W")
 _BYTES_AT_ONCE = 1 << 18  # stay in the processor's cache

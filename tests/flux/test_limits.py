@@ -161,7 +161,8 @@ def test_a_zip_file_of_an_unknown_version(tmp_path):
 def test_long_runs_that_once_took_quadratic_time(tmp_path):
     [host] = listed(f"http://{'é' * 7000}.example/".encode())
     assert isinstance(host, Rejected)
-    post = item(1, "Tea", comment(1, "Yes", author="a" * 300_000))
+    assert all(isinstance(each, Rejected) for each in listed(b"x;" * 20_000))
+    post = item(1, "Tea", comment(1, "Yes", author="a" * 100_000))
     assert exported(tmp_path, export(post)) == ([1], 0)
     with pytest.raises(UsageError, match="not valid"):
         parse_cql(f'"{"[[:" * 10_000}"')

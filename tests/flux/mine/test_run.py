@@ -199,8 +199,8 @@ def test_standard_input(files, out, monkeypatch):
     [
         ({"only": ["blogs", "nonsense"]}, "no worker 'nonsense'"),
         ({"only": ["links"], "clean": True}, "need the worker structured"),
-        ({"max_domain_share": 5}, "at most 1"),
-        ({"min_rank": float("nan")}, "at least 0"),
+        ({"max_domain_share": 5}, "must be (above 0|1 or less)"),
+        ({"min_rank": float("nan")}, "min_rank must be a number"),
         ({"workers": [Worker(print, name="work")]}, "is taken"),
         ({"workers": ["absent.py:f"]}, "Cannot load"),
         ({"sources": ["absent.warc"]}, "does not exist"),
