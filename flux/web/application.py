@@ -29,7 +29,8 @@ from flux.web import (
     templating,
 )
 from flux.web.gatekeeper import Gatekeeper
-from flux.web.page_request import PageLeft, PageRequest, collecting_notes, is_read_only
+from flux.web.notices import Remedy
+from flux.web.page_request import PageLeft, PageRequest, collecting_notes, is_read_only, worded
 
 log = logging.getLogger(__name__)
 
@@ -139,9 +140,9 @@ def _answer(view: View, request: PageRequest) -> Response:
     except UnfinishedCorpus:
         return RedirectResponse("/build", 303)
     except CorpusInUse:
-        return request.problem(_IN_USE, 409)
+        return request.problem(_IN_USE, 409, Remedy("Watch the run", "/build"))
     except UsageError as error:
-        return request.problem(str(error), 400)
+        return request.problem(worded(error), 400)
     except (FluxError, OSError, sqlite3.Error) as error:
         return request.problem(explained(error), 500)
     except HTTPException:

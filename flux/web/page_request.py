@@ -1,14 +1,14 @@
 """One request: its values, links to its neighbours, and the page that answers it."""
 
-import json
 import logging
 import os
+import secrets
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote, unquote, urlencode
+from urllib.parse import quote, urlencode
 
 from starlette.datastructures import FormData, UploadFile
 from starlette.requests import Request
@@ -18,11 +18,13 @@ from flux.errors import FluxError, UsageError
 from flux.options import OptionError
 from flux.shell import shell_word
 from flux.store.folder import CorpusFolder, is_bag
+from flux.web.notices import Notice, Remedy, notice
 from flux.web.runs import is_at_work
 from flux.web.templating import render
 
 PAGE = 50  # rows
-_NOTES_COOKIE = "flux-notes"
+_OUTCOME_COOKIE = "flux-outcome"  # only a key, since a cookie goes to every port of the machine
+_outcomes: dict[str, list[Notice]] = {}  # of changes whose next page has not been shown yet
 _notes: ContextVar[list[str]] = ContextVar("notes")
 
 
@@ -39,9 +41,11 @@ class PageRequest:
         self.values = [(k, v.strip()) for k, v in given if isinstance(v, str) and k != "token"]
         self.uploads = [v for _, v in given if isinstance(v, UploadFile) and v.filename]
         self.error: str | None = None
+        self.remedy: Remedy | None = None  # for the error, if its message recommends none
         self.notes: list[str] = []
         self.is_left = False
-        self._earlier_notes = request.cookies.get(_NOTES_COOKIE)
+        self.is_change = request.method == "POST"
+        self._outcome_key = request.cookies.get(_OUTCOME_COOKIE, "")
 
     def __contains__(self, name: str) -> bool:
         return any(key == name for key, _ in self.values)
@@ -94,47 +98,76 @@ class PageRequest:
         """For what a page finds. A wrong call is then shown beside the form that it came from."""
         try:
             yield {}
-        except OptionError as error:
-            self.error = f"“{error.option.form_label}” {error.problem}"
         except UsageError as error:
-            self.error = str(error)
+            self.error = worded(error)
 
     def page(self, template: str, status: int | None = None, /, **values: object) -> Response:
-        earlier: list[str] = []
-        with suppress(ValueError, TypeError):
-            earlier = list(map(str, json.loads(unquote(self._earlier_notes or "[]"))))
         markup = render(
             template,
             request=self,
-            notes=list(dict.fromkeys(earlier + self.notes)),
+            follows_a_change=self._outcome_key in _outcomes,
+            notices=self._notices(),
             corpus_name=self._corpus_name(),
             at_work=is_at_work(self.folder),
             read_only=is_read_only(self.folder),
+            is_deposit=is_bag(self.folder.parent),
             page_size=PAGE,
             **values,
         )
         response = HTMLResponse(markup, status or (400 if self.error else 200))
-        if self._earlier_notes:
-            response.delete_cookie(_NOTES_COOKIE)
+        if self._outcome_key:
+            response.delete_cookie(_OUTCOME_COOKIE)
         return response
 
-    def problem(self, message: str, status: int) -> Response:
-        self.error = message
+    def problem(self, message: str, status: int, remedy: Remedy | None = None) -> Response:
+        """A page with nothing but an error. It can send a refused form again."""
+        self.error, self.remedy = message, remedy
         return self.page("problem.html", status)
 
-    def done(self, note: str | None, then: str) -> Response:
-        """After a change: on to the form's `back`, or else to `then`, which shows the notes."""
+    def confirmation(self, question: str, *consequences: str, button: str) -> Response | None:
+        """The page that asks before something is destroyed, or None once the user has agreed.
+
+        Its button sends the same form again, so a view begins with:
+        `if asking := request.confirmation(…): return asking`.
+        """
+        if self.flag("confirmed"):
+            return None
+        return self.page(
+            "confirmation.html", question=question, consequences=consequences, button=button
+        )
+
+    def done(self, outcome: str | None, then: str, remedy: Remedy | None = None) -> Response:
+        """After a change: on to the form's `back`, or else to `then`, which shows the outcome."""
+        response = RedirectResponse(self.back(then), 303)
+        notices = [Notice("outcome", outcome, remedy)] if outcome else []
+        key = secrets.token_hex(8)
+        _outcomes[key] = notices + self._notices()
+        response.set_cookie(_OUTCOME_COOKIE, key, 60, samesite="strict")
+        return response
+
+    def back(self, default: str = "/") -> str:
+        """The page of flux that a form wants to return to."""
         back = self.get("back")
         is_ours = back.startswith("/") and not back.startswith("//") and "\\" not in back
-        response = RedirectResponse(back if is_ours else then, 303)
-        if notes := [each[:200] for each in [note, *self.notes] if each][:3]:
-            response.set_cookie(_NOTES_COOKIE, quote(json.dumps(notes)), 60, samesite="strict")
-        return response
+        return back if is_ours else default
+
+    def _notices(self) -> list[Notice]:
+        of_a_build = self.address.startswith("/build")
+        notices = [notice("warning", note, of_a_build=of_a_build) for note in self.notes]
+        if self.error:
+            notices.insert(0, notice("error", self.error, self.remedy, of_a_build=of_a_build))
+        return list(dict.fromkeys(_outcomes.pop(self._outcome_key, []) + notices))
 
     def _corpus_name(self) -> str | None:
         with suppress(FluxError, OSError):
             return CorpusFolder(self.folder).settings.name
         return None
+
+
+def worded(error: UsageError) -> str:
+    if isinstance(error, OptionError):
+        return f"“{error.option.form_label}” {error.problem}"
+    return str(error)
 
 
 def is_read_only(folder: Path) -> bool:

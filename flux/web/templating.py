@@ -1,11 +1,14 @@
 """The templates, which build on those of the report, and the files that pages load."""
 
+import re
 from collections.abc import Iterable
 from functools import cache
 from importlib.resources import files
 from typing import Any
 from unicodedata import bidirectional
+from urllib.parse import unquote
 
+import idna
 from jinja2 import ChoiceLoader, Environment, PackageLoader
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
@@ -13,10 +16,13 @@ from starlette.responses import Response
 from flux.lines import printable
 from flux.options import Option
 from flux.report.render import report_environment
+from flux.web import navigation
 
 _STATIC = {
     "report.css": ("flux.report", "templates/style.css", "text/css"),
     "pages.css": ("flux.web", "static/pages.css", "text/css"),
+    "questions.css": ("flux.web", "static/questions.css", "text/css"),
+    "questions.js": ("flux.web", "static/questions.js", "text/javascript"),
     "pages.js": ("flux.web", "static/pages.js", "text/javascript"),
 }
 
@@ -37,12 +43,29 @@ def _environment() -> Environment:
     loaders = [PackageLoader("flux.web"), PackageLoader("flux.report")]
     environment = report_environment().overlay(loader=ChoiceLoader(loaders), autoescape=True)
     environment.filters = environment.filters | {
+        "address": readable_address,
         "choices": _choices,
         "direction": _direction,
         "menu": _menu,
         "words": lambda name: str(name).replace("_", " "),
     }
+    environment.globals = {**environment.globals, "navigation": navigation}
     return environment
+
+
+def readable_address(url: str) -> str:
+    """A URL as its blog's readers know it: without the scheme, and in its own letters."""
+    host, slash, path = re.sub(r"^https?://(?:www\.)?|/$", "", url).partition("/")
+    host = re.sub(r"\bxn--[a-z\d-]+", _unicode_label, host)
+    decoded = unquote(path)
+    return host + slash + (decoded if decoded.isprintable() and "\ufffd" not in decoded else path)
+
+
+def _unicode_label(label: re.Match[str]) -> str:
+    try:
+        return idna.decode(label[0])
+    except UnicodeError:
+        return label[0]
 
 
 def _direction(text: str) -> str:

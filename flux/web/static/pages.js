@@ -41,7 +41,6 @@ addEventListener("submit", (event) => {
 addEventListener("pageshow", () => document.body.classList.remove("waiting"));
 
 addEventListener("change", ({ target }) => {
-  if (target.matches(".options select") && target.form.q?.value) target.form.requestSubmit();
   if (target.dataset.limit) {
     const size = [...target.files].reduce((sum, file) => sum + file.size, 0);
     const tooLarge = "These files are too large to upload. Give them to flux build in a terminal.";
@@ -49,6 +48,42 @@ addEventListener("change", ({ target }) => {
     target.reportValidity();
   }
 });
+
+// A form with a data-draft keeps what was changed in it until it has been sent and accepted.
+// Forms that share a name, as the pages of one list do, share their draft.
+const draftKey = (form) => `draft ${form.dataset.draft}`;
+const draftOf = (form) => JSON.parse(sessionStorage.getItem(draftKey(form)) ?? "{}");
+const fieldKey = (field) => (field.type === "checkbox" ? `${field.name}=${field.value}` : field.name);
+
+function noteChange({ target: field }) {
+  if (!field.form?.dataset.draft || !field.name || field.type === "file") return;
+  const draft = draftOf(field.form);
+  draft[fieldKey(field)] = field.type === "checkbox" ? field.checked : field.value;
+  sessionStorage.setItem(draftKey(field.form), JSON.stringify(draft));
+}
+
+function restoreDraft(form) {
+  const draft = draftOf(form);
+  for (const field of form.elements) {
+    const value = draft[fieldKey(field)];
+    if (value === undefined || field.type === "hidden") continue;
+    if (field.type === "checkbox") field.checked = value;
+    else if (field.type === "radio") field.checked = field.value === value;
+    else field.value = value;
+    if (value) field.closest("details")?.setAttribute("open", "");
+  }
+}
+
+addEventListener("input", noteChange);
+addEventListener("submit", ({ target: form }) => {
+  if (form.dataset.draft) sessionStorage.setItem("sent", draftKey(form));
+  else if (!form.hasAttribute("data-again")) sessionStorage.removeItem("sent");
+});
+if (document.body.hasAttribute("data-accepted")) {
+  sessionStorage.removeItem(sessionStorage.getItem("sent"));
+}
+if (!document.querySelector("[data-again]")) sessionStorage.removeItem("sent");
+document.querySelectorAll("form[data-draft]").forEach(restoreDraft);
 
 // While a run is at work, its parts of the page are fetched again.
 async function follow() {

@@ -115,7 +115,7 @@ def test_a_wordpress_is_built_stopped_resumed_read_and_updated(tab, lab, tmp_pat
 def test_from_a_trend_to_a_hit_and_back(tab, demo):
     tab.goto(demo.address)
     assert "token" not in tab.url
-    tab.get_by_role("link", name="Search").click()
+    tab.get_by_role("link", name="Explore").click()
     tab.get_by_label("Query").fill("Wasser")
     press(tab, "Enter")
     assert tab.url == f"{demo.origin}/search?q=Wasser"

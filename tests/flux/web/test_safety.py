@@ -116,7 +116,8 @@ def test_every_link_answers_and_no_get_changes_the_corpus(own, own_folder):
 def test_text_from_blogs_stays_text(odd, path):
     page = odd.page(path)
     assert "<script>" in "".join(texts(page, "//main")).replace("&lt;", "<").replace("&gt;", ">")
-    assert page.xpath("//script/@src") == ["/static/pages.js"] and len(page.xpath("//script")) == 1
+    assert page.xpath("//script/@src") == ["/static/pages.js", "/static/questions.js"]
+    assert len(page.xpath("//script")) == 2
     assert not page.xpath("//img | //@onerror")
 
 
@@ -172,9 +173,9 @@ def test_during_a_run_pages_answer_and_decisions_wait(own, own_folder):
 
 def test_damage_is_named_with_its_remedy(own, own_folder):
     next(own_folder.glob("published/*.catalogue")).write_bytes(b"garbled")
-    assert "--repair" in alert(own.page("/search?q=Wasser", 500))
+    assert "A repair can" in alert(own.page("/search?q=Wasser", 500))
     (own_folder / "corpus.toml").write_text("[")
-    assert "--repair" in alert(own.page("/", 500))
+    assert own.page("/", 500).xpath("//*[@role='alert']/a/@href") == ["/check"]
     with pytest.raises(FluxError, match="--repair"), serving(own_folder, 0):
         pass
 

@@ -143,7 +143,7 @@ def test_blogs_are_sorted_and_say_why_they_are_not_complete(demo, demo_folder):
         ("/search?q=a&sample=" + "9" * 5000, "whole number"),
         ("/search?q=a&sort=up", "“Order” cannot be 'up'"),
         ("/count?by=colour", "no column"),
-        ("/count?by=pos", "flux annotate"),
+        ("/count?by=pos", "Add parts of speech"),
         ("/collocations?q=a&window=0", "“Window” must be 1 or more"),
         ("/keywords?lang=tr", "no selected texts"),
         ("/posts?show=all", "no list"),
