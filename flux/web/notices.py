@@ -10,7 +10,7 @@ from functools import cache
 from typing import Literal
 
 from flux.find.options import BlogSearch
-from flux.options import Option
+from flux.options import Option, Options
 from flux.search.questions import QUESTIONS
 from flux.settings import Settings
 
@@ -117,7 +117,7 @@ def _labelled(found: re.Match[str], labels: dict[str, str]) -> str:
 @cache
 def _options_by_flag(of_a_build: bool) -> dict[str, Option]:
     """Of two options with one flag, the later one counts."""
-    building = [BlogSearch, Settings]
+    building: list[type[Options]] = [BlogSearch, Settings]
     asking = list(QUESTIONS.values())
     kinds = [*asking, *building] if of_a_build else [*building, *asking]
     return {flag: each for kind in kinds for each in kind.options().values() for flag in each.flags}

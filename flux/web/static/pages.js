@@ -6,6 +6,10 @@ if (address.searchParams.has("token")) {
   history.replaceState(null, "", address);
 }
 
+// In a narrow window the row of pages scrolls.
+const currentPage = document.querySelector(".pages [aria-current]");
+currentPage?.parentNode.scrollTo({ left: currentPage.offsetLeft - 80 });
+
 // A key presses the control with that data-key, or that data-row-key in the row in focus.
 addEventListener("keydown", (event) => {
   const typing = "textarea, select, input:not([type=radio], [type=checkbox])";
