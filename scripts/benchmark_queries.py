@@ -48,7 +48,18 @@ QUERIES = (
     '"ein"? ".*en"* ".*ung"', r'[word!="[a-zäü].*"] "\."',
 )  # fmt: skip
 # These were written after the engine had been tuned. Each has any filters of its own.
-FURTHER_QUERIES: dict[str, dict[str, str]] = {}
+FURTHER_QUERIES: dict[str, dict[str, str]] = {
+    '[lemma="ti"]': {},
+    '[lemma="to"] [lemma="s.*"]': {},
+    '"nicht" @[lemma=".*lich"]': {"kind": "comment"},
+    '[lemma="tu" & word!="tu"] []{0,2} "ist"': {"year": "2014"},
+    '"von" ".*ät"': {"blog": "https://blog7.example/"},
+    '"ich" []{5,20} "sich" within s': {},
+    '"sehr" []* [lemma="da"] []* "für" within s': {},
+    '"auf" [word!=","]{2,8} "dann"': {"kind": "post"},
+    '<s> "Wenn" []* "," "dann" within s': {},
+    '"ist" ".*er"%c "\\." </s>': {},
+}
 NODE = '"sehr"'
 WORD_LIST = "cwb-lexdecode -f"
 # CWB gives the counts behind the same tables, from CQP's commands or from its own programs.
@@ -71,7 +82,7 @@ TABLES: dict[str, tuple[Callable[..., object], str, list[str]]] = {
         [],
     ),
     "Keywords of comments": (
-        partial(flux.find_keywords, focus=flux.Selection(kind="comment"), limit=100),
+        lambda index: flux.find_keywords(index, flux.Selection(kind="comment"), limit=100),
         "",
         ["cwb-scan-corpus -q BLOGS word+0 ?text_kind+0=/comment/", f"{WORD_LIST} BLOGS"],
     ),
