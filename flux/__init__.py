@@ -48,6 +48,7 @@ if TYPE_CHECKING:
     from flux.study.agreement import label_agreement, list_labels
     from flux.study.labelling import LabelChanges, delete_labels, import_labels, label_hits
     from flux.study.results import StudyResult, run_study
+    from flux.study.word_page import word_page
     from flux.web.server import serve_corpus
 
 __all__ = [
@@ -109,6 +110,7 @@ __all__ = [
     "to_record",
     "update_corpus",
     "verify_study",
+    "word_page",
 ]
 
 __version__: str
@@ -150,6 +152,7 @@ _MODULES = {
     "flux.report.citing": ("cite_corpus",),
     "flux.study.agreement": ("label_agreement", "list_labels"),
     "flux.study.labelling": ("LabelChanges", "delete_labels", "import_labels", "label_hits"),
+    "flux.study.word_page": ("word_page",),
     "flux.study.results": ("StudyResult", "run_study"),
     "flux.settings": ("Settings",),
     "flux.web.server": ("serve_corpus",),

@@ -12,7 +12,7 @@ PURPOSES = {
     "Build and keep a corpus": ("build", "update", "status", "check"),
     "Review and correct it": ("report", "curate", "audit", "remove"),
     "Ask it questions": (
-        "search", "count", "collocations", "keywords", "new-words", "label", "subcorpus",
+        "search", "count", "collocations", "keywords", "new-words", "word", "label", "subcorpus",
         "annotate",
     ),
     "Take it elsewhere": ("export", "study", "cite", "validate"),

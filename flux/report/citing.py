@@ -2,7 +2,7 @@
 
 import csv
 
-from flux.corpus.reading import CorpusLike, open_snapshot
+from flux.corpus.reading import CorpusLike, snapshot_of
 from flux.corpus.snapshot import Snapshot
 from flux.corpus.texts.selecting import resolve_selection
 from flux.corpus.texts.selection import EVERYTHING, Selection
@@ -10,9 +10,9 @@ from flux.report.citation import Citation, subcorpus_title
 from flux.report.report_files import write_report
 
 
-def cite_corpus(corpus: CorpusLike, selection: Selection = EVERYTHING) -> str:
+def cite_corpus(corpus: CorpusLike | Snapshot, selection: Selection = EVERYTHING) -> str:
     """One line. That of a subcorpus has its name and its filters."""
-    with open_snapshot(corpus) as snapshot:
+    with snapshot_of(corpus) as snapshot:
         name = selection.subcorpus if isinstance(selection.subcorpus, str) else None
         part = subcorpus_title(name, resolve_selection(selection, snapshot))
         if snapshot.deposit and not part:

@@ -19,9 +19,13 @@ _LANGUAGES_TRIED = 5
 
 
 def parse_query(query: str, *, cql: bool, match_case: bool) -> Query:
+    require_unicode(query)
+    return CqlQuery(query) if cql else Phrase(query, match_case=match_case)
+
+
+def require_unicode(query: str) -> None:
     if any("\ud800" <= character <= "\udfff" for character in query):
         raise UsageError("The query is not valid UTF-8. Check the terminal's encoding.")
-    return CqlQuery(query) if cql else Phrase(query, match_case=match_case)
 
 
 def give_hints(query: Query, index: CorpusIndex, *, has_hits: bool) -> None:
@@ -33,7 +37,7 @@ def give_hints(query: Query, index: CorpusIndex, *, has_hits: bool) -> None:
             )
         return
     # Hits in another language must not hide that the main one can have none.
-    languages = _commonest_languages(index)[: 1 if has_hits else _LANGUAGES_TRIED]
+    languages = commonest_languages(index)[: 1 if has_hits else _LANGUAGES_TRIED]
     tests = (each for each in query.comparisons if each.attribute in ("word", "lemma"))
     for word in dict.fromkeys(word for test in tests for word in test.pattern.literals):
         for language in languages:
@@ -49,7 +53,7 @@ def give_hints(query: Query, index: CorpusIndex, *, has_hits: bool) -> None:
                 break
 
 
-def _commonest_languages(index: CorpusIndex) -> list[str]:
+def commonest_languages(index: CorpusIndex) -> list[str]:
     tokens: Counter[str] = Counter()
     for segment in index.segments:
         tokens.update(dict(zip(segment.languages, segment.language_sizes, strict=True)))

@@ -335,6 +335,28 @@ class NewWordsQuestion(Question):
         object.__setattr__(self, "since", Selection(since=self.since).since)
 
 
+@dataclass(frozen=True)
+class WordQuestion(Question):
+    """The page of one word: its forms, first uses, trend, spread, collocates and examples."""
+
+    command = "word"
+
+    word: str = field(
+        metadata=declared(
+            "A word in its base form, or a phrase.", is_argument=True, key="q", metavar="WORD"
+        )
+    )
+    _: KW_ONLY
+    selection: Selection = EVERYTHING
+    also: tuple[str, ...] = option(
+        (), "Take this as a form of the word too.", metavar="FORM", label="Further form"
+    )
+    inflected: bool = option(
+        True, "Leave out the forms whose lemma the word is.", label="Leave out inflected forms"
+    )
+    limit: int = option(6, "Show so many examples.", min=1, max=1000, short="-n")
+
+
 QUESTIONS: dict[str, type[Question]] = {
     kind.command: kind
     for kind in (
@@ -343,6 +365,7 @@ QUESTIONS: dict[str, type[Question]] = {
         CollocationsQuestion,
         KeywordsQuestion,
         NewWordsQuestion,
+        WordQuestion,
     )
 }
 

@@ -19,9 +19,11 @@ from flux.search.concordance import all_hits
 from flux.search.corpus_index import CorpusIndex, Queried, open_index
 from flux.search.frequencies import counts_by_query
 from flux.search.kwic import write_hits
-from flux.search.questions import CountQuestion, Question, SearchQuestion
+from flux.search.questions import CountQuestion, Question, SearchQuestion, WordQuestion
 from flux.store.folder import CorpusFolder
 from flux.study.study_file import STUDY, NamedQuestion, read_study
+from flux.study.word_page import render_word
+from flux.study.word_profile import WordProfile, word_profile
 from flux.tables import in_columns, write_table
 
 
@@ -40,7 +42,7 @@ def run_study(
     raw_cells: bool = False,
     progress: Progress = silent,
 ) -> list[Path]:
-    """Write NAME.tsv for each question of a study file, and NAME.svg for each plot.
+    """Write NAME.tsv for each question of a study file, NAME.svg for a plot, NAME.html for a word.
 
     All come from one state of the corpus. If a question fails, no file is written.
     Without a `study`, the questions are those that the corpus or deposit keeps.
@@ -78,6 +80,9 @@ def write_results(
         for done, (name, question, plot) in enumerate(questions):
             progress("Questions", done, len(questions))
             try:
+                if isinstance(question, WordQuestion):
+                    _write_word(word_profile(index, question, progress), folder, name, raw_cells)
+                    continue
                 with atomic_text(folder / f"{name}.tsv") as stream:
                     _write_table(index, question, stream, raw_cells, progress)
                 if plot and isinstance(question, CountQuestion):
@@ -100,6 +105,15 @@ def difference(deposited: Path, computed: Path) -> str | None:
         number, lines = next((n, pair) for n, pair in pairs if pair[0] != pair[1])
     was, now = (line.decode(errors="replace").rstrip("\n") for line in lines)
     return f"line {number:,} was {was!r}, and is now {now!r}"
+
+
+def _write_word(profile: WordProfile, folder: Path, name: str, raw_cells: bool) -> None:
+    """The page, and the word's forms as the table that a deposit is verified by."""
+    with atomic_text(folder / f"{name}.html") as stream:
+        stream.write(render_word(profile))
+    header = [column for column in profile.forms[0] if column != "lines"]
+    with atomic_text(folder / f"{name}.tsv") as stream:
+        write_table(stream, header, in_columns(header, profile.forms), "tsv", raw_cells)
 
 
 def _write_table(

@@ -27,6 +27,7 @@ from flux.search.questions import (
     NewWordsQuestion,
     SearchPage,
     SearchQuestion,
+    WordQuestion,
     question_from_address,
     question_from_mapping,
 )
@@ -40,6 +41,7 @@ FUNCTIONS = {
     "find_collocations": CollocationsQuestion,
     "find_keywords": KeywordsQuestion,
     "find_new_words": NewWordsQuestion,
+    "word_page": WordQuestion,
 }
 AWKWARD = ["-tu", "--limit", "a, b", "l'été & co", '"x" [] "y"%c', "a=b+c#d", "none", "日本語"]
 SAMPLES = {

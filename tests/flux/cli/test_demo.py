@@ -11,7 +11,7 @@ import pytest
 from flux import Corpus
 from flux.demo import ARCHIVE
 from flux.settings import Settings
-from tests.manual import commands, follow
+from tests.manual import blocks, commands, follow
 from tests.support import ROOT, flux, program, shared
 
 
@@ -112,6 +112,30 @@ def test_the_study_of_threads_has_the_figures_that_it_states(run, demo, monkeypa
     regulars, newcomers = column(thanks, "per_million")
     assert newcomers == pytest.approx(regulars, rel=0.1)
     assert Path("conversations/utterances.jsonl").stat().st_size
+
+
+def test_the_study_of_a_new_word_has_the_figures_that_it_states(run, demo, monkeypatch):
+    monkeypatch.chdir(demo[0])
+    page = ROOT / "docs/new-words.md"
+    for name, language in (("known.txt", "text"), ("study.toml", "toml")):
+        Path(name).write_text(*blocks(page, language), encoding="utf-8")
+    *steps, (verify, _) = commands(page, "sh")
+    unknown, *_ = [run(*words).stdout for words, _ in steps]
+    Path("known.txt").unlink()  # the deposit has its own copy
+    assert run(*verify).stdout.count("same") == 2
+
+    stated = page.read_text("utf-8")
+    assert f"leaves {len(unknown.splitlines()) - 1} words" in stated
+    for folder in (Path("tables"), Path("deposit/data/results")):
+        rows = list(
+            csv.DictReader(
+                folder.joinpath("candidates.tsv").read_text("utf-8").splitlines(), delimiter="\t"
+            )
+        )
+        assert f"Of the other {len(rows)}," in stated
+        (day,) = (row["first_date"][:10] for row in rows if row["word"] == "Kehrwasser")
+        assert f"dates the word to {day}" in stated
+        assert f"use <time>{day}" in (folder / "kehrwasser.html").read_text("utf-8")
 
 
 def test_a_second_run_changes_no_tei(run, demo):
