@@ -23,6 +23,7 @@ from flux.search.scope import QueryScope
 from flux.search.segment import CODE, QUOTED, Segment
 from flux.text.abbreviations import function_words
 from flux.text.keys import word_key
+from flux.text.search_terms import terms as terms_of
 
 POOL = 2000  # hits; fixed, so that the order is the same for any limit and on any page
 
@@ -42,6 +43,7 @@ _MOST_PENALTY = 3  # of a sentence that a new writer brings forward
 class _Sentence(NamedTuple):
     words: list[str]
     hit: range  # of the words
+    terms: tuple[int, int]  # at which the hit begins and ends within its tokens; -1 for their ends
     opens_paragraph: bool
     is_in_first_paragraph: bool
 
@@ -93,6 +95,7 @@ class ExampleOrder:
     def _sentences(self, pool: pa.Table) -> Iterator[tuple[int, _Sentence]]:
         """Each row's number, with its sentence."""
         texts, firsts, lasts = (numbers(pool[name]) for name in ("text", "first", "last"))
+        first_terms, last_terms = numbers(pool["first_term"]), numbers(pool["last_term"])
         for run in self._scope.index.runs:
             rows = np.flatnonzero((texts >= run.texts.start) & (texts < run.texts.stop))
             if not len(rows):
@@ -107,10 +110,11 @@ class ExampleOrder:
             openings = segment.starts_of("p")[segment.units_at("p", starts)]
             for n, (start, end) in enumerate(zip(starts, ends, strict=True)):
                 hit = range(hits.starts[n] - start, hits.ends[n] - start)
+                terms = int(first_terms[rows[n]]), int(last_terms[rows[n]])
                 own = [next(words) for _ in range(start, end)]
                 yield (
                     int(rows[n]),
-                    _Sentence(own, hit, openings[n] == start, openings[n] == shifts[n]),
+                    _Sentence(own, hit, terms, openings[n] == start, openings[n] == shifts[n]),
                 )
 
     def _rarities(self, words: set[str]) -> dict[str, float]:
@@ -160,15 +164,26 @@ def _penalty(sentence: _Sentence, rarities: dict[str, float], language: str) -> 
     penalty = 0.2 * max(0, shortest - len(words), len(words) - longest)
     if not sentence.opens_paragraph:  # it may lean on the sentence before it
         penalty += 0.3
+    if _is_part_of_word(sentence):
+        penalty += _MOST_PENALTY
     for place, word in enumerate(words):
         if place in sentence.hit:
             continue
         if _WORD.fullmatch(word):
             is_shouted = len(word) > 1 and word.isupper()
             penalty += 1 if is_shouted else 0.6 * rarities[word]
+        elif "/" in word[1:] or "@" in word:  # an address
+            penalty += _MOST_PENALTY
         else:
             penalty += _SIGN_PENALTIES.get(word, 0 if place == len(words) - 1 else 1)
     if language and (known := function_words(language)):
         share = sum(word_key(word) in known for word in words) / len(words)
         penalty += 10 * max(0, _LEAST_FUNCTION_WORDS - share)
     return round(penalty, 6)
+
+
+def _is_part_of_word(sentence: _Sentence) -> bool:
+    """As a plain query finds water in water-based."""
+    first, last = sentence.terms
+    last_word = "".join(sentence.words[sentence.hit[-1] : sentence.hit.stop])
+    return first > 0 or 0 <= last < len(terms_of(last_word)) - 1

@@ -9,6 +9,8 @@ from tests.flux.export.corpora import comment, corpus_of, post
 PLAIN = "We saw that the otter was in the water by the old house."
 POOR = [
     "otter",
+    "We saw that the sea-otter was in the water by the old house.",
+    "We saw that the otter was in the water on https://a.example/ too.",
     "and then the otter was in the water by the old house.",
     "We saw that the otter was in the water by the old house",
     "We saw that the otter was in the water" + " and by the old house" * 8 + ".",
