@@ -21,7 +21,7 @@ from flux.search.cql_tree import (
     Region,
     Repetition,
     Restriction,
-    Series,
+    Succession,
     Target,
     TokenTest,
 )
@@ -74,7 +74,7 @@ class Automaton:
     def _link(self, expression: Expression, following: Edges) -> Edges:
         """Add states that lead on to `following`, and return those at which they are entered."""
         match expression:
-            case Series(items):
+            case Succession(items):
                 return reduce(lambda after, item: self._link(item, after), items[::-1], following)
             case Alternatives(items):
                 return _either(self._link(item, following) for item in items)
@@ -82,7 +82,7 @@ class Automaton:
                 return {state: levels & levels_around(unit) for state, levels in following.items()}
             case Region(item, unit):
                 start = len(self.tests)
-                entries = self._link(Series((Border(unit), item, Border(unit))), following)
+                entries = self._link(Succession((Border(unit), item, Border(unit))), following)
                 self._confine(start, unit)
                 return entries
             case Repetition():

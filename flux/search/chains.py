@@ -17,7 +17,7 @@ from flux.search.cql_tree import (
     Expression,
     Junction,
     Repetition,
-    Series,
+    Succession,
     Target,
     TokenTest,
 )
@@ -60,7 +60,7 @@ def as_chains(expression: Expression, within: Unit) -> list[Chain] | None:
 
 def _flattened(expression: Expression) -> Iterator[Expression]:
     match expression:
-        case Series(items):
+        case Succession(items):
             for item in items:
                 yield from _flattened(item)
         case Repetition(item, least, most) if least == most and isinstance(item, TokenTest):

@@ -13,16 +13,16 @@ from flux.search.cql_tree import (
     ANY_TOKEN,
     Alternatives,
     Border,
-    Comparison,
     Expression,
     Junction,
     Negation,
     Region,
     Repetition,
     Restriction,
-    Series,
+    Succession,
     Target,
     TokenTest,
+    ValueTest,
     whole_unit,
 )
 from flux.search.segment import Unit
@@ -95,13 +95,13 @@ class _CqlParser:
                 items.append(whole_unit(unit))
             elif tag == "</" and unit in opened:
                 start = opened[unit]
-                items[start:] = [Region(Series(tuple(items[start + 1 :])), unit)]
+                items[start:] = [Region(Succession(tuple(items[start + 1 :])), unit)]
                 opened = {each: place for each, place in opened.items() if place < start}
             else:
                 if tag == "<":
                     opened[unit] = len(items)
                 items.append(Border(unit))
-        return items[0] if len(items) == 1 else Series(tuple(items))
+        return items[0] if len(items) == 1 else Succession(tuple(items))
 
     def _unit(self) -> Unit:
         return _UNITS[self._expect(rf"(?:{'|'.join(_UNITS)})\b", "s, p or text is expected")]
@@ -140,7 +140,7 @@ class _CqlParser:
             test = self._disjunction()
             self._expect(r"\]", "], & or | is expected")
             return test
-        return Comparison("word", self._pattern(_TOKEN))
+        return ValueTest("word", self._pattern(_TOKEN))
 
     def _disjunction(self) -> TokenTest:
         return Junction("|", self._separated(self._conjunction, r"\|"))
@@ -167,7 +167,7 @@ class _CqlParser:
             if not meant.any():
                 self._fail(f"{name} can only be {' or '.join(TRUTH_VALUES)}.")
             pattern = WordPattern("|".join(compress(TRUTH_VALUES, meant)))
-        return Comparison(name, pattern) if operator == "=" else Negation(Comparison(name, pattern))
+        return ValueTest(name, pattern) if operator == "=" else Negation(ValueTest(name, pattern))
 
     def _pattern(self, expected: str) -> WordPattern:
         if not (string := self._take(_STRING)):

@@ -11,7 +11,7 @@ from flux.search.word_patterns import WordPattern
 
 
 @dataclass(frozen=True)
-class Comparison:
+class ValueTest:
     attribute: str
     pattern: WordPattern
 
@@ -29,12 +29,12 @@ class Junction:
     tests: tuple[TokenTest, ...]
 
 
-TokenTest = Comparison | Negation | Junction
+TokenTest = ValueTest | Negation | Junction
 ANY_TOKEN = Junction("&", ())
 
 
 @dataclass(frozen=True)
-class Series:
+class Succession:
     items: tuple[Expression, ...]
 
 
@@ -82,7 +82,9 @@ class Restriction:
     is_negated: bool
 
 
-Expression = TokenTest | Target | Border | Region | Series | Alternatives | Repetition | Restriction
+Expression = (
+    TokenTest | Target | Border | Region | Succession | Alternatives | Repetition | Restriction
+)
 
 
 def whole_unit(unit: Unit) -> Region:
@@ -95,7 +97,7 @@ def nodes_of(expression: Expression) -> Iterator[Expression]:
     yield expression
     inner: tuple[Expression, ...] = ()
     match expression:
-        case Series(items) | Alternatives(items) | Junction(_, items):
+        case Succession(items) | Alternatives(items) | Junction(_, items):
             inner = items
         case Repetition(item) | Region(item) | Target(item) | Negation(item):
             inner = (item,)

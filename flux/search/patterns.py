@@ -10,11 +10,11 @@ from flux.search.automaton import Automaton, AutomatonFinder
 from flux.search.chains import Chain, ChainFinder, UnitFinder, as_chains
 from flux.search.cql_parser import parse_cql
 from flux.search.cql_tree import (
-    Comparison,
     Expression,
     Region,
     Restriction,
     Target,
+    ValueTest,
     nodes_of,
     whole_unit,
 )
@@ -35,7 +35,7 @@ class CqlQuery:
             nodes = list(nodes_of(expression))
         except RecursionError:
             raise UsageError("The query has too many brackets inside each other.") from None
-        self.comparisons = [node for node in nodes if isinstance(node, Comparison)]
+        self.comparisons = [node for node in nodes if isinstance(node, ValueTest)]
         self.attributes = {comparison.attribute for comparison in self.comparisons}
 
     def finder(self, segment: Segment, attribute: AttributeReader) -> Finder:

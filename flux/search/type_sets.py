@@ -5,7 +5,7 @@ from functools import cached_property, reduce
 import numpy as np
 
 from flux.search.arrays import Mask, Numbers, between
-from flux.search.cql_tree import Comparison, Junction, Negation, TokenTest
+from flux.search.cql_tree import Junction, Negation, TokenTest, ValueTest
 from flux.search.matches import AttributeReader
 from flux.search.segment import LEVELS, Segment, Unit
 
@@ -90,7 +90,7 @@ class TypeSets(dict[TokenTest, TypeSet]):
 
     def _types(self, test: TokenTest) -> Numbers | Mask:
         match test:
-            case Comparison(name, pattern):
+            case ValueTest(name, pattern):
                 values = self._attribute(name)
                 return values.types_with(pattern.rows_in(values.lexicon))
             case Negation(inner):
