@@ -51,7 +51,8 @@ from flux.crawl.completeness import check_completeness
 for shard in corpus.state_shards(): check_completeness(corpus.path, shard)""",
     "select": "from flux.clean.verdicts import select; select(corpus, engine)",
     "snapshot": """
-from flux.corpus.publication import commit, prepare_snapshot
+from flux.corpus.current import commit
+from flux.corpus.publication import prepare_snapshot
 commit(prepare_snapshot(corpus, engine))""",
     "tei": """
 from flux.corpus.tei_files import write_shard

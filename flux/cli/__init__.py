@@ -1,5 +1,6 @@
 """The command line. Modules here import the rest of flux inside their commands, to start fast."""
 
+import gc
 import io
 import os
 import sqlite3
@@ -13,6 +14,7 @@ import typer
 from flux.cli.help import PURPOSES, Command, Overview
 from flux.cli.terminal import log_to_standard_error
 from flux.errors import FluxError, UsageError, explained
+from flux.garbage import rare_collections
 from flux.lines import printable
 from flux.options import OptionError
 
@@ -79,9 +81,11 @@ def main() -> None:
         sys.stdout.flush()
     except OSError:  # Python would try again at its exit, and complain
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+    gc.freeze()  # or Python would search all that is loaded for garbage, just before it ends
     sys.exit(status)
 
 
+@rare_collections()
 def _run() -> int | str | None:
     """The exit status. A closed pipe is no failure: its reader, such as `head`, has enough."""
     status = None

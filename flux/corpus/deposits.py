@@ -21,7 +21,8 @@ from platformdirs import user_cache_path
 from extract.model import Comment, Post
 from extract.record import from_stored, to_stored
 from flux.corpus.curation import CurationSummary
-from flux.corpus.publication import commit, current_snapshot, prepare_snapshot
+from flux.corpus.current import commit, current_snapshot
+from flux.corpus.publication import prepare_snapshot
 from flux.corpus.snapshot import Snapshot
 from flux.corpus.texts.text import Text
 from flux.editions import edition

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from pkgutil import resolve_name
 
-from flux.corpus.publication import current_snapshot
+from flux.corpus.current import current_snapshot
 from flux.corpus.snapshot import PUBLISHED, Snapshot
 from flux.errors import DamagedCorpus, UnfinishedCorpus
 from flux.progress import Progress, silent

@@ -5,7 +5,6 @@ every library that looks at the standard streams, such as NumPy, and the worker 
 """
 
 import ctypes
-import gc
 import logging
 import os
 import pickle
@@ -16,6 +15,7 @@ from contextlib import suppress
 from typing import BinaryIO
 
 from flux.engine.calls import perform
+from flux.garbage import rare_collections
 
 _WATCH_SECONDS = 0.05
 
@@ -61,8 +61,8 @@ def _return_free_memory() -> None:
             ctypes.CDLL(None).malloc_trim(0)
 
 
+@rare_collections()
 def serve(parent_id: int) -> None:
-    gc.set_threshold(20_000)  # at the default of 700, collecting takes 7% of a crawl's time
     parent = _ToParent(os.fdopen(os.dup(1), "wb"))
     os.dup2(2, 1)  # what a task prints must not get among the answers
     threading.Thread(target=_end_with_parent, args=[parent_id], daemon=True).start()

@@ -4,7 +4,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from extract.model import Drop
-from flux.corpus.publication import has_snapshot
+from flux.corpus.current import has_snapshot
 from flux.corpus.reading import open_snapshot
 from flux.store.folder import DESCRIPTION, CorpusFolder
 from flux.warc.reader import is_url

@@ -12,6 +12,7 @@ from flux.engine import Engine
 from flux.errors import UsageError
 from flux.export.differences import compare
 from flux.export.manifest import Manifest, is_manifest, read_manifest
+from flux.garbage import rare_collections
 from flux.inputs.sources import Source, open_sources
 from flux.pipeline.corpus_intake import add_blogs_of
 from flux.pipeline.crawling import (
@@ -97,6 +98,7 @@ def build_corpus(
     return take_census(corpus)
 
 
+@rare_collections()
 def run_stages(
     corpus: CorpusFolder, engine: Engine, progress: Progress, *, thorough: bool = False
 ) -> None:

@@ -3,7 +3,7 @@
 import logging
 
 from flux.corpus.census import crawl_progress
-from flux.corpus.publication import has_snapshot
+from flux.corpus.current import has_snapshot
 from flux.engine import Engine
 from flux.pipeline.outputs import extract_and_select, publish
 from flux.progress import Progress

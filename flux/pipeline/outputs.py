@@ -6,7 +6,8 @@ from functools import partial
 from pathlib import Path
 
 from flux.clean.verdicts import select
-from flux.corpus.publication import collect_garbage, commit, prepare_snapshot
+from flux.corpus.current import collect_garbage, commit
+from flux.corpus.publication import prepare_snapshot
 from flux.corpus.tei_files import is_written, validation_results, write_shard
 from flux.crawl.completeness import check_completeness
 from flux.engine import Engine

@@ -12,9 +12,9 @@ from detect.urls import blog_key
 from extract.comment_keys import comment_key
 from extract.redact import Removed
 from flux.corpus.census import Census, take_census
+from flux.corpus.current import has_older_snapshots
 from flux.corpus.decisions import Decision, read_decisions, write_decisions
 from flux.corpus.labels import read_labels
-from flux.corpus.publication import has_older_snapshots
 from flux.corpus.reading import open_snapshot
 from flux.corpus.tei_files import ledger_path
 from flux.corpus.tei_names import tei_path

@@ -10,8 +10,9 @@ from pathlib import Path
 from flux.clean.filters import check_filters
 from flux.clean.strata import check_balance
 from flux.corpus.curation import CurationSummary
+from flux.corpus.current import current_snapshot
 from flux.corpus.decisions import copy_decisions, read_decisions
-from flux.corpus.publication import current_snapshot, require_decisions
+from flux.corpus.publication import require_decisions
 from flux.corpus.snapshot import DERIVED
 from flux.engine import Engine
 from flux.errors import DamagedCorpus, UsageError

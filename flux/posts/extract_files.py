@@ -1,8 +1,6 @@
 """Posts from HTML and WARC files, one for each page, without a corpus folder."""
 
-import gc
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
@@ -13,6 +11,7 @@ from flux.batches import batches
 from flux.clean.filters import check_filters, judge
 from flux.clean.single_post import clean_post
 from flux.engine import Engine
+from flux.garbage import rare_collections
 from flux.posts.extract_response import post_of_response
 from flux.posts.file_pages import OnSkip, check_paths, log_skip, read_inputs
 from flux.responses.capture import Capture
@@ -74,19 +73,7 @@ def _size(item: Capture | Post) -> int:
     return len(item.body) if isinstance(item, Capture) else 0
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Pause the garbage collector. Tracing the bodies' many tuples took 5% of the time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
-
-
-@_collector_paused()
+@rare_collections()
 def _finish_batch(
     batch: list[Capture | Post], *, rules: RuleSet, settings: Settings, render: Callable[[Post], T]
 ) -> list[T]:

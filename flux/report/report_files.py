@@ -10,7 +10,7 @@ from typing import Any
 
 from flux.corpus.audit import Accuracy, accuracies
 from flux.corpus.census import census_of
-from flux.corpus.publication import current_snapshot
+from flux.corpus.current import current_snapshot
 from flux.corpus.snapshot import Snapshot
 from flux.corpus.tei_files import validation_results
 from flux.editions import edition

@@ -1,6 +1,7 @@
 """How one run of non-spaces is cut into tokens, without regard to the runs around it."""
 
 import re
+from functools import cache
 
 import regex
 
@@ -91,7 +92,6 @@ _RULES = {
     "run of one sign": "|".join(rf"\{sign}{{2,}}" for sign in "-*=_~+#$<>,'`"),
     "emoji or other character": r"(?![\s\p{GCB=Prepend}])\X|\S",
 }
-_TOKEN = regex.compile("|".join(_RULES.values()), regex.V1)
 _INVISIBLE = regex.compile(INVISIBLE, regex.V1)
 # Most runs are one word or number with a quote, a bracket or a stop, which `re` cuts much faster.
 PLAIN_LETTERS = "[A-Za-zÀ-ÖØ-öø-ɏΑ-Ρά-ώЀ-ҁ]++"
@@ -115,12 +115,18 @@ def cut_run(run: str, language: str | None) -> list[str]:
     return _join_abbreviations(tokens, language) if "." in tokens else tokens
 
 
+@cache
+def _token_pattern() -> regex.Pattern[str]:
+    """Compiled on first use: it takes a tenth of a search's time, and few queries need it."""
+    return regex.compile("|".join(_RULES.values()), regex.V1)
+
+
 def _by_rules(run: str) -> list[str]:
     if run.isascii() or not UNSPACED_RUN.search(run):
-        return _TOKEN.findall(run)
+        return _token_pattern().findall(run)
     return [
         word
-        for token in _TOKEN.findall(run)
+        for token in _token_pattern().findall(run)
         for word in (split_run(token) if UNSPACED_RUN.match(token) else [token])
     ]
 

@@ -9,7 +9,7 @@ from threading import Lock
 from starlette.responses import Response
 
 from flux.corpus.census import problems
-from flux.corpus.publication import has_snapshot
+from flux.corpus.current import has_snapshot
 from flux.errors import CorpusInUse, UsageError
 from flux.files import atomic_text
 from flux.pipeline.uploads import store_upload, uploads_folder

@@ -5,9 +5,9 @@ import os
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
+from flux.corpus.current import current_snapshot
 from flux.corpus.decisions import DECISIONS, restore_decisions
 from flux.corpus.labels import LABELS, restore_labels
-from flux.corpus.publication import current_snapshot
 from flux.corpus.snapshot import Snapshot
 from flux.engine import Engine
 from flux.errors import CorpusError, DamagedCorpus, UsageError

@@ -7,9 +7,10 @@ from functools import partial
 from extract.rules import RuleError, load_rules
 from flux.clean.candidates import candidates_path
 from flux.corpus.audit import AUDIT, read_audit
+from flux.corpus.current import current_snapshot
 from flux.corpus.decisions import DECISIONS, GarbledDecision, has_copy_of_decisions
 from flux.corpus.labels import LABELS, has_copy_of_labels, labels_fault
-from flux.corpus.publication import current_snapshot, lost_decisions
+from flux.corpus.publication import lost_decisions
 from flux.corpus.snapshot import PUBLISHED, Snapshot
 from flux.engine import Engine
 from flux.errors import CorpusError, DamagedCorpus

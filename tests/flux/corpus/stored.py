@@ -4,8 +4,9 @@ from itertools import groupby
 
 from detect.urls import blog_key
 from flux import Corpus
+from flux.corpus.current import collect_garbage, commit
 from flux.corpus.decisions import Decision, write_decisions
-from flux.corpus.publication import collect_garbage, commit, prepare_snapshot
+from flux.corpus.publication import prepare_snapshot
 from flux.engine import Engine
 from flux.store.extraction_tables import forget_extraction
 from flux.store.posts import PostStore

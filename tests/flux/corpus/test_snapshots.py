@@ -9,7 +9,8 @@ import pytest
 
 from flux.corpus import catalogue
 from flux.corpus.census import take_census
-from flux.corpus.publication import collect_garbage, prepare_snapshot
+from flux.corpus.current import collect_garbage
+from flux.corpus.publication import prepare_snapshot
 from flux.corpus.reading import open_snapshot
 from flux.engine import Engine
 from flux.errors import DamagedCorpus

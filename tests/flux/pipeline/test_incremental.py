@@ -16,8 +16,9 @@ from flux import Corpus
 from flux.clean import duplicates
 from flux.clean.verdicts import select
 from flux.corpus import catalogue
+from flux.corpus.current import collect_garbage, commit
 from flux.corpus.decisions import Decision, write_decisions
-from flux.corpus.publication import collect_garbage, commit, prepare_snapshot
+from flux.corpus.publication import prepare_snapshot
 from flux.corpus.tei_files import write_shard
 from flux.engine import Engine
 from flux.report.report_files import write_report
