@@ -19,7 +19,7 @@ from flux.search.corpus_index import Queried
 from flux.search.functions import listed, public_function
 from flux.search.queries import parse_query
 from flux.search.questions import CollocationsQuestion, KeywordsQuestion
-from flux.search.ranking import Candidates, widespread_rows
+from flux.search.ranking import ScoredWords, widespread_rows
 from flux.search.rows import RowStream
 from flux.search.scope import HitBatch, QueryScope, scope_of
 from flux.search.segment import Segment
@@ -67,7 +67,7 @@ def collocation_rows(
     with scope_of(corpus, question, question.selection, progress) as scope:
         words, size = Words(scope, question.by, ignore_case=question.ignore_case), scope.sizes.sum()
         around = _around(scope, scope.hits(parsed, scope.runs_by_segment()), question, totals)
-        candidates = Candidates(scored, uses, "together", totals["together"])
+        candidates = ScoredWords(scored, uses, "together", totals["together"])
         rows = widespread_rows(words, candidates, question, question.sort)
         scope.note_untagged({question.by} - parsed.attributes)
         return rows
@@ -113,7 +113,7 @@ def keyword_rows(
         sides = tuple(map(Side.of, comparison.described(), (focus, other)))
         _note_sides(sides, shared=int(np.count_nonzero(focus.texts & other.texts)))
         words = Words(everything, question.by, ignore_case=question.ignore_case)
-        candidates = Candidates(scored, uses, "frequency", sides[0].tokens)
+        candidates = ScoredWords(scored, uses, "frequency", sides[0].tokens)
         rows = widespread_rows(words, candidates, question, question.sort)
         everything.narrowed(focus.texts | other.texts).note_untagged([question.by])
         return replace(rows, sides=sides)

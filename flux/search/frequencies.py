@@ -30,7 +30,7 @@ from flux.search.word_counts import Words, as_table
 _MOST_VALUES_WITH_ZEROS = 50  # with more words than this, a cross-table has no row without a hit
 
 
-class _Uses(NamedTuple):
+class _TextHits(NamedTuple):
     """The hits for each pair of a value and a text. Without a column of hits, the value is 0."""
 
     values: Numbers
@@ -134,7 +134,7 @@ def _order(question: CountQuestion) -> dict[str, str]:
     return {"hits": "descending"} | ascending if is_ranked else ascending
 
 
-def _uses(scope: QueryScope, query: Query | None, question: CountQuestion) -> _Uses:
+def _uses(scope: QueryScope, query: Query | None, question: CountQuestion) -> _TextHits:
     columns = {
         name: hit_column(scope, name, ignore_case=question.ignore_case)
         for name in filter(is_hit_column, question.by)
@@ -142,12 +142,12 @@ def _uses(scope: QueryScope, query: Query | None, question: CountQuestion) -> _U
     if not columns:
         hits = hits_per_text(scope, query)
         texts = np.flatnonzero(hits)
-        return _Uses(np.zeros(len(texts), np.int8), texts, hits[texts], {}, 1)
+        return _TextHits(np.zeros(len(texts), np.int8), texts, hits[texts], {}, 1)
     batches = scope.hits(query) if query else scope.tokens_of(scope.covered_types)
     return _uses_by_value(batches, columns)
 
 
-def _uses_by_value(batches: Iterable[HitBatch], columns: dict[str, HitColumn]) -> _Uses:
+def _uses_by_value(batches: Iterable[HitBatch], columns: dict[str, HitColumn]) -> _TextHits:
     """A value is a combination of keys. It is shown in the spelling that most hits have."""
     numbers_of: dict[tuple[str | None, ...], int] = {}
     spellings: dict[int, Counter[tuple[str | None, ...]]] = defaultdict(Counter)
@@ -170,7 +170,7 @@ def _uses_by_value(batches: Iterable[HitBatch], columns: dict[str, HitColumn]) -
         name: _with_nulls([each[place] for each in commonest]) for place, name in enumerate(columns)
     }
     values, texts, hits = map(np.concatenate, zip(*pieces, strict=True))
-    return _Uses(values, texts, hits, labels, len(numbers_of))
+    return _TextHits(values, texts, hits, labels, len(numbers_of))
 
 
 def _with_nulls(values: list[str | None]) -> pa.Array:

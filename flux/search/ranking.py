@@ -24,7 +24,7 @@ _BEST_KEPT = 20_000
 _SPREAD = ("texts", "writers", "blogs")
 
 
-class Candidates(NamedTuple):
+class ScoredWords(NamedTuple):
     scored: Callable[[], Iterator[Columns]]  # each word's `key` and `example`, and its figures
     uses: Callable[[Callable[[Segment], Mask]], Iterable[HitBatch]]  # the tokens of some types
     counted_as: str  # the figure that is the number of a word's uses
@@ -32,7 +32,7 @@ class Candidates(NamedTuple):
 
 
 def widespread_rows(
-    words: Words, candidates: Candidates, question: AssociationQuestion, score: str
+    words: Words, candidates: ScoredWords, question: AssociationQuestion, score: str
 ) -> RowStream:
     """The words with the highest `score` first."""
 
