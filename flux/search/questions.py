@@ -156,7 +156,11 @@ class SearchQuestion(ListQuestion, WindowQuestion):
         metavar="N",
     )
     label: tuple[str, ...] = option(
-        (), "Add a column with these labels; SCHEME:CODER for one coder's.", metavar="SCHEME"
+        (),
+        "Add a column with these labels; SCHEME:CODER for one coder's.",
+        metavar="SCHEME",
+        label="Show labels of",
+        example="sense",
     )
     sample: int | None = option(
         None, "Draw so many hits at random.", min=1, label="Random sample", example="all"
