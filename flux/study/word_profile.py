@@ -8,9 +8,11 @@ from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from extract.model import Post
+from flux.corpus.texts.selecting import resolve_selection
 from flux.errors import UsageError
 from flux.progress import Progress, silent
 from flux.report.citing import cite_corpus
+from flux.search import queries, scope
 from flux.search.answers import table_for
 from flux.search.concordance import all_hits
 from flux.search.corpus_index import CorpusIndex, Queried, open_index
@@ -25,7 +27,6 @@ from flux.search.questions import (
     WordQuestion,
 )
 from flux.search.row_lines import lines_question
-from flux.search.scope import scope_of
 from flux.search.word_queries import query_for_word
 
 _FIRST_USES, _HITS_FOR_FIRST_USES = 5, 60
@@ -76,6 +77,7 @@ class WordProfile:
     collocates: dict[str, list[dict[str, Any]]]  # left and right
     examples: list[Attestation]
     corpus_name: str
+    filters: str  # for people; empty for the whole corpus
     citation: str  # of the corpus, or of the selected texts
 
 
@@ -87,8 +89,8 @@ def word_profile(
     Raises `UsageError` if no selected text has the word.
     """
     with open_index(corpus, progress) as index, _each_note_once():
-        with scope_of(index, question, question.selection, progress) as scope:
-            asker = _Asker(index, question, query_for_word(scope, question), progress)
+        with scope.scope_of(index, question, question.selection, progress) as selected:
+            asker = _Asker(index, question, query_for_word(selected, question), progress)
         blogs = asker.counts("blog")
         if not any(row["hits"] for row in blogs):
             raise UsageError(f"No selected text has the word {question.word[:60]!r}.")
@@ -111,6 +113,7 @@ def word_profile(
             collocates={side: asker.collocates(side) for side in ("left", "right")},
             examples=asker.attestations("example", question.limit),
             corpus_name=index.snapshot.settings.name,
+            filters=resolve_selection(question.selection, index.snapshot).described(),
             citation=cite_corpus(index.snapshot, question.selection),
         )
 
@@ -171,19 +174,21 @@ def _totals(blogs: list[dict[str, Any]]) -> dict[str, Any]:
 
 @contextmanager
 def _each_note_once() -> Iterator[None]:
-    """Each question would repeat what the query leaves out."""
+    """Each question would repeat what the query leaves out, and hint at a query that none typed."""
     said: set[str] = set()
-    log, thread = logging.getLogger(scope_of.__module__), threading.get_ident()
+    thread = threading.get_ident()
 
     def is_news(record: logging.LogRecord) -> bool:
         if record.thread != thread:
             return True
-        is_new = record.getMessage() not in said
+        is_new = record.name == scope.log.name and record.getMessage() not in said
         said.add(record.getMessage())
         return is_new
 
-    log.addFilter(is_news)
+    for log in (scope.log, queries.log):
+        log.addFilter(is_news)
     try:
         yield
     finally:
-        log.removeFilter(is_news)
+        for log in (scope.log, queries.log):
+            log.removeFilter(is_news)

@@ -64,7 +64,14 @@ def test_the_first_use_is_that_of_the_list_with_its_source(corpus, run, tmp_path
     assert f"https://web.archive.org/web/20190203040506/{row['url']}" in page.xpath("//@href")
     possible = text_in(page, "attested possible")
     assert f"earlier {row['first_possible']} " in possible and "changed on 2020-01-01" in possible
-    assert page.xpath("//ol[@class='timeline']/li/time/text()") == ["2017-03-03", "2020-01-01"]
+    assert page.xpath("//ol[@class='timeline']/li/time/text()") == ["2017-03-03"]
+
+
+def test_a_page_names_its_filters_and_the_change_of_its_first_use(corpus):
+    page = html.fromstring(flux.word_page(corpus, "email", selection=flux.Selection(until=2011)))
+    assert text_in(page, "note filtered") == "Only the texts with until: 2011"
+    assert "certain use 2020-01-01" in text_in(page, "attested")
+    assert "last changed 2020-01-01" in text_in(page, "cite")
 
 
 def test_text_from_blogs_stays_text_and_nothing_is_loaded(corpus):

@@ -138,6 +138,12 @@ def test_no_request_reaches_a_file_outside_the_corpus(own, own_folder):
     assert "format cannot be" in alert(own.submit("/export", 400, format="../x"))
 
 
+def test_no_page_reads_a_list_of_words_that_its_address_names(demo, tmp_path):
+    (tmp_path / "known.txt").write_text("Kehrwasser\n")
+    answer = demo.get("/new-words", params={"since": 2018, "known": str(tmp_path / "known.txt")})
+    assert "a page does not read" in answer.text and "Gießdienst" not in answer.text
+
+
 def test_a_record_cannot_name_a_source_outside_the_corpus(odd, tmp_path_factory):
     for corpus in tmp_path_factory.getbasetemp().glob("web*/odd"):
         (corpus.parent / "outside.warc.gz").write_bytes(b"hidden")
