@@ -58,7 +58,7 @@ def test_a_table_is_that_of_the_command_that_the_page_shows(demo, path, tmp_path
 @pytest.mark.parametrize("kind", QUESTIONS.values(), ids=QUESTIONS)
 def test_a_form_has_one_control_for_each_option_of_its_question(demo, kind):
     names = demo.page(f"/{kind.command}").xpath("//form[@role='search']//@name")
-    keys = {each.form_key for each in kind.options().values()}
+    keys = {each.form_key for each in kind.options().values() if not each.is_local}
     assert sorted(names) == sorted(keys - {"limit", "also"})  # pages turn, and /trend compares
 
 
