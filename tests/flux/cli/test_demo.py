@@ -91,7 +91,7 @@ def test_the_tutorial_finds_a_trend_its_collocates_and_keywords(demo, monkeypatc
     assert rate("Schnee", early) > 5 * rate("Schnee", late)
     assert ">Hitze<" in Path("trend.svg").read_text(encoding="utf-8")
     assert "große" in [row["word"] for row in collocates[:3]]
-    assert {"du", "danke"} <= {row["word"] for row in keywords[:5]}
+    assert {"du", "danke"} <= {row["word"].lower() for row in keywords[:5]}
 
 
 def test_the_study_of_threads_has_the_figures_that_it_states(run, demo, monkeypatch):

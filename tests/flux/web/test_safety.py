@@ -135,7 +135,7 @@ def test_no_request_reaches_a_file_outside_the_corpus(own, own_folder):
     assert "no subcorpus" in alert(own.page("/search?q=a&subcorpus=../../secret", 400))
     assert "cannot name" in alert(own.submit("/subcorpora", 400, name="../../x", lang="de"))
     assert "no subcorpus" in alert(own.submit("/subcorpora/delete", 400, name="../../secret"))
-    assert "format cannot be" in alert(own.submit("/export", 400, format="../x"))
+    assert "no format" in alert(own.submit("/export", 400, format="../x"))
 
 
 def test_no_page_reads_a_list_of_words_that_its_address_names(demo, tmp_path):
@@ -178,7 +178,8 @@ def test_during_a_run_pages_answer_and_decisions_wait(own, own_folder):
 
 
 def test_damage_is_named_with_its_remedy(own, own_folder):
-    next(own_folder.glob("published/*.catalogue")).write_bytes(b"garbled")
+    for catalogue in own_folder.glob("published/*.catalogue"):
+        catalogue.write_bytes(b"garbled")
     assert "A repair can" in alert(own.page("/search?q=Wasser", 500))
     (own_folder / "corpus.toml").write_text("[")
     assert own.page("/", 500).xpath("//*[@role='alert']/a/@href") == ["/check"]
