@@ -2,7 +2,7 @@
 
 The posts of a shard are cut into parts, in the order of blog and date. A part is a file of
 compressed records, and is named for what it holds. The shard's catalogue says where each post is,
-and its account what the crawl has done. docs/store.md has the design.
+and its account what the crawl has done. docs/internals/store.md has the design.
 """
 
 import logging

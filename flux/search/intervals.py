@@ -2,7 +2,7 @@
 
 Words come in bursts, so the hits vary more than independent tokens would. That ratio is the design
 effect. Wilson's interval of the hits and tokens divided by it then holds the true rate.
-docs/counts.md has the formulas and the coverage.
+docs/internals/statistics.md has the formulas and the coverage.
 """
 
 from typing import NamedTuple

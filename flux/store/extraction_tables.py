@@ -1,6 +1,7 @@
 """The tables of posts/*.sqlite that let an update extract only what has changed.
 
-`flux.posts.pieces` and `flux.posts.outline_store` use them, and docs/store.md explains the method.
+`flux.posts.pieces` and `flux.posts.outline_store` use them.
+docs/internals/store.md explains the method.
 """
 
 from sqlite3 import Connection

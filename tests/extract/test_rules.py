@@ -10,7 +10,7 @@ from tests.support import ROOT
 
 
 def test_the_documented_rules_come_first_and_are_named_in_the_record():
-    toml = re.search(r"```toml\n(.*?)```", (ROOT / "docs/extraction.md").read_text("utf-8"), re.S)[
+    toml = re.search(r"```toml\n(.*?)```", (ROOT / "docs/theme-rules.md").read_text("utf-8"), re.S)[
         1
     ]
     theme = (
