@@ -60,19 +60,31 @@ class Settings(Options):
         label="Seconds between two requests to a host",
     )
     shared_hosts: int = option(
-        10, "An address or platform gets the requests of N hosts at most.", min=1
+        10,
+        "An address or platform gets the requests of N hosts at most.",
+        min=1,
+        label="Hosts at once on a platform",
     )
     timeout: float = option(
-        30.0, "Time allowed for a whole request.", min=0.001, max=10**9, metavar="SECONDS"
+        30.0,
+        "Time allowed for a whole request.",
+        min=0.001,
+        max=10**9,
+        metavar="SECONDS",
+        label="Seconds allowed for a request",
     )
     max_pause: float = option(
-        300.0, "Wait so long for a platform or archive that refuses.", min=0, metavar="SECONDS"
+        300.0,
+        "Wait so long for a platform or archive that refuses.",
+        min=0,
+        metavar="SECONDS",
+        label="Seconds to wait after a refusal",
     )
     contact: str | None = option(
         None,
         "Your e-mail address or web page, for the User-Agent.",
         metavar="ADDRESS",
-        label="Your e-mail address, which blogs see",
+        label="Your e-mail, which blogs see",
         example="you@example.org",
     )
     allow_private: bool = option(
@@ -80,12 +92,15 @@ class Settings(Options):
         "Also connect to loopback and private addresses.",
         label="Also connect to this computer and to private networks",
     )
-    max_pages: int = option(50_000, "Park a blog after N pages in one visit.", min=1)
+    max_pages: int = option(
+        50_000, "Park a blog after N pages in one visit.", min=1, label="Most pages in a visit"
+    )
     origins: tuple[str, ...] = _words(
         ("live",),
         "Where to get posts, in order: live, commoncrawl, wayback.",
         spelling="from",
         metavar="PLACE",
+        label="Get posts from",
         none=None,
     )
     endpoint: str | None = option(
@@ -95,11 +110,19 @@ class Settings(Options):
     post_types: tuple[str, ...] = _words(
         (), "Also collect these custom post types, as in recipe,review; or all."
     )
-    wpcom_api: bool = option(False, "Use WordPress.com's API for its blogs.")
+    wpcom_api: bool = option(
+        False, "Use WordPress.com's API for its blogs.", label="WordPress.com's API"
+    )
     all_pages: bool = option(False, "Without an API, fetch every page, even if the feed would do.")
-    all_blogs: bool = option(False, "Download a blog even if samples show no post in --lang.")
+    all_blogs: bool = option(
+        False,
+        "Download a blog even if samples show no post in --lang.",
+        label="Blogs in all languages",
+    )
     keep_tdm_reserved: bool = option(
-        False, "Keep and mark posts reserved from text and data mining."
+        False,
+        "Keep and mark posts reserved from text and data mining.",
+        label="Keep reserved posts",
     )
 
     # Extraction
@@ -113,8 +136,8 @@ class Settings(Options):
         "Only these languages, as in de,en.",
         split_at=", ",
         metavar="CODE",
-        label="Languages to keep; empty for all",
-        example="de, en",
+        label="Languages to keep",
+        example="all; or de, en",
     )
     min_words: int = option(
         20, "Drop posts with fewer words.", min=0, label="Least words in a post"

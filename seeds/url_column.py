@@ -21,6 +21,8 @@ _ELSEWHERE = re.compile(
 
 def is_heading(cell: str) -> bool:
     """`URL` and `Blog address` are headings; `not a url` and `htp://site` are not."""
+    if "//" in cell or cell.endswith("-blog"):  # a mistyped address, such as annas-blog
+        return False
     words = re.split(r"[\s_-]+", cell.casefold().strip('":'))
     return len(words) <= 2 and any(word in _HEADINGS for word in words)
 

@@ -14,7 +14,7 @@ from detect.urls import blog_key, url_key
 from extract.comment_keys import comment_key
 from extract.model import Comment, Drop, Post, Reason
 from extract.replies import with_replies
-from flux.corpus.decisions import Decision, Scope, in_force, read_decisions
+from flux.corpus.decisions import CONFIRMED, Decision, Scope, in_force, read_decisions
 from flux.store.folder import CorpusFolder
 from flux.store.posts import Position, PostStore
 
@@ -210,11 +210,14 @@ class Curation:
 
 
 def _is_column(decision: Decision) -> bool:
-    return decision.field not in FIELDS[decision.scope]
+    return decision.field not in (*FIELDS[decision.scope], CONFIRMED)
 
 
 def _with_field(post: Post, decision: Decision) -> Post:
     name = decision.field or ""
+    if name == CONFIRMED:
+        confirmed = (decision.value or "").split("|")
+        return replace(post, doubts=tuple(each for each in post.doubts if each not in confirmed))
     if _is_column(decision):
         attributes = {**post.attributes, name: decision.value}
         return replace(post, attributes={k: v for k, v in sorted(attributes.items()) if v})

@@ -16,6 +16,8 @@ from flux.errors import CorpusError
 from flux.lines import json_line
 
 DECISIONS = "curation.jsonl"
+RULING = "decision"  # as the field of an `undo`: the exclusion or keeping, and no correction
+CONFIRMED = "confirmed"  # as the field of a `set`: the doubts of a post that were found groundless
 _COPY = f"state/{DECISIONS}"
 
 Action = Literal["exclude", "keep", "set", "undo"]
@@ -96,7 +98,7 @@ def in_force(decisions: Iterable[Decision]) -> list[Decision]:
         if decision.action != "undo":
             of_target[decision.field] = decision
         elif decision.field:
-            of_target.pop(decision.field, None)
+            of_target.pop(None if decision.field == RULING else decision.field, None)
         else:
             of_target.clear()
     return [decision for of_target in standing.values() for decision in of_target.values()]

@@ -20,6 +20,7 @@ from flux.crawl.pages.fetcher import PostFetcher
 from flux.crawl.pages.route import PageRoute
 from flux.crawl.post_lists import ListName, forget_list
 from flux.crawl.visit import PageMarks, Visit, VisitEnded, describe_miss, is_transient, parse_page
+from flux.crawl.watching import WATCH
 from flux.net.pauses import Paused
 from flux.net.session import Session
 from flux.responses.capture import Capture
@@ -93,7 +94,8 @@ async def _download_and_report(
 ) -> tuple[BlogState, str | None, str | None]:
     """Download the blog. Returns its state afterwards, with the reason and detail of a flaw."""
     try:
-        await _download_blog(visit, archive, shared_api)
+        with WATCH.watching(visit):
+            await _download_blog(visit, archive, shared_api)
     except VisitEnded as end:
         return end.state, end.reason, end.detail
     except FATAL:

@@ -1,5 +1,6 @@
 """One visit to one blog: its requests, the record of those that failed, and kinds of answers."""
 
+import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple, Self, TypeGuard
@@ -83,6 +84,8 @@ class Visit:
     changes: int = 0  # new, edited and deleted records, by which updates are scheduled
     asked: int = 0  # requests, without their redirects
     redirected: int = 0
+    last_asked: float | None = None  # by the monotonic clock
+    api_pages_left: int = 0  # of the collection that is being read
     checks: int = 0  # requests that served only to check the API's comments
 
     async def ask(
@@ -101,6 +104,7 @@ class Visit:
         platform.
         """
         self.asked += 1
+        self.last_asked = time.monotonic()
         if self.asked > self.settings.max_pages:
             detail = f"stopped after {self.settings.max_pages} pages; raise --max-pages to go on"
             raise VisitEnded(BlogState.PARKED, "page_limit", detail)

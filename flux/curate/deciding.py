@@ -7,7 +7,7 @@ from detect.urls import url_key
 from extract.markup.text import one_line
 from extract.model import Post
 from flux.corpus.curation import obstacle_to_keeping
-from flux.corpus.decisions import Action, Decision, in_force
+from flux.corpus.decisions import CONFIRMED, RULING, Action, Decision, in_force
 from flux.corpus.snapshot import Snapshot
 from flux.corpus.targets import Targets
 from flux.curate.fields import check_column, check_field, checked_value, column_name
@@ -55,18 +55,35 @@ class DecisionBatch:
         self._add(subject, action, why)
 
     def set(self, subject: Subject, field: str, value: str, why: str | None) -> None:
-        check_field(field := column_name(field), subject.scope, self.columns)
+        field = column_name(field)
+        if field == CONFIRMED and isinstance(subject.item, Post):
+            self._confirm(subject, subject.item, value, why)
+            return
+        check_field(field, subject.scope, self.columns)
         self._add(subject, "set", why, field, checked_value(field, value))
+
+    def _confirm(self, subject: Subject, post: Post, doubts: str, why: str | None) -> None:
+        """End these doubts, or `all` that the post has. Its values stay those of extraction."""
+        earlier = self.standing(subject).get(CONFIRMED)
+        confirmed = (earlier.value or "").split("|") if earlier else []
+        for doubt in post.doubts if doubts == "all" else doubts.split("|"):
+            if doubt not in (*post.doubts, *confirmed):
+                raise UsageError(f"{subject.url} has no doubt {doubt!r} to confirm.")
+            confirmed.append(doubt)
+        if confirmed:
+            self._add(subject, "set", why, CONFIRMED, "|".join(sorted({*confirmed})))
 
     def undo(self, subject: Subject, why: str | None, field: str | None = None) -> None:
         standing = self.standing(subject)
         if not standing:
             raise UsageError(f"There is no decision on the {subject.scope} {subject.url} to undo.")
-        if field and (field := column_name(field)) not in standing:
+        field = field and column_name(field)
+        key = None if field == RULING else field
+        if field and key not in standing:
             known = [name for name in standing if name]
             advice = hint(field, known) if known else ""
             raise UsageError(f"{field} was not set for {subject.url}.{advice}")
-        undone = [standing[field]] if field else standing.values()
+        undone = [standing[key]] if field else standing.values()
         for target in dict.fromkeys(each.target for each in undone):
             self._add(subject, "undo", why, field, target=target)
 

@@ -11,7 +11,7 @@ from extract.model import Post
 from flux.corpus.blog_descriptions import FIGURES
 from flux.corpus.census import BlogSummary
 from flux.corpus.curation import FIELDS
-from flux.corpus.decisions import Scope
+from flux.corpus.decisions import CONFIRMED, RULING, Scope
 from flux.corpus.texts.facets import FACETS
 from flux.curate.row_stamps import ROW_STAMP
 from flux.errors import UsageError
@@ -23,7 +23,7 @@ from tei.values import web_address, when
 OF_FLUX = {
     *FACETS, *Post.__slots__, *BlogSummary.__slots__, "target", "text", "word", "lemma", "pos",
     "quoted", "filename", "quotes", "comment_quotes", "datetime", "modified_datetime", "lc",
-    "listings", "comment_listings", "verdict", "detail", ROW_STAMP, *FIGURES,
+    "listings", "comment_listings", "verdict", "detail", ROW_STAMP, *FIGURES, CONFIRMED, RULING,
 }  # fmt: skip
 _COLUMN = re.compile(r"[a-z][a-z0-9_]*")  # what CWB takes as the name of an attribute
 

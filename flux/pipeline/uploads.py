@@ -7,10 +7,12 @@ it waits in a private temporary folder, and the corpus only has that folder's na
 import logging
 import re
 import shutil
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from tempfile import gettempdir, mkdtemp
 from typing import IO
 
+from flux.errors import UsageError
 from flux.files import atomic_text, atomic_write, delete_file
 from flux.inputs.wxr import is_export
 from flux.store.folder import SERVE
@@ -45,15 +47,41 @@ def store_upload(place: Path, name: str, content: IO[bytes]) -> None:
             shutil.rmtree(outside)
 
 
-def waiting_uploads(corpus: Path) -> list[Path]:
-    """The files, in the order in which they came."""
-    files = []
+def store_folder(place: Path, files: Iterable[tuple[str, IO[bytes]]]) -> None:
+    """Keep an uploaded folder, each of whose files comes with its path. It may hold exports."""
+    outside = Path(mkdtemp(prefix=_PREFIX)).resolve()
+    with atomic_text(place / _POINTER) as pointer:
+        pointer.write(outside.name)
+    try:
+        for name, content in files:
+            path = (outside / name).resolve()
+            if outside not in path.parent.parents:
+                raise UsageError(f"{name} does not lie within the chosen folder.")
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with path.open("wb") as file:
+                shutil.copyfileobj(content, file)
+    except BaseException:
+        shutil.rmtree(outside)
+        shutil.rmtree(place)
+        raise
+
+
+def waiting_places(corpus: Path) -> Iterator[tuple[Path, Path]]:
+    """Each upload's place, and its file or folder, in the order in which they came."""
     for path in sorted(uploads_folder(corpus).glob("*/*")):
         found = _files_behind(path) if path.name == _POINTER else [path]
         if not found:
-            log.warning("An export has vanished from the temporary folder. Upload it again.")
-        files += found
-    return files
+            log.warning("An upload has vanished from the temporary folder. Upload it again.")
+        yield from ((path.parent, each) for each in found)
+
+
+def waiting_uploads(corpus: Path) -> list[Path]:
+    return [path for _, path in waiting_places(corpus)]
+
+
+def review_file(corpus: Path) -> Path:
+    """The browser's review of pseudonyms, which quotes the texts."""
+    return corpus / SERVE / "replacements.json"
 
 
 def without_upload_folders(message: str, corpus: Path) -> str:
@@ -63,6 +91,12 @@ def without_upload_folders(message: str, corpus: Path) -> str:
     return re.sub(f"{inside}|{outside}", "", message)
 
 
+def discard_upload(corpus: Path, place: str) -> None:
+    for path in list(uploads_folder(corpus).glob("*/*")):
+        if path.parent.name == place:
+            _discard(path)
+
+
 def discard_uploads(corpus: Path) -> None:
     for pointer in uploads_folder(corpus).glob(f"*/{_POINTER}"):
         _discard(pointer)
@@ -70,7 +104,8 @@ def discard_uploads(corpus: Path) -> None:
 
 
 def discard_uploaded_texts(corpus: Path) -> None:
-    """Delete the waiting archives and exports, which may hold what is being removed."""
+    """Delete the waiting archives and exports and the review, which may hold a removed text."""
+    delete_file(review_file(corpus))
     for path in uploads_folder(corpus).glob("*/*"):
         if path.name == _POINTER or is_archive(path) or is_export(path):
             name = (

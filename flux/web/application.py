@@ -19,18 +19,20 @@ from flux.store.folder import DESCRIPTION, was_a_corpus
 from flux.web import (
     audit_pages,
     build_page,
+    care_pages,
     decision_pages,
     export_page,
     overview,
     post_page,
+    pseudonym_page,
     questions,
     queues,
     subcorpus_page,
     templating,
 )
 from flux.web.gatekeeper import Gatekeeper
-from flux.web.notices import Remedy
-from flux.web.page_request import PageLeft, PageRequest, collecting_notes, is_read_only, worded
+from flux.web.notices import Remedy, worded
+from flux.web.page_request import PageLeft, PageRequest, collecting_notes, is_read_only
 
 log = logging.getLogger(__name__)
 
@@ -55,6 +57,10 @@ _PAGES: dict[str, View] = {
     "/subcorpora": subcorpus_page.subcorpora,
     "/decisions": decision_pages.decisions,
     "/audit": audit_pages.audit,
+    "/pseudonyms": pseudonym_page.review,
+    "/erase": care_pages.erasures,
+    "/annotate": care_pages.tagging,
+    "/check": care_pages.health,
     "/export": export_page.form,
 }
 _WITHOUT_A_CORPUS: dict[str, View] = {
@@ -64,6 +70,12 @@ _WITHOUT_A_CORPUS: dict[str, View] = {
 _CHANGES: dict[str, View] = {
     "/build": build_page.start,
     "/build/stop": build_page.stop,
+    "/build/take-out": build_page.take_out,
+    "/build/forget": build_page.forget_rejected,
+    "/pseudonyms": pseudonym_page.save,
+    "/erase": care_pages.erase,
+    "/annotate": care_pages.tag,
+    "/check": care_pages.check,
     "/decisions": decision_pages.decide,
     "/decisions/several": decision_pages.decide_several,
     "/audit": audit_pages.draw,
@@ -73,8 +85,9 @@ _CHANGES: dict[str, View] = {
     "/subcorpora/delete": subcorpus_page.delete,
 }
 _LONGEST_FIELD = 20 * 10**6  # bytes, such as of a pasted list
+_MOST_FILES = 100_000  # such as of a saved folder
 _IN_USE = (
-    "A build or an update is at work on this corpus, so nothing was changed. "
+    "A run is at work on this corpus, so nothing was changed. "
     "Wait for its end, or stop it. You can read, search and audit meanwhile."
 )
 
@@ -82,7 +95,9 @@ _IN_USE = (
 def make_application(folder: Path, port: int, token: str) -> ASGIApp:
     def route(path: str, method: str, view: View) -> Route:
         async def endpoint(request: Request) -> Response:
-            async with request.form(max_part_size=_LONGEST_FIELD) as form:
+            async with request.form(
+                max_part_size=_LONGEST_FIELD, max_files=_MOST_FILES, max_fields=_MOST_FILES
+            ) as form:
                 page = PageRequest(folder, request, form)
                 watching = asyncio.create_task(_notice_leaving(request, page))
                 try:
@@ -140,7 +155,7 @@ def _answer(view: View, request: PageRequest) -> Response:
     except UnfinishedCorpus:
         return RedirectResponse("/build", 303)
     except CorpusInUse:
-        return request.problem(_IN_USE, 409, Remedy("Watch the run", "/build"))
+        return request.problem(_IN_USE, 409, Remedy("Watch the run", request.run_address))
     except UsageError as error:
         return request.problem(worded(error), 400)
     except (FluxError, OSError, sqlite3.Error) as error:

@@ -5,6 +5,7 @@ from starlette.responses import Response
 from flux.corpus.audit import AUDITED, Accuracy, accuracies, audit_origin, read_audit, sampled_posts
 from flux.corpus.reading import open_snapshot
 from flux.curate.auditing import AuditMark, add_marks, draw_sample
+from flux.report.report_files import write_report
 from flux.web.attachments import table_attachment
 from flux.web.page_request import PAGE, PageRequest
 
@@ -34,6 +35,7 @@ def audit(request: PageRequest) -> Response:
 def draw(request: PageRequest) -> Response:
     with open_snapshot(request.folder) as snapshot:
         drawn = draw_sample(snapshot, request.number("sample", 100), request.number("seed"))
+        write_report(snapshot)
     return request.done(f"Posts drawn: {len(drawn.posts):,}.", "/audit")
 
 
@@ -42,4 +44,5 @@ def mark(request: PageRequest) -> Response:
     shown = dict(zip(AUDITED, request.get("shown").split(), strict=False))
     with open_snapshot(request.folder) as snapshot:
         add_marks(snapshot, [AuditMark(post, n, n not in wrong, shown.get(n)) for n in AUDITED])
+        write_report(snapshot)
     return request.done(None, "/audit")

@@ -1,33 +1,33 @@
-"""Starting, watching and stopping a build or an update."""
+"""Starting, watching and stopping a build or an update, and what came of it."""
 
-import re
-import time
-from dataclasses import asdict
 from pathlib import Path
-from threading import Lock
+from typing import Any
 
+from babel import Locale
 from starlette.responses import Response
 
-from flux.corpus.census import problems
+from flux.corpus.census import problems, take_census
 from flux.corpus.current import has_snapshot
+from flux.corpus.reading import open_snapshot
 from flux.errors import CorpusInUse, UsageError
-from flux.files import atomic_text
-from flux.pipeline.uploads import store_upload, uploads_folder
-from flux.pipeline.workspace import check_settings, existing_corpus
+from flux.find.options import BlogSearch
+from flux.pipeline.uploads import discard_upload, waiting_uploads
+from flux.pipeline.workspace import existing_corpus
 from flux.settings import Settings
 from flux.shell import shell_word
+from flux.store.folder import CorpusFolder
 from flux.store.visits import latest_visits
+from flux.text.language import IDENTIFIABLE, check_language
 from flux.web import runs
 from flux.web.attachments import table_attachment
+from flux.web.blog_troubles import page_troubles
+from flux.web.build_outcome import build_outcome
 from flux.web.gatekeeper import UPLOAD_LIMIT
 from flux.web.page_request import PAGE, PageRequest
+from flux.web.setting_form import chosen_changes, next_settings, setting_controls, waiting_changes
+from flux.web.waiting_sources import store_addresses, store_files, waiting_sources
 
-# The settings that the form can set. No others are read: a page must not name files, for one.
-_IN_THE_FORM = (
-    "name", "lang", "contact", "min_words", "delay", "allow_private",
-    "creators", "description", "corpus_version", "corpus_licence",
-)  # fmt: skip
-_starting = Lock()
+_ACTIONS = ("add", "find", "go_on", "retry", "update")
 
 
 def build(request: PageRequest) -> Response:
@@ -36,83 +36,124 @@ def build(request: PageRequest) -> Response:
         header = ("url", "reason", "detail")
         rows = (dict(zip(header, row, strict=True)) for row in problems(corpus))
         return table_attachment("skipped", header, rows)
-    running = runs.is_running(folder)  # first, or a run that just ends would seem killed
-    has_uploads = uploads_folder(folder).exists()
+    shown, sources = runs.shown_run(folder, "build"), list(waiting_sources(folder))
+    visits = latest_visits(corpus, PAGE) if corpus else []
+    is_readable = bool(corpus and has_snapshot(corpus))
+    outcome, troubles = None, {}
+    if (corpus or shown["run"] or sources) and not runs.is_at_work(folder):
+        census = take_census(corpus) if corpus else None
+        outcome = build_outcome(shown["run"], census, has_sources=bool(sources))
+    if outcome and is_readable:
+        with open_snapshot(folder) as snapshot:
+            troubles = page_troubles(snapshot, [visit.url for visit in visits if visit.is_lacking])
     return request.page(
         "build.html",
-        run=runs.last_run(folder),
-        running=running,
-        stopping=runs.stop_file(folder).exists(),
-        settings=(settings := _settings(folder)),
-        further_settings=[name for name in settings.as_values() if name not in _IN_THE_FORM],
-        is_readable=bool(corpus and has_snapshot(corpus)),
-        is_unfinished=has_uploads or bool(corpus and corpus.is_unfinished()),
-        visits=latest_visits(corpus, PAGE) if corpus else [],
+        **shown,
+        **setting_controls(folder),
+        outcome=outcome,
+        sources=sources,
+        is_readable=is_readable,
+        visits=visits,
+        troubles=troubles,
+        languages=_languages(),
         upload_limit=UPLOAD_LIMIT,
-        command=_command(request, has_corpus=bool(corpus)),
+        command=_command(folder, corpus),
     )
 
 
 def start(request: PageRequest) -> Response:
-    """`add` brings sources and settings. The other actions go on with the corpus's own."""
+    """`add` and `find` bring sources and settings. Every action also takes what still waits."""
     folder, action = request.folder, request.get("action")
-    with request.attempt(), _starting:
-        if action not in ("add", "build", "retry", "update"):
+    with request.attempt():
+        if action not in _ACTIONS:
             raise UsageError(f"There is no action {action!r}.")
+        store_files(request)  # first, since no page can put a file back into its form
         if runs.is_at_work(folder):
             raise CorpusInUse
-        settings, last = _settings(folder), runs.last_run(folder)
-        encoding = last.encoding if last else None  # its uploads may still wait
-        if action == "add":
-            settings, encoding = _as_chosen(settings, request), request.get("encoding") or None
-            check_settings(settings, corpus := existing_corpus(folder), None)
-            if not (request.get("blogs") or request.uploads or corpus):
-                raise UsageError("Paste the address of at least one blog, or choose a file.")
-            _store_sources(request)
-        status = runs.RunStatus(
-            action="build" if action == "add" else action,
-            settings=asdict(settings),
-            encoding=encoding,
-        )
+        last = runs.last_run(folder, "build") or runs.RunStatus(page="build")
+        status = runs.RunStatus(page="build", order=_order(request, action, last))
+        status.result["rejected"] = last.result.get("rejected", [])
         runs.start_run(folder, status)
         return request.done(None, "/build")
     return build(request)
 
 
-def stop(request: PageRequest) -> Response:
-    if runs.is_running(request.folder):
-        runs.stop_file(request.folder).touch()
+def take_out(request: PageRequest) -> Response:
+    """Of the sources that wait."""
+    place = request.get("place")
+    source = next((each for each in waiting_sources(request.folder) if each.place == place), None)
+    if not source or runs.is_at_work(request.folder):
+        return request.done("Nothing was changed: a build has taken this in.", "/build")
+    if source.text:  # of a file, the user has the original
+        question = "Take these addresses out?"
+        if asking := request.confirmation(question, source.text, button="Take them out"):
+            return asking
+    discard_upload(request.folder, place)
+    if request.get("action") and (
+        waiting_uploads(request.folder) or existing_corpus(request.folder)
+    ):
+        return start(request)
+    if (last := runs.last_run(request.folder, "build")) and source.name in (last.error or ""):
+        last.ending, last.error = "stopped", None
+        last.save(request.folder)
+    return request.done(f"Took out {source.name}.", "/build")
+
+
+def forget_rejected(request: PageRequest) -> Response:
+    if not runs.is_at_work(request.folder) and (last := runs.last_run(request.folder, "build")):
+        last.result["rejected"] = []
+        last.save(request.folder)
     return request.done(None, "/build")
 
 
-def _settings(folder: Path) -> Settings:
-    if corpus := existing_corpus(folder):
-        return corpus.settings
-    run = runs.last_run(folder)  # it ended before it had made the corpus
-    return Settings.from_values(run.settings) if run else Settings(name=folder.resolve().name)
+def stop(request: PageRequest) -> Response:
+    if page := runs.running_page(request.folder):
+        runs.stop_file(request.folder).touch()
+    return request.done(None, f"/{page or 'build'}")
 
 
-def _as_chosen(settings: Settings, request: PageRequest) -> Settings:
-    """A field that the form did not send, or sent back as it was, changes nothing."""
-    sent = Settings.values_in_form(request.values)
-    chosen = Settings(**{name: sent[name] for name in _IN_THE_FORM if name in sent}).given()
-    changes = {name: value for name, value in chosen.items() if value != getattr(settings, name)}
-    return settings.changed(Settings(**changes), request.all("reset"))
+def _order(request: PageRequest, action: str, last: runs.RunStatus) -> dict[str, Any]:
+    folder = request.folder
+    if action == "go_on":
+        return last.order if last.ending != "done" else {}
+    order: dict[str, Any] = waiting_changes(folder) | {"encoding": last.order.get("encoding")}
+    if action == "add":
+        order = chosen_changes(request) | {"encoding": request.get("encoding") or None}
+        if pasted := request.get("blogs"):
+            store_addresses(folder, pasted)
+        elif not (waiting_uploads(folder) or existing_corpus(folder)):
+            raise UsageError("Paste the address of at least one blog, or choose a file.")
+    elif action == "find":
+        order |= chosen_changes(request)
+        order["search"] = _search(request, order["changes"])
+    else:
+        order[action] = True
+    return order
 
 
-def _store_sources(request: PageRequest) -> None:
-    """What is pasted becomes a list, whose lines can name web addresses but no files."""
-    uploads, now = uploads_folder(request.folder), time.time_ns()
-    if pasted := request.get("blogs"):
-        with atomic_text(uploads / f"{now}" / "pasted.txt") as text:
-            text.write(f"\ufeff{pasted}\n")  # the signature outranks the encoding of uploads
-    for number, upload in enumerate(request.uploads):
-        name = re.sub(r"[^\w.-]", "_", upload.filename or "")[-60:].lstrip(".") or "upload"
-        store_upload(uploads / f"{now}-{number}", name, upload.file)
+def _search(request: PageRequest, changes: dict[str, Any]) -> dict[str, Any]:
+    """The options of a search for blogs. `changes` gains the language, unless all are kept."""
+    if not request.get("language"):
+        raise UsageError("Choose the language of the blogs.")
+    language = check_language(request.get("language"))
+    settings = next_settings(request.folder).changed(Settings(**changes))
+    if not existing_corpus(request.folder):
+        changes["lang"] = [language]
+    elif not settings.wants_language(language):
+        changes["lang"] = [*settings.lang, language]
+    shared = BlogSearch.options().keys() & Settings.options().keys() - {"lang"}
+    values = {name: getattr(settings, name) for name in shared} | {"lang": language}
+    asked = [("blogs", request.get("size")), ("domain", request.get("domain"))]
+    return BlogSearch.from_values(values | BlogSearch.values_in_form(asked)).as_values()
 
 
-def _command(request: PageRequest, *, has_corpus: bool) -> str:
-    folder = shell_word(str(request.folder))
-    if has_corpus:
-        return f"flux build -o {folder}\nflux update {folder}"
-    return f"flux build blogs.txt -o {folder}"
+def _languages() -> dict[str, str]:
+    names = Locale("en").languages
+    return {
+        code: names.get(code, code) for code in sorted(IDENTIFIABLE, key=lambda c: names.get(c, c))
+    }
+
+
+def _command(folder: Path, corpus: CorpusFolder | None) -> str:
+    name = shell_word(str(folder))
+    return f"flux update {name}" if corpus else f"flux build blogs.txt -o {name}"

@@ -7,7 +7,8 @@ from typing import cast
 from starlette.responses import Response
 
 from flux.corpus.curation import FIELDS
-from flux.corpus.decisions import Action, Decision, in_force
+from flux.corpus.decisions import CONFIRMED, Action, Decision, in_force
+from flux.corpus.reading import open_snapshot
 from flux.pipeline.curating import curate_corpus, curation_log
 from flux.store.folder import CorpusFolder
 from flux.web.attachments import table_attachment
@@ -29,40 +30,60 @@ def decisions(request: PageRequest) -> Response:
         "decisions.html",
         rows=rows[::-1][request.offset : request.offset + PAGE],
         total=len(rows),
-        standing=standing,
         command=request.command("curate", ["log"]),
     )
 
 
 def decide(request: PageRequest) -> Response:
     """A form to correct has `new.FIELD` and `old.FIELD`, so that only what was changed is set."""
-    action, values = cast(Action, request.get("action")), None
+    action, values = request.get("action"), None
     if action == "set":
         names = {*request.all("column"), *(name for each in FIELDS.values() for name in each)}
         given = {name: request.get(f"new.{name}") for name in names if f"new.{name}" in request}
         values = {name: new for name, new in given.items() if new != request.get(f"old.{name}")}
         if not values:
             return _taken(request, [])
+    elif action == "confirm":
+        action, values = "set", {CONFIRMED: request.get("doubt", "all")}
     why, field = request.get("why") or None, request.get("field") or None
     with _one_at_a_time:
         new = curate_corpus(
-            request.folder, action, request.all("target"), values, why=why, field=field
+            request.folder,
+            cast(Action, action),
+            request.all("target"),
+            values,
+            why=why,
+            field=field,
         )
     return _taken(request, new)
 
 
 def decide_several(request: PageRequest) -> Response:
-    """From a queue, whose rows each have a `verdict.ID`."""
+    """From a queue, whose rows each have a `verdict.ID`: keep, exclude, or `confirm DOUBT`."""
+    chosen: dict[str, list[str]] = {}
+    for key, verdict in request.values:
+        if key.startswith("verdict.") and verdict:
+            chosen.setdefault(verdict, []).append(key.removeprefix("verdict."))
+    with open_snapshot(request.folder) as snapshot:  # a draft can be older than an erasure
+        chosen = {verdict: list(filter(snapshot.get, ids)) for verdict, ids in chosen.items()}
     new, why = [], request.get("why") or None
-    actions: tuple[Action, ...] = ("keep", "exclude")  # only the first can be refused
     with _one_at_a_time:
-        for action in actions:
-            targets = [n for n in request.all("listed") if request.get(f"verdict.{n}") == action]
-            if targets:
-                new += curate_corpus(request.folder, action, targets, why=why)
+        for verdict in sorted(
+            filter(chosen.get, chosen), key="exclude".__eq__
+        ):  # which never fails
+            action, _, doubt = verdict.partition(" ")
+            values = {CONFIRMED: doubt} if action == "confirm" else None
+            action = "set" if values else action
+            new += curate_corpus(
+                request.folder, cast(Action, action), chosen[verdict], values, why=why
+            )
     return _taken(request, new)
 
 
 def _taken(request: PageRequest, new: list[Decision]) -> Response:
-    note = f"Took {len(new):,} decision{'s' * (len(new) > 1)}." if new else "Nothing was changed."
-    return request.done(note, "/decisions")
+    if not new:
+        return request.done("Nothing was changed.", "/decisions")
+    outcome = f"Took {len(new):,} decision{'' if len(new) == 1 else 's'}."
+    if any(each.action == "exclude" for each in new):
+        outcome += " What is excluded is not erased: it stays in the archived pages."
+    return request.done(outcome, "/decisions")

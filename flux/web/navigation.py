@@ -26,6 +26,10 @@ STEPS: dict[str, dict[str, str]] = {
         "/posts?show=dropped": "Dropped",
         "/audit": "Audit",
         "/decisions": "Decisions",
+        "/erase": "Erase",
+        "/pseudonyms": "Pseudonyms",
+        "/annotate": "Parts of speech",
+        "/check": "Check and repair",
     },
     "Publish": {
         "/export": "Export",

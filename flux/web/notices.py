@@ -9,8 +9,9 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Literal
 
+from flux.errors import UsageError
 from flux.find.options import BlogSearch
-from flux.options import Option, Options
+from flux.options import Option, OptionError, Options
 from flux.search.questions import QUESTIONS
 from flux.settings import Settings
 
@@ -35,6 +36,11 @@ _REWORDED = {
     r" Repeat --lang for each language\.": " Put commas between them.",
     r", as in: --cql '(.*)'": r", as in: \1",
     r"run the same command again": "try again",
+    r"Run flux check\.": "Check the corpus.",
+    r"run this command again": "erase it again",
+    r" `flux (?:status|validate)[^`]*` [^.]*\.": "",
+    r": `flux harvest dump` prints its URLs": "",
+    r"^--lang (?=')": "",
     r"flux count has": "the counts have",
     r" Set it with flux build -o CORPUS\.": "",
     r"(?<=Use )--tagger spacy": "spaCy",
@@ -64,7 +70,7 @@ _COMMANDS = (
     (r"Run flux update", "Update the corpus", _BUILD),
     (r"give flux build", "add", _BUILD),
     (r" To go on: flux build .*", "", _BUILD),
-    (r"(?<=o on) with flux build -o .*?(?=, or |$)", "", _BUILD),
+    (r"(?:(?<=o on)|(?<=o on later)) with flux (?:build -o|update) .*?(?=, or |$)", "", _BUILD),
 )
 
 
@@ -98,6 +104,12 @@ def notice(
     labels = _LABELS | {flag: each.form_label for flag, each in options.items()}
     text = _FLAG.sub(lambda found: _labelled(found, labels), text)
     return Notice(kind, text + line_break + quoted, remedy)
+
+
+def worded(error: UsageError) -> str:
+    if isinstance(error, OptionError):
+        return f"“{error.option.form_label}” {error.problem}"
+    return str(error)
 
 
 def setting_remedy(name: str) -> Remedy:

@@ -9,13 +9,15 @@ from typing import Any
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
+from flux.corpus.decisions import in_force, read_decisions
 from flux.corpus.reading import open_snapshot, outputs_folder
 from flux.report.render import without_gaps
 from flux.report.report_files import write_report
 from flux.store.folder import CorpusFolder
 from flux.web.attachments import attachment, chart_attachment, table_attachment
+from flux.web.blog_troubles import page_troubles
 from flux.web.page_request import PAGE, PageRequest
-from flux.web.templating import render
+from flux.web.templating import readable_address, render
 
 _TEXT_COLUMNS = ("url", "completeness", "state", "route")
 _NUMBER_COLUMNS = ("posts", "comments", "tokens", "posts_missing", "comments_missing")
@@ -37,7 +39,8 @@ class StoredReport:
             blog
             for blog in self.blogs.values()
             if verdict in ("", blog.get("completeness", "unknown"))
-            and part in f"{blog['url']} {blog['title'] or ''}".lower()
+            and part
+            in f"{blog['url']} {readable_address(blog['url'])} {blog['title'] or ''}".lower()
         ]
         empty = "" if column in _TEXT_COLUMNS else 0
         return sorted(chosen, key=lambda blog: blog.get(column) or empty, reverse=reverse)
@@ -76,9 +79,18 @@ def blogs(request: PageRequest) -> Response:
     rows = report.sorted_blogs(column, descending, verdict, part)
     if request.get("format") == "csv":
         return table_attachment("blogs", list(rows[0]) if rows else ["url"], rows)
+    shown = rows[request.offset : request.offset + PAGE]
+    lacking = [blog["url"] for blog in shown if blog.get("completeness") == "incomplete"]
+    with open_snapshot(request.folder) as snapshot:
+        troubles = page_troubles(snapshot, lacking)
+    standing = in_force(read_decisions(request.folder))
     return request.page(
         "blogs.html",
-        rows=rows[request.offset : request.offset + PAGE],
+        rows=shown,
+        troubles=troubles,
+        excluded={
+            each.url for each in standing if (each.scope, each.action) == ("blog", "exclude")
+        },
         total=len(rows),
         column=column,
         descending=descending,

@@ -3,7 +3,7 @@
 import logging
 import os
 import secrets
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
@@ -15,11 +15,10 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from flux.errors import FluxError, UsageError
-from flux.options import OptionError
 from flux.shell import shell_word
 from flux.store.folder import CorpusFolder, is_bag
-from flux.web.notices import Notice, Remedy, notice
-from flux.web.runs import is_at_work
+from flux.web.notices import Notice, Remedy, notice, worded
+from flux.web.runs import is_at_work, running_page
 from flux.web.templating import render
 
 PAGE = 50  # rows
@@ -39,11 +38,15 @@ class PageRequest:
         self.folder, self.path, self.address = folder, request.path_params, request.url.path
         given = (form or request.query_params).multi_items()
         self.values = [(k, v.strip()) for k, v in given if isinstance(v, str) and k != "token"]
-        self.uploads = [v for _, v in given if isinstance(v, UploadFile) and v.filename]
+        self.uploads: dict[str, list[UploadFile]] = {}
+        for key, value in given:
+            if isinstance(value, UploadFile) and value.filename:
+                self.uploads.setdefault(key, []).append(value)
         self.error: str | None = None
         self.remedy: Remedy | None = None  # for the error, if its message recommends none
         self.notes: list[str] = []
         self.is_left = False
+        self.is_framed = request.headers.get("sec-fetch-dest") == "iframe"
         self.is_change = request.method == "POST"
         self._outcome_key = request.cookies.get(_OUTCOME_COOKIE, "")
 
@@ -61,6 +64,11 @@ class PageRequest:
     def get(self, name: str, default: str = "") -> str:
         return next(iter(self.all(name)), default)
 
+    def lines(self, name: str) -> list[str]:
+        """Those of a text area, each once."""
+        lines = (line.strip() for text in self.all(name) for line in text.splitlines())
+        return list(dict.fromkeys(filter(None, lines)))
+
     def given(self, names: Iterable[str]) -> list[str]:
         return [name for name in names if self.get(name)]
 
@@ -77,6 +85,10 @@ class PageRequest:
     @property
     def offset(self) -> int:
         return (self.number("page", 1, least=1) - 1) * PAGE
+
+    @property
+    def run_address(self) -> str:
+        return f"/{running_page(self.folder) or 'build'}"
 
     def link(self, path: str = "", only: Iterable[str] | None = None, **changes: object) -> str:
         """This view with other values, from its first page. None removes a value."""
@@ -124,21 +136,29 @@ class PageRequest:
         self.error, self.remedy = message, remedy
         return self.page("problem.html", status)
 
-    def confirmation(self, question: str, *consequences: str, button: str) -> Response | None:
+    def confirmation(
+        self, question: str, *consequences: str, button: str, choices: Mapping[str, str] = {}
+    ) -> Response | None:
         """The page that asks before something is destroyed, or None once the user has agreed.
 
         Its button sends the same form again, so a view begins with:
-        `if asking := request.confirmation(…): return asking`.
+        `if asking := request.confirmation(…): return asking`. `choices` are further boxes to tick.
         """
         if self.flag("confirmed"):
             return None
         return self.page(
-            "confirmation.html", question=question, consequences=consequences, button=button
+            "confirmation.html",
+            question=question,
+            consequences=consequences,
+            button=button,
+            choices=choices,
         )
 
-    def done(self, outcome: str | None, then: str, remedy: Remedy | None = None) -> Response:
+    def done(
+        self, outcome: str | None, then: str, remedy: Remedy | None = None, *, to_back: bool = True
+    ) -> Response:
         """After a change: on to the form's `back`, or else to `then`, which shows the outcome."""
-        response = RedirectResponse(self.back(then), 303)
+        response = RedirectResponse(self.back(then) if to_back else then, 303)
         notices = [Notice("outcome", outcome, remedy)] if outcome else []
         key = secrets.token_hex(8)
         _outcomes[key] = notices + self._notices()
@@ -162,12 +182,6 @@ class PageRequest:
         with suppress(FluxError, OSError):
             return CorpusFolder(self.folder).settings.name
         return None
-
-
-def worded(error: UsageError) -> str:
-    if isinstance(error, OptionError):
-        return f"“{error.option.form_label}” {error.problem}"
-    return str(error)
 
 
 def is_read_only(folder: Path) -> bool:

@@ -2,23 +2,28 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from html import escape
+from urllib.parse import parse_qsl
 
 from starlette.exceptions import HTTPException
 from starlette.responses import HTMLResponse, Response
 
 from extract.model import Post
-from flux.corpus.audit import AUDITED, read_audit, stamp
+from flux.corpus.audit import AUDITED, Audit, is_corrected, read_audit, stamp
 from flux.corpus.curation import FIELDS, obstacle_to_keeping
 from flux.corpus.decisions import in_force, read_decisions
 from flux.corpus.reading import open_snapshot
 from flux.corpus.snapshot import Snapshot
 from flux.corpus.texts.text import Text, flat, text_of
-from flux.curate.source_page import POLICY, source_page
+from flux.curate.source_page import POLICY, START, source_page
 from flux.errors import FluxError
+from flux.search.concordance import page_of_hits
+from flux.search.questions import SearchQuestion
 from flux.web.attachments import attachment
 from flux.web.body_markup import Marker
-from flux.web.page_request import PageRequest
+from flux.web.notices import notice
+from flux.web.page_request import PAGE, PageRequest
 from flux.web.queues import QUEUE_VALUES, Queue
 from tei.write import to_tei
 
@@ -30,8 +35,10 @@ def post(request: PageRequest) -> Response:
         if audit and text.id in audit.posts:
             ids, place = dict(enumerate(audit.posts)), audit.posts.index(text.id)
             neighbours = [_link(request, ids.get(place + step)) for step in (-1, 1)]
-            marks = {name: audit.mark_on(found, name) for name in AUDITED}
+            marks = {name: _is_ticked(audit, found, name) for name in AUDITED}
             position = (place + 1, len(ids))
+        elif request.get("hits"):
+            marks, (neighbours, position) = {}, _among_hits(snapshot, request)
         else:
             neighbours, marks, position = _in_queue(snapshot, request, text.id), {}, None
         document = _tei(snapshot, found).decode() if request.get("beside") == "tei" else None
@@ -56,21 +63,27 @@ def post(request: PageRequest) -> Response:
         audited_stamps=" ".join(stamp(found, name) for name in marks),
         position=position,
         tei=document,
-        queue_values=QUEUE_VALUES,
+        source_start=START,
+        hits=_concordance(request),
         command=request.command(
-            "export", options=["--where", f"post={text.id}", *["--dropped"] * bool(found.drop)]
+            "export", options=["--where", f"post={text.id}", *(["--dropped"] if found.drop else [])]
         ),
     )
 
 
 def source(request: PageRequest) -> Response:
-    """Sandboxed by its header too, since it can be opened outside its frame."""
+    """Sandboxed by its header too, since it can be opened outside its frame.
+
+    No script runs in it. In its frame it keeps the origin, so that the page around it can scroll
+    it to the post and hear its keys.
+    """
     with open_snapshot(request.folder) as snapshot:
         try:
             markup, status = source_page(snapshot, _find(snapshot, request)), 200
         except FluxError as error:
-            markup, status = f"<!DOCTYPE html><p>{escape(str(error))}", 404
-    policy = f"{POLICY}; sandbox; base-uri 'none'; frame-ancestors 'self'"
+            markup, status = f"<!DOCTYPE html><p>{escape(notice('error', str(error)).text)}", 404
+    sandbox = "sandbox allow-same-origin" if request.is_framed else "sandbox"
+    policy = f"{POLICY}; {sandbox}; base-uri 'none'; frame-ancestors 'self'"
     return HTMLResponse(
         markup.encode(errors="replace"), status, {"Content-Security-Policy": policy}
     )
@@ -92,6 +105,36 @@ def _tei(snapshot: Snapshot, found: Post) -> bytes:
     return to_tei(found, publisher=snapshot.settings.name)
 
 
+def _is_ticked(audit: Audit, post: Post, name: str) -> bool:
+    """As wrong. What had to be corrected was wrong, unless its reader has said otherwise."""
+    is_right = audit.mark_on(post, name)
+    return is_corrected(post, name) if is_right is None else not is_right
+
+
+def _concordance(request: PageRequest) -> str | None:
+    """The page of lines from which this post was opened."""
+    if not request.get("hits"):
+        return None
+    page = request.number("hit") // PAGE + 1
+    return f"/search?{request.get('hits').partition('?')[2]}&page={page}"
+
+
+def _among_hits(
+    snapshot: Snapshot, request: PageRequest
+) -> tuple[list[str | None], tuple[int, int]]:
+    """The addresses of the hit before and the one after, and this one's place among all."""
+    question = SearchQuestion.from_form(parse_qsl(request.get("hits").partition("?")[2]))
+    number = request.number("hit")
+    first = max(0, number - 1)
+    page = page_of_hits(snapshot, replace(question, limit=0).page(first, 3), request.progress)
+    links = {
+        n: f"{_link(request, hit.post, hit=n, text=hit.id, start=hit.start, end=hit.end)}#hit"
+        for n, hit in enumerate(page.hits, first)
+    }
+    total = min(page.total, question.sample or page.total)
+    return [links.get(number - 1), links.get(number + 1)], (number + 1, total)
+
+
 def _in_queue(snapshot: Snapshot, request: PageRequest, identifier: str) -> list[str | None]:
     """The addresses of the post before and the one after. A decision may have taken this out."""
     if not request.get("place"):
@@ -104,7 +147,7 @@ def _in_queue(snapshot: Snapshot, request: PageRequest, identifier: str) -> list
 
 
 def _link(request: PageRequest, identifier: str | None, **changes: object) -> str | None:
-    lasting = (*QUEUE_VALUES, "audit", "beside")
+    lasting = (*QUEUE_VALUES, "audit", "beside", "hits")
     return request.link(f"/post/{identifier}", lasting, **changes) if identifier else None
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from datetime import datetime
 from functools import cache
 from importlib.resources import files
 from typing import Any
@@ -9,6 +10,7 @@ from unicodedata import bidirectional
 from urllib.parse import unquote
 
 import idna
+from babel.dates import format_timedelta
 from jinja2 import ChoiceLoader, Environment, PackageLoader
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
@@ -17,6 +19,8 @@ from flux.lines import printable
 from flux.options import Option
 from flux.report.render import report_environment
 from flux.web import navigation
+from flux.web.blog_troubles import trouble
+from flux.web.notices import notice
 
 _STATIC = {
     "report.css": ("flux.report", "templates/style.css", "text/css"),
@@ -46,10 +50,17 @@ def _environment() -> Environment:
         "address": readable_address,
         "choices": _choices,
         "direction": _direction,
+        "duration": lambda seconds: format_timedelta(seconds, threshold=1.5, locale="en"),
         "menu": _menu,
+        "moment": lambda seconds: f"{datetime.fromtimestamp(seconds):%Y-%m-%d %H:%M}",
         "words": lambda name: str(name).replace("_", " "),
     }
-    environment.globals = {**environment.globals, "navigation": navigation}
+    environment.globals = {
+        **environment.globals,
+        "navigation": navigation,
+        "notice": notice,
+        "trouble": trouble,
+    }
     return environment
 
 

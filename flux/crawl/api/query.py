@@ -1,6 +1,7 @@
 """Paging through one collection of the REST API, on servers that fail in every known way."""
 
 import itertools
+import math
 from collections.abc import AsyncIterator
 from dataclasses import dataclass, replace
 
@@ -100,6 +101,8 @@ class ApiQuery:
                     return
                 is_last = self._note_totals(page, overlaps=len(new) < len(page.items))
                 self.ended = is_last and not failures
+                unread = 0 if is_last else (self.total or 0) - len(self._seen_ids)
+                self._visit.api_pages_left = math.ceil(max(0, unread) / PER_PAGE)
                 page.items.clear()
                 yield new
                 new.clear()

@@ -11,7 +11,7 @@ const currentPage = document.querySelector(".pages [aria-current]");
 currentPage?.parentNode.scrollTo({ left: currentPage.offsetLeft - 80 });
 
 // A key presses the control with that data-key, or that data-row-key in the row in focus.
-addEventListener("keydown", (event) => {
+function pressKey(event) {
   const typing = "textarea, select, input:not([type=radio], [type=checkbox])";
   if (event.key === "Escape" && event.target.matches(typing)) event.target.blur();
   if (event.ctrlKey || event.metaKey || event.altKey || event.target.matches(typing)) return;
@@ -26,9 +26,22 @@ addEventListener("keydown", (event) => {
   else if (control.matches(typing)) control.select();
   else if (!event.repeat) control.click();
   if (own?.type === "radio") move(1);
-  if (control?.matches("summary")) control.parentNode.querySelector("[type=text]").focus();
+  if (control?.matches("summary")) control.parentNode.querySelector("[type=text]")?.focus();
   event.preventDefault();
-});
+}
+addEventListener("keydown", pressKey);
+
+// The archived source opens at its post, and passes on the keys that are pressed in it.
+const source = document.querySelector("iframe[data-start]");
+function enterSource() {
+  const start = source.contentDocument?.getElementById(source.dataset.start);
+  source.contentDocument?.addEventListener("keydown", pressKey);
+  if (start) source.contentWindow.scrollBy(0, start.getBoundingClientRect().top - 40);
+}
+if (source) {
+  source.addEventListener("load", enterSource);
+  enterSource();
+}
 
 // An address should hold only what was asked for.
 addEventListener("submit", (event) => {
@@ -78,7 +91,30 @@ function restoreDraft(form) {
   }
 }
 
+// With data-whole-draft, a form also sends what was chosen on the other pages of its list.
+function choicesElsewhere(form) {
+  const shown = new Set([...form.elements].map(fieldKey));
+  return Object.entries(draftOf(form))
+    .filter(([key, value]) => value && !shown.has(key))
+    .map(([key, value]) => (value === true ? key.split(/=(.*)/s, 2) : [key, value]));
+}
+
+function countChoices() {
+  const output = document.getElementById("chosen");
+  if (!output) return;
+  const choices = [...new FormData(output.form)];
+  const count = choices.filter(([name, value]) => value && name.startsWith("verdict.")).length;
+  const elsewhere = choicesElsewhere(output.form).length;
+  output.value = count ? `${count} chosen${elsewhere ? `, ${elsewhere} on other pages` : ""}` : "";
+}
+
+for (const form of document.querySelectorAll("[data-whole-draft]")) {
+  form.addEventListener("formdata", ({ formData }) => {
+    for (const [name, value] of choicesElsewhere(form)) formData.append(name, value);
+  });
+}
 addEventListener("input", noteChange);
+addEventListener("input", countChoices);
 addEventListener("submit", ({ target: form }) => {
   if (form.dataset.draft) sessionStorage.setItem("sent", draftKey(form));
   else if (!form.hasAttribute("data-again")) sessionStorage.removeItem("sent");
@@ -88,17 +124,18 @@ if (document.body.hasAttribute("data-accepted")) {
 }
 if (!document.querySelector("[data-again]")) sessionStorage.removeItem("sent");
 document.querySelectorAll("form[data-draft]").forEach(restoreDraft);
+countChoices();
 
 // While a run is at work, its parts of the page are fetched again.
 async function follow() {
   try {
-    const markup = await (await fetch("/build")).text();
+    const markup = await (await fetch(location.pathname)).text();
     const fresh = new DOMParser().parseFromString(markup, "text/html");
     const parts = fresh.querySelectorAll("[data-live]");
-    if (!parts.length) return location.replace("/build");
+    if (!parts.length) return location.replace(location.pathname + location.search);
     for (const part of parts) {
       const shown = document.getElementById(part.id);
-      if (shown.innerHTML !== part.innerHTML) shown.replaceWith(part);
+      if (shown && shown.innerHTML !== part.innerHTML) shown.replaceWith(part);
     }
   } catch {
     // The server is away, and may come back.

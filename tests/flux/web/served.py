@@ -2,6 +2,7 @@
 
 import csv
 import io
+import time
 from contextlib import contextmanager
 
 import httpx
@@ -11,6 +12,7 @@ from extract.model import Comment, Drop, Node, Post, Provenance
 from flux import Corpus
 from flux.report.report_files import write_report
 from flux.settings import Settings
+from flux.web.runs import is_at_work
 from flux.web.server import serving
 from tests.flux.corpus.stored import published, put
 
@@ -21,7 +23,8 @@ HEBREW = "בבוקר הלכנו אל הנהר וראינו ספינה גדולה
 class Visitor(httpx.Client):
     """Has opened the printed address."""
 
-    def __init__(self, address):
+    def __init__(self, address, folder=None):
+        self.folder = folder
         self.address, self.origin = address, address.partition("/?")[0]
         super().__init__(base_url=self.origin, trust_env=False, timeout=120, follow_redirects=True)
         self.get(address)
@@ -31,6 +34,16 @@ class Visitor(httpx.Client):
 
     def submit(self, path, status=200, files=None, **values):
         return parsed(self.post(path, data=values, files=files), status)
+
+    def run(self, path, files=None, **values):
+        """Start a run, and give its page once it has ended."""
+        answer = self.post(path, data=values, files=files)
+        parsed(answer, 200)
+        deadline = time.monotonic() + 240
+        while is_at_work(self.folder):
+            assert time.monotonic() < deadline
+            time.sleep(0.1)
+        return self.page(answer.url.path)
 
     def table(self, path):
         answer = self.get(path + ("&" if "?" in path else "?") + "format=csv")
@@ -47,6 +60,12 @@ def texts(page, path):
     return [" ".join(element.text_content().split()) for element in page.xpath(path)]
 
 
+def sent(page, path):
+    """What a form would send. Of two fields with one name, the first counts."""
+    [form] = page.xpath(path)
+    return dict(reversed(form.form_values()))
+
+
 def alert(page):
     [message] = texts(page, "//*[@role='alert']")
     return message
@@ -55,7 +74,7 @@ def alert(page):
 @contextmanager
 def visiting(folder):
     with serving(folder, 0) as address:
-        visitor = Visitor(address)
+        visitor = Visitor(address, folder)
         yield visitor
         visitor.close()
 

@@ -1,7 +1,10 @@
 """The main paths, in Chromium."""
 
 import json
+import os
+import re
 from importlib.resources import files
+from threading import Event
 from urllib.parse import quote, urlsplit
 
 import pytest
@@ -12,7 +15,9 @@ from flux.pipeline.audit_steps import audit_corpus
 from flux.pipeline.curating import curation_log
 from tests.flux.web.served import visiting
 from tests.lab.content import Comment, Post
-from tests.servers import serve
+from tests.made_up.fake_wordpress import Blog
+from tests.servers import page, serve
+from tests.support import ROOT, require
 
 AXE = files("axe_playwright_python").joinpath("axe.min.js").read_text("utf-8")
 FAULTS = """async rules => (await axe.run({iframes: false, ...(rules && {runOnly: rules})}))
@@ -76,8 +81,8 @@ def test_a_wordpress_is_built_stopped_resumed_read_and_updated(tab, lab, tmp_pat
             tab.goto(visitor.address)
             assert_usable(tab)
             tab.get_by_label("Addresses, one").fill(blog.url)
-            tab.get_by_label("Your e-mail").fill("me@example.org")
-            tab.get_by_text("More settings").click()
+            tab.get_by_label("Your e-mail").last.fill("me@example.org")
+            tab.get_by_text("Downloading", exact=True).click()
             tab.get_by_label("private networks").check()
             tab.get_by_label("Seconds between").fill("600")  # so that it cannot end by itself
             tab.get_by_role("button", name="Build the corpus").click()
@@ -98,18 +103,93 @@ def test_a_wordpress_is_built_stopped_resumed_read_and_updated(tab, lab, tmp_pat
             expect(tab.locator(".depth-2")).to_contain_text("Bei Köln.")
             source = tab.frame_locator("iframe").locator("body")
             expect(source).to_contain_text("flach über dem Wasser")
-            assert "a.png" in source.inner_text()  # in the API's record, so it was archived
+            assert "a.png" in source.text_content()  # in the API's record, so it was archived
             tab.goto(tab.url.partition("?")[0] + "/source")
             assert tab.evaluate("origin") == "null"
             assert tracker.requests == blog.requests() == []
 
+            tab.goto(tab.url.removesuffix("/source"))
+            assert "Bei Köln." in source.inner_text()
+            tab.locator(".depth-2").get_by_role("link", name="curate").click()
+            tab.locator(".depth-2").get_by_role("button", name="Erase").click()
+            assert_usable(tab)
+            with tab.expect_navigation():
+                tab.get_by_role("button", name="Erase").click()
+            expect(tab.get_by_text("Erased for good: 1")).to_be_visible()
+            [morning] = Corpus(folder).posts()
+            tab.goto(f"{visitor.origin}/post/{morning.id}")
+            source.click()  # the keys still reach the page
+            tab.keyboard.press("e")
+            tab.get_by_role("textbox", name="Author").fill("Anna Berg")
+            press(tab, "Enter")
+
+            site.php(
+                "kses_remove_filters(); wp_update_post($data);", unfiltered | {"post_title": "Früh"}
+            )
             site.add_posts([Post("Ein Abend", " ".join(reversed(TEXT.split())))])
             tab.goto(f"{visitor.origin}/build")
             with tab.expect_navigation():
                 tab.get_by_role("button", name="Update").click()
             assert visitor.get("/search?q=Wasser").status_code == 200
             expect(tab.get_by_role("heading", name="The corpus is ready")).to_be_visible()
-    assert sorted(post.title for post in Corpus(folder).posts()) == ["Ein Abend", "Ein Morgen"]
+            assert "Köln" not in visitor.get(f"/post/{morning.id}/source").text
+    morning, evening = Corpus(folder).posts()
+    assert (morning.title, morning.author, evening.title) == ("Früh", "Anna Berg", "Ein Abend")
+    assert [comment.author for comment in morning.comments] == ["Ben"]
+
+
+def test_a_blog_that_hangs_is_watched_stopped_and_taken_up_by_an_update(tab, own, own_folder):
+    def respond(handler):
+        if "/story-6/" in handler.path:
+            released.wait()
+        answer = blog.answer(handler.path)
+        page(answer.body, answer.status, {"Content-Type": answer.content_type})(handler)
+
+    released = Event()
+    with serve(default=respond) as site:
+        blog = Blog(site.url, 0, 12, 0, False)
+        try:
+            tab.goto(own.address)
+            local = {"allow_private": "on", "delay": "0", "timeout": "600"}
+            own.submit("/build", action="add", blogs=site.url, **local)
+            tab.goto(f"{own.origin}/build")
+            expect(tab.locator("#time-left")).to_contain_text("or more")
+            expect(tab.locator("#posts-so-far")).to_have_text(re.compile("^[56]$"))
+            assert 0 < float(tab.locator("progress").get_attribute("value")) < 1
+            tab.get_by_role("button", name="Stop").click()
+            expect(tab.locator("#outcome")).to_contain_text("Still waiting: 1")
+        finally:
+            released.set()
+        tab.get_by_role("button", name="Update").click()
+        expect(tab.locator("#outcome")).to_contain_text("12 more than before")
+    assert sum(post.blog == site.url for post in Corpus(own_folder).posts()) == 12
+
+
+def test_parts_of_speech_are_added(tab, own, monkeypatch):
+    model = ROOT / ".venv/spacy-model"
+    require(model.exists(), "spaCy's German model is missing: see install_spacy_model in .ci/run")
+    monkeypatch.syspath_prepend(model)
+    monkeypatch.setenv("PYTHONPATH", str(model), prepend=os.pathsep)
+    tab.goto(own.address)
+    tab.goto(f"{own.origin}/count?by=pos")
+    tab.get_by_role("link", name="Add parts of speech").click()
+    tab.get_by_role("button", name="Add parts of speech").click()
+    tab.get_by_role("link", name="Count the parts of speech").click()
+    expect(tab.get_by_role("link", name="NOUN")).to_be_visible()
+
+
+def test_choices_outlast_paging_and_are_all_saved(tab, own, own_folder, monkeypatch):
+    for module in ("queues", "page_request"):
+        monkeypatch.setattr(f"flux.web.{module}.PAGE", 1)
+    tab.goto(own.address)
+    tab.goto(f"{own.origin}/posts?show=dropped&reason=short")
+    press(tab, "j", "x", "n")
+    press(tab, "j", "k", "p")
+    expect(tab.get_by_label("exclude")).to_be_checked()
+    expect(tab.locator("output")).to_have_text("2 chosen, 1 on other pages")
+    press(tab, "s")
+    assert [each.action for each in curation_log(own_folder)] == ["keep", "exclude"]
+    assert tab.evaluate("sessionStorage.length") == 0
 
 
 def test_from_a_trend_to_a_hit_and_back(tab, demo):
@@ -160,10 +240,19 @@ def test_curating_and_auditing_by_keyboard(tab, own, own_folder):
     press(tab, "Enter")
     press(tab, "s")
     assert_usable(tab)
-    press(tab, "2", "s")
+    tab.keyboard.press("2")
+    tab.keyboard.press("3")
+    with tab.expect_navigation():
+        tab.get_by_role("link", name="TEI", exact=True).click()
+    tab.keyboard.press("e")
+    tab.get_by_role("textbox", name="Author").fill("Somebody")
+    press(tab, "Enter")
+    press(tab, "n")
+    press(tab, "p")
+    press(tab, "s")
     press(tab, "s")
     right = {each.field: (each.right, each.checked) for each in audit_corpus(own_folder)}
-    assert (right["title"], right["author"]) == ((2, 2), (1, 2))
+    assert (right["title"], right["author"], right["date"]) == ((2, 2), (1, 2), (1, 2))
     assert_usable(tab)
     tab.goto(f"{own.origin}/decisions")
     assert_usable(tab)
@@ -175,6 +264,7 @@ def test_every_screen_is_accessible_in_light_dark_and_narrow(tab, odd):
         "/", "/blogs", "/posts?show=dropped&of=https://odd.example/", "/post/nested?edit=nested_c1",
         "/post/hebrew?beside=tei", "/search?q=needle&since=2014", "/search?q=[&cql=on",
         "/trend?q=hay&also=needle", "/collocations?q=ספינה", "/subcorpora", "/export",
+        "/posts?show=doubtful", "/build?setting=delay", "/pseudonyms", "/check",
     ):  # fmt: skip
         tab.goto(odd.origin + path)
         assert_usable(tab)

@@ -26,7 +26,7 @@ def test_a_page_marks_its_step(odd, path, current):
         ("For patterns add --cql, as in: --cql '\"a\"'",
          'For patterns add “CQL pattern”, as in: "a"', None),
         ("Tell whom to ask: add --contact.",
-         "Tell whom to ask: add “Your e-mail address, which blogs see”.",
+         "Tell whom to ask: add “Your e-mail, which blogs see”.",
          "/build?setting=contact#setting-contact"),
         ("c is damaged: it is cut. Run flux check 'my c' --repair",
          "c is damaged: it is cut. A repair can mend this.", "/check"),

@@ -22,7 +22,7 @@ from flux.pipeline.curating import curation_log
 from flux.search.questions import QUESTIONS
 from flux.search.scope import QueryScope
 from flux.web.page_request import PageLeft
-from tests.flux.web.served import alert, texts, visiting
+from tests.flux.web.served import alert, sent, texts, visiting
 from tests.support import ROOT
 
 MATCHES = "//ol/li//a"
@@ -205,11 +205,13 @@ def test_a_correction_sets_only_what_was_changed(own, own_folder):
     assert [(each.field, each.value) for each in curation_log(own_folder)] == [("tags", "")]
 
     page = own.page(own.page(f"/post/{post.id}").xpath("//section//a[.='curate']/@href")[0])
-    [form] = page.xpath("//section/form[button='Exclude this comment']")
-    page = own.submit("/decisions", **dict(form.form_values()))
+    values = sent(page, "//section//form[.//button='Exclude this comment']")
+    assert page.xpath("//section//form[.//button='Exclude this comment']//@name[.='why']")
+    page = own.submit("/decisions", **values | {"why": "an advert"})
+    assert curation_log(own_folder)[-1].why == "an advert" and "no erasure" in page.text_content()
     assert len(page.xpath("//section")) == len(post.comments) - 1
     page = own.submit(
-        "/decisions", **dict(page.xpath("//li[contains(., 'Comment')]/form")[0].fields)
+        "/decisions", **sent(page, "//li//form[@action='/decisions'][.//@value='decision']")
     )
     assert len(page.xpath("//section")) == len(post.comments)
 
