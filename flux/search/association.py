@@ -24,7 +24,7 @@ from flux.search.rows import RowStream
 from flux.search.scope import HitBatch, QueryScope, scope_of
 from flux.search.segment import Segment
 from flux.search.windows import collocates_in, nodes_of, positions_covered, windows_around
-from flux.search.word_counts import Words, rows_where
+from flux.search.word_counts import TypeCounts, Words, rows_where
 
 log = logging.getLogger(__name__)
 
@@ -82,9 +82,13 @@ def keyword_rows(
     """
 
     def counts() -> _Counts:
-        for segment in everything.index.segments:
-            ours, theirs = focus.frequencies(segment), reference.frequencies(segment)
+        """Most words are only in the reference, and need no adding up unless they are listed."""
+        found = [TypeCounts.of(each, focus.frequencies(each)) for each in everything.index.segments]
+        is_used = words.among(words.keys_of(each.segment).take(each.types) for each in found)
+        for segment, ours in (each.dense() for each in found):
+            theirs = reference.frequencies(segment)
             theirs = theirs - ours if comparison.is_rest else theirs
+            theirs = theirs * is_used(segment) if question.min_frequency else theirs
             yield segment, {"frequency": ours, "reference": theirs}
 
     def scored() -> Iterator[Columns]:

@@ -2,30 +2,33 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from flux.corpus.texts.facets import TIMES
 from flux.corpus.texts.selecting import require_column
 from flux.progress import Progress, silent
-from flux.search.arrays import Numbers, booleans, distinct_pairs, numbers, numeric, strings, taken
+from flux.search.arrays import (
+    Numbers,
+    booleans,
+    distinct_pairs,
+    strings,
+    taken,
+)
 from flux.search.attributes import LISTED_ATTRIBUTES
-from flux.search.buckets import Columns
 from flux.search.cells import Cells, cells_of
 from flux.search.corpus_index import Queried
+from flux.search.count_tables import cell_sizes, row_order, with_rates
 from flux.search.dispersion import BlogCounts, blog_dispersion, distinct_writers, row_sums
 from flux.search.functions import listed, public_function
 from flux.search.hit_columns import HitColumn, hit_column, is_hit_column
-from flux.search.intervals import UnitSums, rate_interval
 from flux.search.queries import Query, parse_query
 from flux.search.questions import CountQuestion, column_heading
 from flux.search.rows import Rows, RowStream, first_rows, stacked
 from flux.search.scope import HitBatch, QueryScope, scope_of
-from flux.search.word_counts import Words, as_table
+from flux.search.word_lists import word_list
 
 _MOST_VALUES_WITH_ZEROS = 50  # with more words than this, a cross-table has no row without a hit
 
@@ -86,7 +89,7 @@ def _streams_by_query(
         for name in of_texts:
             require_column(name, scope.index.snapshot, LISTED_ATTRIBUTES)
         cells = cells_of(scope, of_texts)
-        count = _word_list if question.lists_words else _cross_table
+        count = word_list if question.lists_words else _cross_table
         streams = {}
         for label, query in (parsed or {"All tokens": None}).items():
             streams[label] = count(scope, query, question, cells)
@@ -108,7 +111,7 @@ def _cross_table(
     row_values, row_cells = np.divmod(pairs, max(cells.size, 1))
 
     index, size = scope.index, len(pairs)
-    sizes, blog_tokens = _cell_sizes(scope, cells)
+    sizes, blog_tokens = cell_sizes(scope, cells)
     blog_hits = BlogCounts.of(rows, index.column("blog").codes[texts], hits)
     tokens_of_pairs = blog_tokens.at(row_cells[blog_hits.rows], blog_hits.blogs)
     sums = {
@@ -123,15 +126,8 @@ def _cross_table(
     values = {name: taken(of_cells, row_cells) for name, of_cells in cells.values.items()}
     values |= {name: taken(of_values, row_values) for name, of_values in uses.labels.items()}
     headed = {column_heading(name): values[name] for name in question.by}
-    table = _with_rates(headed, sums, pools=row_values)
-    return first_rows([table], _order(question), question.limit)
-
-
-def _order(question: CountQuestion) -> dict[str, str]:
-    """A cross-table keeps the rows of one value of its first column together."""
-    ascending = {column_heading(name): "ascending" for name in question.by}
-    is_ranked = len(question.by) == 1 and question.by[0] not in (*TIMES, "date")
-    return {"hits": "descending"} | ascending if is_ranked else ascending
+    table = with_rates(headed, sums, pools=row_values)
+    return first_rows([table], row_order(question), question.limit)
 
 
 def _uses(scope: QueryScope, query: Query | None, question: CountQuestion) -> _TextHits:
@@ -177,88 +173,3 @@ def _with_nulls(values: list[str | None]) -> pa.Array:
     is_known = booleans([value is not None for value in values])
     nulls = pa.nulls(len(values), pa.string())
     return pc.if_else(is_known, strings(value or "" for value in values), nulls)
-
-
-def _cell_sizes(scope: QueryScope, cells: Cells) -> tuple[Columns, BlogCounts]:
-    """The tokens of each cell, with the sums for its intervals; and those of each blog in it."""
-    tokens = scope.sizes[cells.texts].astype(np.int64)
-    of_blogs = BlogCounts.of(cells.cells, scope.index.column("blog").codes[cells.texts], tokens)
-    sizes = {
-        "tokens": row_sums(of_blogs.rows, of_blogs.counts, cells.size),
-        "all_texts": np.bincount(cells.cells, minlength=cells.size),
-        "all_blogs": np.bincount(of_blogs.rows, minlength=cells.size),
-        "text_sizes_squared": row_sums(cells.cells, tokens**2, cells.size),
-        "blog_sizes_squared": row_sums(of_blogs.rows, of_blogs.counts**2, cells.size),
-    }
-    return sizes, of_blogs
-
-
-def _word_list(
-    scope: QueryScope, query: Query | None, question: CountQuestion, cells: Cells
-) -> RowStream:
-    """Like a cross-table with one cell, but in bounded memory however many words there are."""
-    (attribute,) = question.by
-    words, total = Words(scope, attribute, ignore_case=question.ignore_case), None
-    if query:
-        tables = words.spread(scope.hits(query, scope.runs_by_segment()))
-    elif question.limit:
-        keys, total = _commonest_keys(scope, words, question.limit)
-        tables = words.spread(scope.tokens_of(words.among([keys])))
-    else:
-        tables = words.spread(scope.tokens_of(scope.covered_types))
-    sizes, _ = _cell_sizes(scope, cells)
-
-    def finished(table: pa.Table) -> pa.Table:
-        sums = {name: numbers(table[name]) for name in table.column_names}
-        sums |= {name: np.repeat(of_cell, len(table)) for name, of_cell in sizes.items()}
-        labels = {attribute: words.labels(sums["example"])}
-        return _with_rates(labels, sums, pools=np.arange(len(table)))
-
-    rows = first_rows(map(as_table, tables), _order(question), question.limit, finished)
-    return rows if total is None else replace(rows, total=total)
-
-
-def _commonest_keys(scope: QueryScope, words: Words, limit: int) -> tuple[Numbers, int]:
-    """The words that can be in the first rows of a word list, and the number of all words.
-
-    Frequencies are stored, but texts and blogs must be counted, so that is done only for these.
-    """
-    counts = ((segment, {"hits": scope.frequencies(segment)}) for segment in scope.index.segments)
-    keys, hits, total = np.zeros(0, np.uint64), np.zeros(0, np.int64), 0
-    for sums in words.summed(counts, ["hits"]):
-        total += len(sums["key"])
-        keys, hits = np.append(keys, sums["key"]), np.append(hits, sums["hits"])
-        if len(hits) > limit:
-            is_common = hits >= np.partition(hits, -limit)[-limit]
-            keys, hits = keys[is_common], hits[is_common]
-    return keys, total
-
-
-def _with_rates(values: dict[str, pa.Array], sums: Columns, pools: Numbers) -> pa.Table:
-    def of_units(unit: str) -> UnitSums:
-        names = "all_{}s", "{}s", "{}_squares", "{}_products", "{}_sizes_squared"
-        return UnitSums(*(sums[name.format(unit)] for name in names))
-
-    hits, tokens = sums["hits"], sums["tokens"]
-    low, high, is_by_blog = rate_interval(hits, tokens, of_units("text"), of_units("blog"), pools)
-    columns = {
-        "hits": hits,
-        "tokens": tokens,
-        "per_million": 1e6 * hits / tokens,
-        "texts": sums["texts"],
-        "blogs": sums["blogs"],
-        "per_million_low": 1e6 * low,
-        "per_million_high": 1e6 * high,
-    }
-    share = numeric(sums["top"] / np.maximum(hits, 1), np.float64)
-    return pa.table(
-        values
-        | {name: numeric(column, column.dtype) for name, column in columns.items()}
-        | {
-            "top_blog_share": pc.if_else(
-                booleans(hits > 0), share, pa.nulls(len(hits), share.type)
-            ),
-            "writers": numeric(sums["writers"], np.int64),
-            "sampled_unit": taken(strings(["text", "blog"]), is_by_blog),
-        }
-    )

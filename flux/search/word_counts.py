@@ -6,6 +6,7 @@ A word is known by its `key`, a hash that is the same in all segments. It is sho
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -36,6 +37,24 @@ _LENGTH_SHIFT, _SEGMENT_SHIFT = 28, 52
 _ADDED = ("hits", "texts", "text_squares", "text_products")
 _SIEVE_BITS = 24
 _NEVER = np.iinfo(np.int32).max
+
+
+class TypeCounts(NamedTuple):
+    """A count for each type of a segment, in little memory: without the zeros."""
+
+    segment: Segment
+    types: Numbers
+    counts: Numbers
+
+    @classmethod
+    def of(cls, segment: Segment, counts: Numbers) -> "TypeCounts":
+        types = np.flatnonzero(counts).astype(np.int32)
+        return cls(segment, types, counts.take(types))
+
+    def dense(self) -> tuple[Segment, Numbers]:
+        counts = np.zeros(self.segment.type_count, np.int32)
+        counts[self.types] = self.counts
+        return self.segment, counts
 
 
 class Words:

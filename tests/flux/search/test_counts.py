@@ -141,6 +141,7 @@ def test_keywords(tmp_path, against):
     [
         partial(flux.count_corpus, by="tag"),
         partial(flux.count_corpus, query="[] []", cql=True, by="word"),
+        partial(flux.count_corpus, query="b*", by="word"),
         partial(flux.find_collocations, query="a"),
         partial(flux.find_keywords, selection=Selection(kind="comment")),
         partial(flux.find_new_words, since=2000),
