@@ -3,11 +3,12 @@
 from dataclasses import fields
 from typing import Any
 
-from extract.model import Comment, Drop, Node, Post, Provenance, marked_paragraphs
+import msgspec
+
+from extract.model import Comment, Post, Provenance, marked_paragraphs
 from extract.spans import joined
 
 _NAMES = {kind: [field.name for field in fields(kind)] for kind in (Post, Comment, Provenance)}
-_LISTS = ("categories", "tags", "links", "authors", "signals", "doubts", "corrected")
 
 
 def _values(item: Post | Comment | Provenance) -> dict[str, Any]:
@@ -34,22 +35,15 @@ def to_record(post: Post) -> dict[str, Any]:
     return record
 
 
-def _nodes(stored: list[Any]) -> tuple[Any, ...]:
-    return tuple([n if isinstance(n, str) else Node(n[0], _nodes(n[1])) for n in stored])
+def stored_json(post: Post) -> bytes:
+    """`to_stored` as JSON, in a fifth of the time that `json` takes."""
+    return msgspec.json.encode(post)
 
 
-def _comment(stored: dict[str, Any]) -> Comment:
-    values: dict[str, Any] = stored | {"body": _nodes(stored["body"])}
-    values["corrected"] = tuple(stored["corrected"])
-    values["addressees"] = tuple(stored.get("addressees", ()))
-    return Comment(**values)
+def from_stored(stored: bytes) -> Post:
+    """The post in the JSON of `to_stored`. Raises `ValueError` if a value is of the wrong kind.
 
-
-def from_stored(stored: dict[str, Any]) -> Post:
-    """The inverse of `to_stored`, after a trip through JSON."""
-    values: dict[str, Any] = stored | {name: tuple(stored[name]) for name in _LISTS}
-    values["body"] = _nodes(stored["body"])
-    values["comments"] = tuple(_comment(comment) for comment in stored["comments"])
-    values["provenance"] = stored["provenance"] and Provenance(**stored["provenance"])
-    values["drop"] = stored["drop"] and Drop(stored["drop"])
-    return Post(**values)
+    A field that is missing gets its default, and an unknown one is passed over, so that a
+    deposit outlasts the version that wrote it.
+    """
+    return msgspec.json.decode(stored, type=Post)

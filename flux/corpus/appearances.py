@@ -7,9 +7,9 @@ so a change to one part never makes flux read the others.
 import sqlite3
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from extract.model import Drop
+from extract.model import Drop, Post
 
 APPEARANCES_SCHEMA = """
 CREATE TABLE IF NOT EXISTS owners (
@@ -68,25 +68,25 @@ class PartAppearances:
         self._owners: set[tuple[str, str]] = set()
         self._comments: dict[tuple[str, str], list[Appearance]] = defaultdict(list)
 
-    def add(self, blog: str, post: dict[str, Any], verdict: str | None) -> None:
-        """`post` is a stored record, with the decisions applied."""
+    def add(self, blog: str, post: Post, verdict: str | None) -> None:
+        """`post` has the decisions applied."""
         if verdict in _NO_EVIDENCE:
             return
-        self._owners.update((blog, name) for name in post["authors"] or [post["author"]] if name)
-        for place, comment in enumerate(post["comments"], 1):
-            if comment["type"] != "comment" or not comment["author"]:
+        self._owners.update((blog, name) for name in post.authors or [post.author] if name)
+        for place, comment in enumerate(post.comments, 1):
+            if comment.type != "comment" or not comment.author:
                 continue
-            if comment["by_author"]:  # perhaps under another name than the posts have
-                self._owners.add((blog, comment["author"]))
+            if comment.by_author:  # perhaps under another name than the posts have
+                self._owners.add((blog, comment.author))
             appearance = Appearance(
-                is_dated=bool(comment["date"]),
-                time=(comment["date"] or post["date"] or "")[:_LOCAL_TIME],
-                number=min(comment["id"] or 0, _LARGEST_NUMBER),
+                is_dated=bool(comment.date),
+                time=(comment.date or post.date or "")[:_LOCAL_TIME],
+                number=min(comment.id or 0, _LARGEST_NUMBER),
                 is_dropped=verdict is not None,
-                post=post["id"],
+                post=post.id or "",
                 place=place,
             )
-            self._comments[blog, comment["author"]].append(appearance)
+            self._comments[blog, comment.author].append(appearance)
 
     def insert_into(self, catalogue: sqlite3.Connection) -> None:
         owners = ((blog, name, self._part) for blog, name in sorted(self._owners))

@@ -9,16 +9,17 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from detect.urls import url_key
-from extract.record import from_stored, to_stored
+from extract.model import Post
+from extract.record import stored_json
 from flux.corpus.appearances import APPEARANCES_SCHEMA, PartAppearances
 from flux.corpus.curation import Curation, Verdict
 from flux.corpus.snapshot import StoredFile
 from flux.files import atomic_write, draft_of
 from flux.store.database import connect, connect_immutable
-from flux.store.posts import Position
+from flux.store.posts import Position, compressed, unpack_post
 
 _SCHEMA = f"""{APPEARANCES_SCHEMA}
 CREATE TABLE IF NOT EXISTS posts (
@@ -215,24 +216,24 @@ def _add_part(catalogue: sqlite3.Connection, posts: Curation, path: Path, rows: 
         for row in rows:
             record = store.packed(row["id"])
             try:
-                post = json.loads(zlib.decompress(record))
-            except (zlib.error, ValueError):
+                post = unpack_post(record)
+            except ValueError:
                 raise store.garbled(row["id"]) from None
             writers.update((row["blog"], name) for name in _writers(post))
             if posts.changes(row["blog"], row["id"]):
-                post = to_stored(posts.apply(from_stored(post)))
+                post = posts.apply(post)
                 writers.update((row["blog"], name) for name in _writers(post))
-                record = zlib.compress(json.dumps(post, ensure_ascii=False).encode(), 1)
+                record = compressed(stored_json(post))
             appearances.add(row["blog"], post, row["verdict"])
-            values = row | {name: post[name] for name in ("url", "title", "author")}
+            values = row | {"url": post.url, "title": post.title, "author": post.author}
             values |= {"part": path.stem, "offset": stream.tell(), "length": len(record)}
             values |= {
-                "language": post["language"],
-                "comments": len(post["comments"]),
-                "has_comments": any(each["type"] == "comment" for each in post["comments"]),
-                "marks": ",".join(post["marks"]) or None,
-                "doubts": " ".join(post["doubts"]) or None,
-                "address": post["url"] and short_hash(url_key(post["url"])),
+                "language": post.language,
+                "comments": len(post.comments),
+                "has_comments": any(each.type == "comment" for each in post.comments),
+                "marks": ",".join(post.marks) or None,
+                "doubts": " ".join(post.doubts) or None,
+                "address": post.url and short_hash(url_key(post.url)),
                 "lot": short_hash(row["id"]),
             }
             columns, marks = ", ".join(values), ", :".join(values)
@@ -255,7 +256,7 @@ def _add_part(catalogue: sqlite3.Connection, posts: Curation, path: Path, rows: 
     )
 
 
-def _writers(post: dict[str, Any]) -> Iterator[str]:
-    """The names in a stored post. The author of a pingback is the title of a page, and no name."""
-    commenters = (each["author"] for each in post["comments"] if each["type"] != "pingback")
-    return filter(None, (*(post["authors"] or [post["author"]]), *commenters))
+def _writers(post: Post) -> Iterator[str]:
+    """The names in a post. The author of a pingback is the title of a page, and no name."""
+    commenters = (each.author for each in post.comments if each.type != "pingback")
+    return filter(None, (*(post.authors or [post.author]), *commenters))

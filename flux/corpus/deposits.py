@@ -7,7 +7,6 @@ because nothing is ever written into a deposit.
 
 import csv
 import hashlib
-import json
 import os
 import shutil
 from collections.abc import Iterable, Iterator, Sequence
@@ -125,7 +124,7 @@ def _read_posts(deposit: CorpusFolder, progress: Progress) -> Iterator[Post]:
         size = lines.tell()
         lines.seek(0)
         for line in lines:
-            yield from_stored(json.loads(line))
+            yield from_stored(line)
             progress("Opening the deposit", lines.tell(), size)
 
 

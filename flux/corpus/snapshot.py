@@ -7,7 +7,6 @@ and its account what the crawl has done. docs/internals/store.md has the design.
 
 import logging
 import sqlite3
-import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager, nullcontext
 from dataclasses import dataclass
@@ -25,7 +24,7 @@ from flux.errors import DamagedCorpus
 from flux.settings import Settings
 from flux.store.database import connect_immutable
 from flux.store.deposit_note import DepositNote
-from flux.store.posts import unpack_post
+from flux.store.posts import unpack_post, with_verdict
 
 log = logging.getLogger(__name__)
 
@@ -189,8 +188,8 @@ class Snapshot:
                         continue
                     stream.seek(row["offset"])
                     try:
-                        post = unpack_post(stream.read(row["length"]), row)
-                    except (zlib.error, ValueError, KeyError, TypeError):
+                        post = with_verdict(unpack_post(stream.read(row["length"])), row)
+                    except ValueError:
                         log.warning("%s is damaged where it holds %s.", path, row["url"])
                         lost += 1
                     else:

@@ -7,16 +7,15 @@ So a change to the stored records, the catalogue or the index needs no change in
 import json
 import logging
 import sqlite3
-import zlib
 from collections.abc import Iterator
 from contextlib import closing, suppress
-from dataclasses import fields, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from extract.comment_keys import with_keys
 from extract.markup.text import printable_url
-from extract.model import Comment, Drop, Node, Post, Provenance
+from extract.model import Drop, Post
 from extract.replies import with_replies
 from flux.corpus.curation import CurationSummary
 from flux.corpus.decisions import Decision, read_decisions, write_decisions
@@ -28,12 +27,10 @@ from flux.pipeline.uploads import move_exports_out
 from flux.store import state
 from flux.store.database import connect, connect_immutable, connect_in_memory, is_corruption
 from flux.store.folder import FORMAT, CorpusFolder
-from flux.store.posts import PostStore
+from flux.store.posts import PostStore, unpack_post
 from flux.store.shard import SCHEMA
 
 log = logging.getLogger(__name__)
-
-_GARBLED = (zlib.error, ValueError, KeyError, TypeError)
 
 
 def last_snapshot(folder: Path) -> dict[str, Any]:
@@ -162,8 +159,8 @@ def _readable_posts(records: Iterator[tuple[str, bytes]]) -> Iterator[tuple[str,
     try:
         for blog, record in records:
             try:
-                post = _post(json.loads(zlib.decompress(record)))
-            except _GARBLED:
+                post = _converted(unpack_post(record))
+            except ValueError:
                 continue
             yield blog, post
     except sqlite3.DatabaseError as error:
@@ -171,30 +168,11 @@ def _readable_posts(records: Iterator[tuple[str, bytes]]) -> Iterator[tuple[str,
             raise
 
 
-def _post(stored: dict[str, Any]) -> Post:
-    """A record of either format. That of format 1 lacks the shape of threads, and has raw URLs."""
-    values = _values(Post, stored)
-    comments = (Comment(**_values(Comment, each)) for each in stored["comments"])
-    values["comments"] = with_keys(tuple(comments))
-    if stored["provenance"]:
-        values["provenance"] = Provenance(**_values(Provenance, stored["provenance"]))
-    if stored["drop"]:
-        values["drop"] = Drop(stored["drop"])
+def _converted(post: Post) -> Post:
+    """A post of either format. That of format 1 lacks the shape of threads, and has raw URLs."""
+    changes: dict[str, Any] = {"comments": with_keys(post.comments)}
     for name in ("url", "canonical_url", "trackback_url", "licence", "drop_detail"):
-        if values.get(name) and not values[name].isprintable():
-            clean = printable if name == "drop_detail" else printable_url
-            values[name] = clean(values[name])
-    return with_replies(Post(**values))
-
-
-def _values(kind: type[Post | Comment | Provenance], stored: dict[str, Any]) -> dict[str, Any]:
-    """Those of the stored values for which `kind` still has a field."""
-    values = {field.name: stored[field.name] for field in fields(kind) if field.name in stored}
-    values = {name: tuple(v) if isinstance(v, list) else v for name, v in values.items()}
-    if "body" in values:
-        values["body"] = _nodes(values["body"])
-    return values
-
-
-def _nodes(stored: list[Any]) -> tuple[Any, ...]:
-    return tuple(n if isinstance(n, str) else Node(n[0], _nodes(n[1])) for n in stored)
+        value = getattr(post, name)
+        if value and not value.isprintable():
+            changes[name] = printable(value) if name == "drop_detail" else printable_url(value)
+    return with_replies(replace(post, **changes))

@@ -8,15 +8,15 @@ and the settings. Triggers list each post that changes, so that later stages loo
 """
 
 import hashlib
-import json
 import zlib
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from sqlite3 import Row
 from typing import NamedTuple, Self
 
-from extract.model import Post, Reason
-from extract.record import from_stored, to_stored
+from extract.model import Drop, Post, Reason
+from extract.record import from_stored, stored_json
 from flux.errors import DamagedCorpus
 from flux.store import extraction_tables
 from flux.store.database import connect
@@ -157,9 +157,9 @@ class PostStore:
 
     def put(self, blog: str, post: Post) -> None:
         """Add or replace a post by its `id`. Its verdict stays, unless its flaw changes."""
-        record = json.dumps(to_stored(post), ensure_ascii=False).encode()
+        record = stored_json(post)
         revision = hashlib.blake2b(record, digest_size=8).hexdigest()
-        packed = zlib.compress(record, 1)
+        packed = compressed(record)
         if packed == self.packed(post.id or ""):
             return
         values = {
@@ -206,8 +206,8 @@ class PostStore:
     def extracted(self, identifier: str) -> Post | None:
         """A post as extraction gave it, without a verdict; None if it is missing or garbled."""
         try:
-            return from_stored(json.loads(zlib.decompress(self.packed(identifier))))
-        except (zlib.error, ValueError):
+            return unpack_post(self.packed(identifier))
+        except ValueError:
             return None
 
     def garbled(self, identifier: str) -> GarbledPost:
@@ -238,8 +238,8 @@ class PostStore:
 
     def _post(self, row: Row) -> Post:
         try:
-            return unpack_post(row["record"], row)
-        except (zlib.error, ValueError, TypeError):
+            return with_verdict(unpack_post(row["record"]), row)
+        except ValueError:
             raise self.garbled(row["id"]) from None
 
     def packed(self, identifier: str) -> bytes:
@@ -327,8 +327,22 @@ class PostStore:
             self.set_note(note, value)
 
 
-def unpack_post(record: bytes, row: Row) -> Post:
-    """The post in a stored record, with the verdict that `row` has for it."""
-    verdict = {"drop": row["verdict"], "drop_detail": row["detail"]}
-    verdict["duplicate_of"] = row["duplicate_of"]
-    return from_stored(json.loads(zlib.decompress(record)) | verdict)
+def compressed(record: bytes) -> bytes:
+    """The JSON of a post as it is stored, with a checksum."""
+    return zlib.compress(record, 1)
+
+
+def unpack_post(packed: bytes) -> Post:
+    """The post in a `compressed` record. Raises `ValueError` if the record is damaged."""
+    try:
+        return from_stored(zlib.decompress(packed))
+    except (zlib.error, TypeError) as error:  # damage can also change the type of a column
+        raise ValueError(error) from None
+
+
+def with_verdict(post: Post, row: Row) -> Post:
+    """`post` with the verdict that `row` has for it."""
+    verdict, detail, original = row["verdict"], row["detail"], row["duplicate_of"]
+    if (verdict, detail, original) == (post.drop, post.drop_detail, post.duplicate_of):
+        return post
+    return replace(post, drop=verdict and Drop(verdict), drop_detail=detail, duplicate_of=original)

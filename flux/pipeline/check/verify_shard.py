@@ -15,7 +15,7 @@ from flux.pipeline.check.findings import Finding
 from flux.store.captures import CaptureEntry, entries_of_file
 from flux.store.database import connect, database_fault
 from flux.store.folder import FORMAT, CorpusFolder
-from flux.store.posts import PostStore
+from flux.store.posts import PostStore, unpack_post
 from flux.store.state import State
 from flux.warc.recovery import whole_members
 from flux.warc.writer import is_blank
@@ -154,8 +154,8 @@ def _posts_fault(corpus: CorpusFolder, snapshot: Snapshot | None, number: int) -
         with PostStore(corpus.posts_path(number)) as store:
             stored = {row["id"] for row in store.verdicts()}
             for identifier in stored:
-                zlib.decompress(store.packed(identifier))
-    except (sqlite3.DatabaseError, zlib.error):
+                unpack_post(store.packed(identifier))
+    except (sqlite3.DatabaseError, ValueError):
         return "holds a garbled post"
     if published is not None and stored != published and not corpus.is_unfinished():
         return "holds other posts than the snapshot"

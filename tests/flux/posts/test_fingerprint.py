@@ -18,7 +18,15 @@ from tests.test_imports import SOURCE, imports, within
 
 # These run, store or pack things, and decide nothing about a post.
 PLUMBING = ["flux.engine", "seeds.unpacking"]
-PLUMBING += ["cloudpickle", "distributed", "filelock", "platformdirs", "tomli_w", "zlib_ng"]
+PLUMBING += [
+    "cloudpickle",
+    "distributed",
+    "filelock",
+    "msgspec",
+    "platformdirs",
+    "tomli_w",
+    "zlib_ng",
+]
 
 
 def test_all_that_extraction_imports_is_in_the_fingerprint():
