@@ -73,6 +73,7 @@ def split(url: str) -> Address:
     )
 
 
+@lru_cache(maxsize=2048)  # the pages of a blog link to the same addresses
 def url_key(url: str) -> str:
     """One key for all spellings of a URL; text that is no web address is its own key.
 

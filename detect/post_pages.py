@@ -7,7 +7,8 @@ from detect import paths
 _END_OF_PATH = r"(?=/?(?:\?|$))"
 _COMMENT_PAGE = re.compile(paths.COMMENT_SEGMENT + _END_OF_PATH)
 _PART = re.compile(r"/([0-9]{1,9})" + _END_OF_PATH)
-_NUMBERED = re.compile(r"(?:page[-=]|/|^)[0-9]{1,4}/?(?:[#?&]|$)")
+# It begins with the digit, so that the search can skip to one.
+_NUMBERED = re.compile(r"[0-9](?:(?<![^/].)|(?<=page[-=].))[0-9]{0,3}/?(?:[#?&]|$)")
 _COMMENT_LINK = re.compile(r"#comment-([0-9]{1,18})$")
 
 

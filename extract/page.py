@@ -38,14 +38,16 @@ def extract_document(
     rules: RuleSet | None = None,
     post_types: Collection[str] = (),
     habits: Habits = NO_HABITS,
+    only_posts: bool = False,
 ) -> Post:
     """The post on a page, or a record whose `drop` says why there is none. Never raises.
 
-    `post_types` are the custom types that count as posts too.
+    `post_types` are the custom types that count as posts too. With `only_posts`, a listing or
+    another page that is no post gives its `drop` and none of its content.
     """
     try:
         source = Source(document, url, rules or load_rules(), habits)
-        return _read(source, status, truncated, post_types)
+        return _read(source, status, truncated, post_types, only_posts)
     except NotMarkup as error:
         return Post(url=url, drop=Drop.NOT_A_POST, drop_detail=str(error))
     except Oversized as error:
@@ -79,7 +81,9 @@ class _Record:
         return Post(**self.fields, rules=self.rules, doubts=doubts, drop=drop, drop_detail=detail)
 
 
-def _read(source: Source, status: int, truncated: bool, post_types: Collection[str]) -> Post:
+def _read(
+    source: Source, status: int, truncated: bool, post_types: Collection[str], only_posts: bool
+) -> Post:
     record = _Record(url=source.url, blog=source.blog, declared_language=source.language)
     record.note("blog_title", find_blog_title(source))
     if reason := kinds.refusal(source, status):
@@ -88,6 +92,8 @@ def _read(source: Source, status: int, truncated: bool, post_types: Collection[s
     if post_type := kinds.custom_type(source.classes):
         record.fields["post_type"] = post_type
         reason = None if is_wanted(post_type, post_types) else reason
+    if reason and only_posts:
+        return record.post(reason)
     thread = Thread(source)
     located = locate_body(source, thread.everything)
     parts = located.parts if located else []

@@ -6,7 +6,7 @@ from typing import Literal
 
 from extract.body.convert import line_of
 from extract.fields.evidence import is_small
-from extract.markup.tree import Element
+from extract.markup.tree import Element, folded_text
 from extract.model import Body, paragraphs
 
 CommentKind = Literal["comment", "pingback", "reaction"]
@@ -54,7 +54,7 @@ def _is_called_ping(entry: Element) -> bool:
     if len(entry) == 1 and "external" in entry[0].get("rel", ""):
         return line_of(entry) == line_of(entry[0]) or bool(_PING_LABEL.match(line_of(entry)))
     lines = (entry, *islice(entry.iter("cite"), 1))
-    if any(is_small(line) and _PING_LABEL.match(line_of(line)) for line in lines):
+    if any(map(_has_ping_label, lines)):
         return True
     parent = entry.getparent()
     heading = None if parent is None else parent.getprevious()
@@ -62,6 +62,11 @@ def _is_called_ping(entry: Element) -> bool:
         return False
     text = line_of(heading)[:60]
     return bool(_PING_HEADING.fullmatch(text)) and not _ALSO_COMMENTS.search(text)
+
+
+def _has_ping_label(line: Element) -> bool:
+    may_have = "back" in folded_text(line).lower()  # far quicker than `line_of`
+    return may_have and is_small(line) and bool(_PING_LABEL.match(line_of(line)))
 
 
 def is_excerpt(body: Body) -> bool:

@@ -4,12 +4,16 @@ A mirroring tool turns `https://anna.example/tag/boats/` into `../tag/boats/inde
 for terms, authors and parts look at links, and should not have to know both forms.
 """
 
+import re
+from functools import lru_cache
+
 from detect.saved_names import address_of_file
 from extract.body.convert import absolute
 from extract.markup.document import Document
 
 _SIGNS = (b"index.html", b'href="../', b"href='../")
 _UNCHANGED = ("http:", "https:", "#", "javascript:", "mailto:")
+_WAY_UP = re.compile(r"(?:(?:\.\./){1,50}+|/)(?=\w[^:]{0,300}$)")
 
 
 def restore_links(page: Document, url: str) -> None:
@@ -23,7 +27,23 @@ def restore_links(page: Document, url: str) -> None:
             continue
         name, mark, fragment = href.partition("#")
         if name not in restored:
-            restored[name] = absolute(address_of_file(name) or "./", url)
+            restored[name] = _target(name, url)
         target = restored[name]
         if target and (target + fragment).isprintable():  # lxml refuses control characters
             link.set("href", target + mark + fragment)
+
+
+def _target(name: str, url: str) -> str | None:
+    """Menus lead from every page up to one folder, and from there on are resolved only once."""
+    way_up = _WAY_UP.match(name)
+    folder = way_up and _remembered_address(way_up[0], url)
+    if way_up and folder:
+        return _remembered_address(name[way_up.end() :], folder)
+    return _address(name, url)
+
+
+def _address(name: str, url: str) -> str | None:
+    return absolute(address_of_file(name) or "./", url)
+
+
+_remembered_address = lru_cache(2**11)(_address)

@@ -85,12 +85,13 @@ def comment_ids(page: Document) -> set[int]:
 def further_pages(page: Document, post_url: str) -> dict[Slot, str]:
     """The other parts and comment pages of a post that one of its pages links to."""
     key = url_key(post_url)
+    path_key = key.partition("?")[0]  # which spares a closer look at the links to each month
     pages: dict[Slot, str] = {}
     by_comment: dict[int | None, Slot] = {}
-    hrefs = map(str.strip, filter(_DIGIT.search, _HREFS(page.root)))
+    hrefs = map(str.strip, _HREFS(page.root))
     for href in dict.fromkeys(filter(is_numbered, hrefs)):
         url = (absolute(href, post_url) or "").partition("#")[0]
-        if slot := _slot(url, key):
+        if url_key(url).startswith(path_key) and (slot := _slot(url, key)):
             pages.setdefault(slot, url)
             if slot[0] == "comments":
                 by_comment[linked_comment(href)] = slot

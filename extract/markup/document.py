@@ -13,6 +13,8 @@ _NOT_MARKUP = (b"%PDF-", b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"PK\x03\x04", b"
 _START_TAGS = {
     name: re.compile(rb"(?i)<%s\s[^<>]{1,20000}+>" % name.encode()) for name in ("html", "body")
 }
+_BODY_TAG = re.compile(rb"<[bB][oO][dD][yY]\b[^<>]{0,20000}+")
+_CLASS = re.compile(rb"""<body(?:\s+[\w-]+="[^"]*")*?\s+class=(["'])([\w\s%-]*)\1""")
 # Unlike `iter`, which looks ahead for a second match, these stop at the first.
 _FIRST = {name: etree.XPath(f"descendant-or-self::{name}[1]") for name in _START_TAGS}
 
@@ -52,6 +54,13 @@ class Document:
         if not element.attrib and (late := _START_TAGS[tag].search(self.markup)):
             element = _first(etree.HTML(late[0].decode() + "."), tag)
         return element.get(name, "")
+
+
+def peek_classes(content: bytes) -> list[str]:
+    """`Document.classes` without parsing the page. Empty unless its markup leaves no doubt."""
+    tags = _BODY_TAG.findall(content) if len(content) <= MAX_BYTES else []
+    found = _CLASS.match(tags[0]) if len(tags) == 1 else None
+    return found[2].decode().split() if found else []
 
 
 def _as_utf8(content: bytes, content_type: str) -> bytes:

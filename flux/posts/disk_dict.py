@@ -4,6 +4,7 @@ import pickle
 from collections.abc import Iterator
 from typing import Generic, TypeVar
 
+from flux.posts.packing import pickled
 from flux.store.database import connect_temporary
 
 Value = TypeVar("Value")
@@ -19,7 +20,7 @@ class DiskDict(Generic[Value]):
         )
 
     def put(self, key: str, value: Value) -> None:
-        row = (key, pickle.dumps(value, pickle.HIGHEST_PROTOCOL))
+        row = (key, pickled(value))
         self._database.execute("REPLACE INTO spool VALUES (?, ?)", row)
 
     def get(self, key: str) -> Value | None:

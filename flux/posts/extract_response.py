@@ -36,9 +36,11 @@ def extract_response(
     tdm_rules: Sequence[TdmRule] = (),
     post_types: Sequence[str] = (),
     habits: Habits = NO_HABITS,
+    *,
+    only_posts: bool = False,
 ) -> Extracted:
     """Extract one page. `place`, `tdm_rules` and `habits` are given where its blog is known."""
-    document, post = _read_page(capture, rules, post_types, habits)
+    document, post = _read_page(capture, rules, post_types, habits, only_posts)
     # /art/print/ looks like the print view of /art/, but is a post if it says so itself.
     is_canonical = url_key(post.canonical_url or "") == url_key(capture.url)
     url = place.url if place and place.kind in POST_URL_KINDS and not is_canonical else capture.url
@@ -60,7 +62,11 @@ def post_of_response(capture: Capture, rules: RuleSet) -> Post:
 
 
 def _read_page(
-    capture: Capture, rules: RuleSet, post_types: Sequence[str] = (), habits: Habits = NO_HABITS
+    capture: Capture,
+    rules: RuleSet,
+    post_types: Sequence[str] = (),
+    habits: Habits = NO_HABITS,
+    only_posts: bool = False,
 ) -> tuple[Document, Post]:
     document = Document(capture.body, capture.content_type)
     return document, extract_document(
@@ -71,6 +77,7 @@ def _read_page(
         rules=rules,
         post_types=post_types,
         habits=habits,
+        only_posts=only_posts,
     )
 
 

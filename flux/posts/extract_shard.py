@@ -10,7 +10,8 @@ from flux.posts.blog_captures import BlogCaptures, site_file
 from flux.posts.blog_profile import BlogContext
 from flux.posts.fingerprint import fingerprint
 from flux.posts.outline_store import OutlineStore
-from flux.posts.pieces import GarbledPiece, PieceStore, skip_on_error
+from flux.posts.packing import GarbledPiece
+from flux.posts.pieces import PieceStore, skip_on_error
 from flux.posts.remake import remake
 from flux.posts.shared_comments import ThreadChoice
 from flux.responses.opt_out import read_tdmrep, tdmrep_url

@@ -8,20 +8,14 @@ again. A *reading* is the row that records a capture and owns its pieces.
 """
 
 import hashlib
-import io
 import logging
-import pickle
 import sqlite3
-import sys
-import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import is_dataclass
-from enum import Enum
-from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
 from detect.urls import url_key
+from flux.posts.packing import GarbledPiece, pack, unpack
 from flux.store.captures import CaptureEntry
 from flux.store.posts import PostStore
 from flux.store.state import Skip
@@ -29,9 +23,6 @@ from flux.store.state import Skip
 log = logging.getLogger(__name__)
 
 Key = int | str  # WordPress's number of a post, the key of a URL, or a `comment_key`
-
-_OWN_PACKAGES = ("detect", "extract", "flux")
-
 
 Value = TypeVar("Value")
 
@@ -60,10 +51,6 @@ class Piece(NamedTuple):
     @classmethod
     def of_skip(cls, url: str, reason: str, detail: str = "") -> "Piece":
         return cls(Skip(_printable(url), reason, _printable(detail)), label=reason)
-
-
-class GarbledPiece(Exception):
-    """A value in the writer's database is not as it was written."""
 
 
 def post_keys(post_id: int | None, *urls: str | None) -> tuple[Key, ...]:
@@ -97,34 +84,6 @@ def skip_on_error(url: str, skips: list[Skip]) -> Iterator[None]:
 def _printable(text: str) -> str:
     """`text` with escapes for control characters, which a blog could aim at the terminal."""
     return text if text.isprintable() else repr(text)[1:-1]
-
-
-def pack(value: object) -> bytes:
-    return zlib.compress(pickle.dumps(value, pickle.HIGHEST_PROTOCOL), 1)
-
-
-def unpack(packed: bytes) -> Any:
-    try:
-        return _ValueReader(io.BytesIO(zlib.decompress(packed))).load()
-    except (zlib.error, pickle.UnpicklingError, TypeError) as error:
-        raise GarbledPiece(str(error)) from None
-
-
-class _ValueReader(pickle.Unpickler):
-    """A corpus may be someone else's, so its database must not be able to name code to run."""
-
-    def find_class(self, module: str, name: str) -> type:
-        return _value_class(module, name)
-
-
-@cache
-def _value_class(module: str, name: str) -> type:
-    found = getattr(sys.modules.get(module), name, None)
-    if isinstance(found, type):
-        is_value = is_dataclass(found) or issubclass(found, tuple | Enum)
-        if module == "datetime" or (is_value and module.partition(".")[0] in _OWN_PACKAGES):
-            return found
-    raise pickle.UnpicklingError(f"{module}.{name} is no class of values")
 
 
 class Bundle(NamedTuple):

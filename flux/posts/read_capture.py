@@ -7,17 +7,19 @@ from typing import Literal, NamedTuple
 
 from detect.api import parse_api_url
 from detect.response import examine
-from detect.urls import UrlKind, belongs_to, blog_key, classify, url_key
+from detect.urls import Place, UrlKind, belongs_to, blog_key, classify, url_key
 from extract.body.convert import plain_text
+from extract.fields.kinds import kind_by_classes
 from extract.habits import Habits
 from extract.lists.feed_posts import OF_THE_BLOG, read_note
 from extract.lists.notes import FEED_NOTE, UNREAD_NOTE, is_note
 from extract.lists.syndication import read_feed
+from extract.markup.document import peek_classes
 from extract.model import Post, Provenance
 from extract.rules import load_rules
 from flux.posts.api_posts import read_answer
 from flux.posts.comment_dates import read_comment_feed
-from flux.posts.extract_response import extract_response
+from flux.posts.extract_response import POST_URL_KINDS, extract_response
 from flux.posts.feed import FeedPost
 from flux.posts.html_posts import page_piece, read_miss
 from flux.posts.pieces import Piece, post_keys
@@ -130,21 +132,41 @@ class PageReader:
 
     def _read_html(self, capture: Capture, origin: Provenance) -> Iterator[Piece]:
         place = classify(capture.url, self.base)
+        is_front = url_key(place.url) in (url_key(self.base), self.front)
+        # Nothing is kept of such a page unless it turns out to be a post. Half of a mirror is so.
+        only_posts = place.kind not in POST_URL_KINDS and not is_front
+        if only_posts and _is_plainly_no_post(place, capture.body):
+            yield Piece.of_skip(capture.url, "listing")
+            return
         rules = load_rules([*self.rules, *self.habits.rules])
         extracted = extract_response(
-            capture, rules, place, self.tdm_rules, self.post_types, self.habits
+            capture,
+            rules,
+            place,
+            self.tdm_rules,
+            self.post_types,
+            self.habits,
+            only_posts=only_posts,
         )
         post = extracted.post
         is_recognised = extracted.themed or post.drop or post.post_id or post.date
         if self.themed and not is_recognised:
             yield Piece.of_skip(capture.url, "unreadable", "an error page with status 200")
             return
-        if url_key(place.url) in (url_key(self.base), self.front):
+        if is_front:
             yield Piece(HomePageFacts(_only_blog_fields(extracted.post), extracted.opt_out))
         if place.kind == UrlKind.HOME and url_key(place.url) == url_key(self.base):
             yield Piece.of_skip(capture.url, "listing")
         else:
             yield page_piece(capture, place, extracted, origin)
+
+
+def _is_plainly_no_post(place: Place, page: bytes) -> bool:
+    """Whether the address or the classes of `body` tell so, which spares parsing the page."""
+    classes = peek_classes(page)
+    if classes and place.kind == UrlKind.LISTING:
+        return True
+    return kind_by_classes(classes) in ("listing", "page", "attachment")
 
 
 def _only_blog_fields(home: Post) -> Post:

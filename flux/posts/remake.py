@@ -101,6 +101,9 @@ class _PostMaker:
 
     def _merge_again(self, identifier: str, anchor: int) -> Post:
         """The post before cleaning. The stored one will not do, as it has lost its template."""
+        waiting = self._merged_posts.get(identifier)
+        if waiting and waiting.anchor == anchor:
+            return waiting.post
         values = map(self._pieces.value, self._pieces.bundle(anchor).pieces)
         return next(post for post in merge(values, self._context).posts if post.id == identifier)
 

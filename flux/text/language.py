@@ -81,7 +81,7 @@ def language_codes(tag: str) -> list[str]:
 def identify(text: str) -> Guess:
     """The likeliest language of `text`. Trust the answer from a confidence of `SURE` on."""
     sample = _sample(text, _GLANCE)
-    guess = _classify(sample)
+    guess = _classify_glance(sample)
     mixed = _OTHER_SCRIPT.search(sample) and _LATIN_WORDS.search(sample)
     if mixed or (guess.confidence < _CERTAIN and len(text) > _GLANCE):
         return _classify(_without_quoted_script(_sample(text, _READING)))
@@ -197,6 +197,10 @@ def _classify(text: str) -> Guess:
     if label in _STANDARDS and confidence < _CERTAIN:
         return Guess(*max(_chances(text).items(), key=lambda chance: chance[1]))
     return Guess(normalise_language(label), confidence)
+
+
+# A post is identified twice: to learn its blog's languages, and then with them.
+_classify_glance = lru_cache(4096)(_classify)
 
 
 def _chances(text: str) -> dict[str | None, float]:

@@ -7,13 +7,14 @@ from random import Random
 
 import pytest
 
+from extract.model import Post
 from flux import Corpus
 from flux.clean import whole_blog
 from flux.engine import Engine
 from flux.pipeline.outputs import extract_and_select, publish
 from flux.posts import read_capture
 from flux.posts.extract_shard import extract_shard
-from flux.posts.pieces import GarbledPiece, pack, unpack
+from flux.posts.packing import GarbledPiece, pack, unpack
 from flux.progress import silent
 from flux.responses.capture import Capture
 from flux.settings import Settings
@@ -211,3 +212,26 @@ def test_what_is_garbled_in_the_database_is_extracted_again(archive, caplog, gar
 def test_a_stored_value_can_name_no_function():
     with pytest.raises(GarbledPiece):
         unpack(pack(print))
+
+
+@pytest.mark.parametrize("title", ["Boats", "half a pair: \ud83d"])
+def test_a_post_in_a_piece_comes_back_as_it_was(title):
+    assert unpack(pack([Post(title=title, tags=("a",))])) == [Post(title=title, tags=("a",))]
+
+
+@pytest.mark.parametrize(
+    ("body_tag", "is_post"),
+    [
+        ('<body class="archive tag">', False),
+        ("<body>", False),
+        ('<body class="single single-post postid-1">', True),
+        ('<!-- <body class="archive"> --><body class="single single-post postid-1">', True),
+        ('<body data-class="archive" class="single single-post postid-1">', True),
+    ],
+)
+def test_only_a_post_is_kept_from_the_address_of_a_listing(archive, body_tag, is_post):
+    entries = (f'<div class="hentry post-{n}"><p>{prose(n)}</p></div>' for n in (1, 2, 3))
+    archive.add("tag/boats/", f"<html>{body_tag}{''.join(entries)}</body></html>")
+    posts, skips = archive.extracted()
+    assert [post.post_id for post in posts] == ([1] if is_post else [])
+    assert [skip[1] for skip in skips] == ([] if is_post else ["listing"])
