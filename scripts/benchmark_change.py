@@ -31,15 +31,19 @@ class Spent(NamedTuple):
 
 
 def run_flux(*arguments: str | Path) -> Spent:
+    return run_command(Path(sys.executable).with_name("flux"), *arguments, "--quiet")
+
+
+def run_command(*command: str | Path) -> Spent:
     process = subprocess.Popen(
-        [Path(sys.executable).with_name("flux"), *arguments, "--quiet"],
+        command,
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
     )
     _, status, usage = os.wait4(process.pid, 0)
     if status:
-        sys.exit(f"flux {arguments[0]} failed.")
+        sys.exit(f"This failed: {' '.join(map(str, command))}")
     return Spent(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 
