@@ -176,10 +176,10 @@ def test_a_post_keeps_the_comments_of_a_damaged_answer(archive):
     [(read_capture, "extract_response"), (whole_blog, "own_marks"), (whole_blog, "clean_post")],
 )
 def test_an_error_costs_one_post_and_is_counted(archive, monkeypatch, module, name):
-    def fail_once(item, *more):
+    def fail_once(item, *more, **named):
         if item.url.endswith("post-2/"):
             raise ZeroDivisionError
-        return real(item, *more)
+        return real(item, *more, **named)
 
     real = getattr(module, name)
     monkeypatch.setattr(module, name, fail_once)
