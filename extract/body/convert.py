@@ -7,6 +7,7 @@ from urllib.parse import urljoin
 
 from extract.body.density import prose_length
 from extract.body.forms import form_parts, unclosed_path
+from extract.body.notation import list_tooltip_notes
 from extract.body.reblogs import find_reblog
 from extract.body.walk import Walk
 from extract.body.withheld import Notices
@@ -33,6 +34,8 @@ def convert_markup(
 ) -> Converted:
     """Convert a fragment of HTML, without its clutter. Raises `extract.markup.tree.Oversized`."""
     root = parse(f"<html><body><div>{markup}")
+    if "easy-footnote" in markup:
+        list_tooltip_notes(root)
     index = Index(root) if rules or "class" in markup or " id=" in markup else None
     return convert([root], index, rules or load_rules(), base_url)
 

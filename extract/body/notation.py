@@ -3,7 +3,7 @@
 import re
 
 from extract.body.inline import APART
-from extract.markup.tree import Element, folded_text
+from extract.markup.tree import Element, folded_text, parse
 
 _RAISED = str.maketrans("0123456789+-−–()n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁽⁾ⁿ")
 _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
@@ -54,6 +54,22 @@ def note_link(link: Element) -> str | None:
     is_mark = _NOTE_LINK.search(href) and shown.strip("[]()").isdecimal()
     is_raised = raised is not None and folded_text(raised) == shown
     return _mark(shown) if is_mark or is_raised else None
+
+
+def list_tooltip_notes(root: Element) -> None:
+    """Add the notes of the plugin Easy Footnotes below a text, as the post's page shows them.
+
+    In the API and the feed a note is only its mark's tooltip, and the numbers run on across posts.
+    """
+    if root.find(".//ol[@class='easy-footnotes-wrapper']") is not None:
+        return
+    notes: dict[str, int] = {}  # each with its number; one note can have several marks
+    for link in root.iterfind(".//span[@class='easy-footnote']/a[@title]"):
+        note_number = notes.setdefault(link.get("title", ""), len(notes) + 1)
+        for mark in link.iterchildren("sup"):
+            mark.text = str(note_number)
+    entries = "".join(f"<li>{note}</li>" for note in notes)
+    root[-1].extend(parse(f"<html><body><ol>{entries}").iterfind("body/ol[li]"))
 
 
 def formula(element: Element) -> str | None:

@@ -58,3 +58,18 @@ def test_tei_shows_what_is_struck():
 def test_a_note_that_is_a_link_stays_among_the_links():
     markup = 'So<sup><a href="https://source.example/">1</a></sup>'
     assert convert_markup(markup).links == ("https://source.example/",)
+
+
+def test_notes_that_are_only_tooltips_are_listed_as_on_the_page():
+    def mark(number, note):
+        link = (
+            f"<a href='/a/#easy-footnote-bottom-{number}-7' title='{note}'><sup>{number}</sup></a>"
+        )
+        return f"<span class='easy-footnote'>{link}</span>"
+
+    def text(first, below=""):
+        one, two = mark(first, "See &lt;em&gt;Grimm&lt;/em&gt;."), mark(first + 1, "Or not.")
+        return Post(body=convert_markup(f"<p>In 1850{one}, and later{two}.</p>{below}").body).text
+
+    listed = '<ol class="easy-footnotes-wrapper"><li>See <em>Grimm</em>.</li><li>Or not.</li></ol>'
+    assert text(3) == text(1, listed) == "In 1850[1], and later[2].\n\nSee Grimm.\n\nOr not."
