@@ -5,20 +5,25 @@ from dataclasses import replace
 from typing import NamedTuple, Self
 
 from extract.model import Post
+from flux.clean.filters import judge
+from flux.clean.single_post import clean_post
 from flux.settings import Settings
+from flux.text.words import count_words
 
 
 class ThreadChoice(NamedTuple):
     """The settings that decide which translation has the thread."""
 
     keeps_copies: bool
-    lang: tuple[str, ...]
+    lang: tuple[str, ...] = ()
+    min_words: int = 0
+    keep_threads: bool = False
 
     @classmethod
     def of(cls, settings: Settings) -> Self:
-        if settings.keep_all:
-            return cls(keeps_copies=True, lang=())
-        return cls(settings.keep_duplicates, settings.lang)
+        if settings.keep_all or settings.keep_duplicates:
+            return cls(keeps_copies=True)
+        return cls(False, settings.lang, settings.min_words, settings.keep_threads)
 
 
 def share_comments(posts: Sequence[Post]) -> bool:
@@ -28,22 +33,40 @@ def share_comments(posts: Sequence[Post]) -> bool:
 
 
 def with_each_comment_once(posts: Sequence[Post], choice: ThreadChoice) -> list[Post]:
-    """The posts, of which the first in a wanted language keeps the comments that they share."""
+    """The posts, of which the first that passes the filters keeps the comments that they share."""
     if choice.keeps_copies:
         return list(posts)
-    settings = Settings(lang=choice.lang)
+    filters = Settings(
+        lang=choice.lang,
+        min_words=choice.min_words,
+        keep_threads=choice.keep_threads,
+        keep_undated=True,
+        keep_tdm_reserved=True,
+    )
 
     def rank(post: Post) -> tuple[bool, bool]:
-        language = (post.declared_language or "").partition("-")[0].lower()
-        return bool(post.drop or post.gone), not settings.wants_language(language)
+        return bool(post.drop or post.gone), bool(judge(clean_post(post), filters).drop)
 
-    taken: set[object] = set()
+    holders: dict[object, Post] = {}  # of each comment
     result = []
     for post in sorted(posts, key=rank):
-        names = [(post.post_id or post.id, comment.id or comment.key) for comment in post.comments]
-        own = tuple(c for c, name in zip(post.comments, names, strict=True) if name not in taken)
-        taken.update(names)
+        own = []
+        for comment in post.comments:
+            holder = holders.setdefault((post.post_id or post.id, comment.id or comment.key), post)
+            if holder is post or _is_duplicate(post, holder, choice):
+                own.append(comment)
         is_whole = len(own) == len(post.comments)
         # The stated number goes too, or the shared comments would count as missing.
-        result.append(post if is_whole else replace(post, comments=own, comments_stated=None))
+        result.append(
+            post if is_whole else replace(post, comments=tuple(own), comments_stated=None)
+        )
     return result
+
+
+def _is_duplicate(post: Post, other: Post, choice: ThreadChoice) -> bool:
+    """Whether a missing translation shows the original's text.
+
+    Either of the two may be dropped as the duplicate, so both keep the thread. Posts that only
+    their threads make long enough are not compared for duplicates.
+    """
+    return post.body == other.body and count_words(post.prose) >= max(choice.min_words, 1)

@@ -1,5 +1,7 @@
 """Plugins that serve all languages of a post under one id, with one thread of comments."""
 
+import pytest
+
 import flux
 from tests.archives import write_warc
 from tests.extract.pages import PROSE, URL, page
@@ -10,23 +12,42 @@ GERMAN = "<p>Wir sind heute am Fluss entlang gegangen und haben über den Garten
 THREAD = '<li id="comment-1" class="comment"><b class="fn">Ben</b><p>What a fine walk.</p></li>'
 
 
-def test_translations_have_their_shared_comments_once(tmp_path):
+def translated(folder, english, german):
     def in_language(tag, **parts):
         shown = page(head='<meta name="generator" content="WordPress 4.9">', **parts)
         return f'<html lang="{tag}"' + shown[shown.index(">", shown.index("<html")) :]
 
     pages = {
         HOME: in_language("en", classes="home blog"),
-        URL: in_language("en", text=PROSE, comments=THREAD),
-        URL.replace(HOME, f"{HOME}de/"): in_language("de", text=GERMAN, comments=THREAD),
+        URL: in_language("en", text=english, comments=THREAD),
+        URL.replace(HOME, f"{HOME}de/"): in_language("de", text=german, comments=THREAD),
     }
-    archive = write_warc(tmp_path / "blog.warc.gz", pages)
+    return write_warc(folder / "blog.warc.gz", pages)
 
-    def comments(keep_all=False, **settings):
-        build(archive, tmp_path / "corpus", min_words=1, keep_all=keep_all, **settings)
-        posts = flux.Corpus(tmp_path / "corpus").posts()
-        return {post.declared_language: len(post.comments) for post in posts}
 
-    assert comments() == {"en": 1, "de": 0}
-    assert comments(lang=["de"]) == {"de": 1}
-    assert comments(keep_all=True) == {"en": 1, "de": 1}
+def comments(archive, min_words=1, keep_all=False, **settings):
+    corpus = archive.parent / "corpus"
+    build(archive, corpus, min_words=min_words, keep_all=keep_all, **settings)
+    return {post.declared_language: len(post.comments) for post in flux.Corpus(corpus).posts()}
+
+
+def test_translations_have_their_shared_comments_once(tmp_path):
+    archive = translated(tmp_path, PROSE, GERMAN)
+
+    assert comments(archive) == {"en": 1, "de": 0}
+    assert comments(archive, lang=["de"]) == {"de": 1}
+    assert comments(archive, keep_all=True) == {"en": 1, "de": 1}
+
+
+def test_the_thread_stays_with_a_version_that_the_filters_keep(tmp_path):
+    archive = translated(tmp_path, "<p>A walk by the river.</p>", GERMAN)
+
+    assert comments(archive) == {"en": 1, "de": 0}
+    assert comments(archive, min_words=10) == {"de": 1}
+
+
+@pytest.mark.parametrize("lang", [[], ["de"]])
+def test_the_thread_outlasts_a_missing_translation_that_shows_the_original(tmp_path, lang):
+    archive = translated(tmp_path, GERMAN, GERMAN)
+
+    assert list(comments(archive, lang=lang).values()) == [1]
