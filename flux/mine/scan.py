@@ -7,9 +7,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
-from detect.urls import belongs_to
 from extract.markup.tree import Unreadable
-from extract.redact import Removed
+from flux.corpus.withdrawn import Withdrawn, withdrawn_in
 from flux.errors import FluxError
 from flux.inputs.archive_lists import open_archive
 from flux.mine import wishes
@@ -17,7 +16,6 @@ from flux.mine.counts import Tally
 from flux.mine.mined_page import MinedPage, lists_posts, pages_in
 from flux.mine.part import MinedFile, digest, packed, page_line
 from flux.mine.plugins import Worker
-from flux.mine.withdrawn import Withdrawn, withdrawn_in
 from flux.net.pauses import Pauses
 from flux.responses.capture import Capture
 from flux.responses.wishes import TDMREP_PATH, read_wishes
@@ -80,7 +78,7 @@ class _PageReader:
         self._source = source
         self._workers = workers
         self._noted_wishes = noted_wishes
-        self._withdrawn = {blog: Removed.of(posts) for blog, posts in withdrawn.items()}
+        self._withdrawn = withdrawn
         self._keep_tdm_reserved = keep_tdm_reserved
 
     def pages(self, allow_private: bool, pauses: Pauses) -> Iterator[MinedPage]:
@@ -96,12 +94,10 @@ class _PageReader:
             raise FluxError(f"{self._source} is no WARC or ARC file, or is damaged throughout.")
 
     def _pages_in(self, capture: Capture) -> Iterator[MinedPage]:
-        """The pages in a response, from which a listing's withdrawn posts have been cut."""
-        url = capture.url
-        # What detection has fetched, such as the first home page, names no blog.
-        blog = capture.blog or next((b for b in self._withdrawn if belongs_to(url, b)), "")
-        withdrawn = self._withdrawn.get(blog)
-        if not (withdrawn and withdrawn.may_be_in(url, f"{url} ".encode() + capture.body)):
+        """The pages in a response, from which withdrawn posts and comments have been cut."""
+        blog = self._withdrawn.of_response(capture)
+        withdrawn = blog.in_response(capture) if blog else None
+        if withdrawn is None:
             yield from pages_in(capture)
             return
         rest = redacted(capture, withdrawn)

@@ -19,12 +19,14 @@ from detect.limits import MAX_BYTES
 from extract.lists.rest import ApiPost
 from extract.model import Drop, Post, Provenance
 from extract.rules import RuleSet
+from flux.corpus.withdrawn import Withdrawn, withdrawn_in
 from flux.errors import UsageError
 from flux.posts.api_posts import BLOG_NAME, Absent, ApiComments, ApiNames, ApiPosts, read_answer
 from flux.posts.disk_dict import DiskDict
 from flux.responses.capture import Capture
 from flux.responses.payload import GZIP_MAGIC
 from flux.responses.wishes import TDMREP_PATH, is_closed, read_wishes, wish_key
+from flux.store.erase import redacted
 from flux.store.state import Skip
 from flux.warc.reader import is_archive, is_url, open_seekable, read_captures, starts_archive
 
@@ -69,9 +71,32 @@ def read_inputs(
             stream.seek(-len(start), os.SEEK_CUR)
             if starts_archive(start) or (not is_stdin and is_archive(path)):
                 captures = read_captures(stream, on_skip, name="stdin" if is_stdin else str(path))
-                yield from _read_archive(captures, rules, on_skip, _OptOuts(keep_tdm_reserved))
+                items = _read_archive(captures, rules, on_skip, _OptOuts(keep_tdm_reserved))
+                withdrawn = withdrawn_in(str(path), keep_tdm_reserved=keep_tdm_reserved)
+                yield from _without_withdrawn(items, withdrawn, on_skip)
             else:
                 yield _bare_page(stream.read(MAX_BYTES + 1))
+
+
+def _without_withdrawn(
+    items: Iterable[Capture | Post], withdrawn: Withdrawn, on_skip: OnSkip
+) -> Iterator[Capture | Post]:
+    """Of a post that its corpus knows to be withdrawn, only the address and the reason are left."""
+    for item in items:
+        if isinstance(item, Post):
+            blog = withdrawn.get(item.blog or "") or withdrawn.of_url(item.url or "")
+            yield blog.applied_to(item) if blog else item
+            continue
+        blog = withdrawn.of_response(item)
+        removed = blog.in_response(item) if blog else None
+        if blog is None or removed is None:
+            yield item
+            continue
+        rest = redacted(item, removed) or blog.post_at(item.url)
+        if rest:
+            yield rest
+        else:  # a later part or a comment page
+            on_skip("withdrawn", item.url)
 
 
 def _bare_page(content: bytes) -> Capture:

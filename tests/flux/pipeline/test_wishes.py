@@ -6,7 +6,7 @@ from itertools import product
 
 import pytest
 
-from flux import extract_files, mine_archives, update_corpus
+from flux import Worker, extract_files, mine_archives, update_corpus
 from tests.flux.pipeline import toy
 from tests.flux.pipeline.builds import build, only_blog, records
 from tests.flux.pipeline.living_blog import living_blog, traces
@@ -122,20 +122,32 @@ def test_what_came_from_an_archive_and_is_deleted_by_now_stays_out(tmp_path, the
 
 
 @pytest.mark.parametrize("api", [True, False])
-def test_mining_a_corpus_leaves_out_its_deleted_posts(tmp_path, api):
+def test_a_corpus_s_archives_give_no_deleted_post_or_comment(tmp_path, api):
+    words = ["postword1", "postword2", "commentword1", "commentword2", "commentword3"]
+
     def texts(page):
-        yield {"words": re.findall(r"postword\d", page.text)}
+        yield {"words": re.findall(r"(?:post|comment)word\d", page.text)}
 
     def mined():
-        mine_archives(tmp_path / "corpus", tmp_path / "mined", workers=texts, only="texts")
-        return [n for n in (1, 2) if traces(tmp_path / "mined" / "texts", f"postword{n}")]
+        worker = Worker(texts, mime="*/*")
+        mine_archives(tmp_path / "corpus", tmp_path / "mined", workers=worker, only="texts")
+        return [word for word in words if traces(tmp_path / "mined" / "texts", word)]
+
+    def extracted():
+        posts = list(extract_files(tmp_path.glob("corpus/warc/*/*.gz")))
+        gone = {post.url for post in posts if post.drop == "gone"}
+        return [word for word in words if word in str(posts)], gone
 
     with living_blog(2, api=api) as blog:
+        for comment, post in ((1, 1), (2, 1), (3, 2)):
+            blog.add_comment(comment, post)
         build(blog.url, tmp_path / "corpus")
-        assert mined() == [1, 2]
-        del blog.posts[2]
+        assert mined() == words
+        assert extracted() == (words, set())
+        del blog.posts[2], blog.comments[2], blog.comments[3]
         update_corpus(tmp_path / "corpus", full=True)
-    assert mined() == [1]
+    assert mined() == ["postword1", "commentword1"]
+    assert extracted() == (["postword1", "commentword1"], {blog.link(2)})
 
 
 def exported(folder, year, *items):
