@@ -8,10 +8,12 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
 
+from extract.model import Post
 from flux.clean.licence import KINDS, OPEN_KINDS, parse_licence
 from flux.corpus.deposits import deposited_post, post_line
 from flux.corpus.texts.roles import Roles
 from flux.corpus.texts.selecting import selected
+from flux.corpus.texts.text import Text
 from flux.export.bag import seal_bag
 from flux.export.deposited_study import carry_study, check_study
 from flux.export.destination import checksum
@@ -33,29 +35,32 @@ from tei.write import CORPUS_END, corpus_member, corpus_start
 
 log = logging.getLogger(__name__)
 
-_FOR_CITATIONS = ("creators", "corpus_version", "description", "corpus_licence")
+FOR_CITATIONS = ("creators", "corpus_version", "description", "corpus_licence")
 
 
 @dataclass(slots=True)
-class _Preview:
-    """What must be known before the first text is written."""
+class ExportContents:
+    """What is to be written. A deposit must know it before its first text."""
 
     licences: Counter[str] = field(default_factory=Counter)  # posts, by kind
     comments: int = 0
     headings: int = 0  # posts of which only comments are selected
 
     @classmethod
-    def of(cls, job: ExportJob) -> "_Preview":
+    def of(cls, job: ExportJob) -> "ExportContents":
         """Raises `DamagedCorpus`: a deposit is never made of what can still be read."""
-        preview, roles = cls(), Roles(job.snapshot)
+        contents, roles = cls(), Roles(job.snapshot)
         for post in job.snapshot.posts(has_blog=job.selection.has_blog):
-            texts = selected(post, job.selection, roles, split_comments=True)
-            types = Counter(text.type for text in texts)
-            preview.licences[parse_licence(post.licence or "")[0]] += types["post"]
-            preview.comments += types["comment"]
-            if texts and not types["post"]:
-                preview.headings += 1
-        return preview
+            contents.add(post, selected(post, job.selection, roles, split_comments=True))
+        return contents
+
+    def add(self, post: Post, texts: list[Text]) -> None:
+        """`texts` are the selected ones of this thread, each by itself."""
+        types = Counter(text.type for text in texts)
+        self.licences[parse_licence(post.licence or "")[0]] += types["post"]
+        self.comments += types["comment"]
+        if texts and not types["post"]:
+            self.headings += 1
 
     def rights(self) -> str:
         posts = self.licences.total()
@@ -71,14 +76,14 @@ class _Preview:
 
 def write_deposit(job: ExportJob, folder: Path) -> None:
     check_study(job)
-    settings, preview = _public_settings(job), _Preview.of(job)
-    log.warning("%s", preview.rights())
-    for name in _FOR_CITATIONS:
+    settings, contents = _public_settings(job), ExportContents.of(job)
+    log.warning("%s", contents.rights())
+    for name in FOR_CITATIONS:
         if not getattr(settings, name):
             option = name.replace("_", "-").removesuffix("s")
             log.warning("The deposit lacks --%s. Set it with flux build -o CORPUS.", option)
     data, method = folder / PAYLOAD, _method(job)
-    portion = measure(job.snapshot, _write_texts(job, _header(job, preview), data))
+    portion = measure(job.snapshot, _write_texts(job, _header(job, contents), data))
     citation = Citation.of(settings, portion.totals["last_capture"])
     write_csv_table(data / BLOGS, portion.tables["blogs"])
     sheet = render_deposit_sheet(
@@ -87,7 +92,7 @@ def write_deposit(job: ExportJob, folder: Path) -> None:
         shared_settings(job.snapshot.settings),
         citation,
         method=method,
-        rights=preview.rights(),
+        rights=contents.rights(),
         pseudonymised=job.pseudonymised,
     )
     for name, text in {
@@ -100,7 +105,7 @@ def write_deposit(job: ExportJob, folder: Path) -> None:
         flux=FLUX_VERSION,
         citation=str(citation),
         posts_sha256=checksum(data / POSTS),
-        headings=preview.headings,
+        headings=contents.headings,
     )
     CorpusFolder.create(data, settings, job.snapshot.shard_count, deposit=note)
     carry_study(job, data)
@@ -112,7 +117,7 @@ def _public_settings(job: ExportJob) -> Settings:
     """Without those that tell of a person or a machine. A subcorpus gets a title of its own."""
     settings = job.snapshot.settings
     part = subcorpus_title(job.subcorpus, job.public_selection)
-    values = shared_settings(settings) | {name: getattr(settings, name) for name in _FOR_CITATIONS}
+    values = shared_settings(settings) | {name: getattr(settings, name) for name in FOR_CITATIONS}
     return Settings.from_stored(values | {"name": Citation.of(settings, None, part).title})
 
 
@@ -138,7 +143,7 @@ def _write_texts(job: ExportJob, header: str, data: Path) -> Iterator[SurveyedPo
         delete_file(data / "corpus.xml")
 
 
-def _header(job: ExportJob, preview: _Preview) -> str:
+def _header(job: ExportJob, contents: ExportContents) -> str:
     citation = Citation.of(_public_settings(job), None)
     return corpus_header(
         title=citation.title,
@@ -146,7 +151,7 @@ def _header(job: ExportJob, preview: _Preview) -> str:
         version=citation.version,
         description=citation.description,
         licence=citation.licence[:2] if citation.licence else None,
-        extent={"posts": preview.licences.total(), "comments": preview.comments},
+        extent={"posts": contents.licences.total(), "comments": contents.comments},
         sampling=_method(job),
     )
 

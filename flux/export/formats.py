@@ -10,6 +10,7 @@ from typing import TextIO
 
 from extract.model import Post
 from flux.corpus.reading import open_snapshot
+from flux.corpus.snapshot import Snapshot
 from flux.corpus.texts.roles import Roles
 from flux.corpus.texts.selecting import resolve_selection, selected, selects_only_comments
 from flux.corpus.texts.selection import EVERYTHING, Selection
@@ -94,7 +95,10 @@ def export_corpus(
         {"format": format, "split_comments": split_comments, "dropped": dropped}
         | {"pseudonymise": pseudonymise, "tokeniser": tokeniser}
     )
-    writer = _format(format, output, split_comments=split_comments, dropped=dropped)
+    if FORMATS[format].to_stream is None and not isinstance(output, str | os.PathLike):
+        place = "FOLDER" if FORMATS[format].folder else "FILE"
+        raise UsageError(f"The format {format} cannot go to a stream. Add -o {place}.")
+    writer = checked_format(format, split_comments=split_comments, dropped=dropped)
     review = Review(keep_words, hide_words, replacements, encoding)
     hides = pseudonymise and writer.holds_text
     if (keep_words or hide_words or replacements) and not hides:
@@ -109,14 +113,7 @@ def export_corpus(
     with ExitStack() as stack:
         snapshot = stack.enter_context(open_snapshot(corpus))
         given, selection = selection, resolve_selection(selection, snapshot)
-        split_comments = split_comments or writer.regroups
-        if not split_comments and selects_only_comments(selection, snapshot, dropped=dropped):
-            if not writer.can_split:
-                raise UsageError(
-                    f"The filters select only comments. The format {format} keeps comments with "
-                    "their post; it cannot part them."
-                )
-            split_comments = True
+        split_comments = splits_comments(format, snapshot, selection, split_comments, dropped)
         rewrite = None
         if hides:
             rewrite = stack.enter_context(open_pseudonyms(snapshot, review, output)).apply
@@ -192,11 +189,23 @@ def _up_to_damage(posts: Iterator[Post], damage: list[DamagedCorpus]) -> Iterato
         damage.append(error)
 
 
-def _format(name: str, output: object, *, split_comments: bool, dropped: bool) -> Format:
+def splits_comments(
+    name: str, snapshot: Snapshot, selection: Selection, is_asked: bool, dropped: bool
+) -> bool:
+    """Whether a format gets each comment as a text of its own, for a resolved selection."""
+    if is_asked or FORMATS[name].regroups:
+        return True
+    only_comments = selects_only_comments(selection, snapshot, dropped=dropped)
+    if only_comments and not FORMATS[name].can_split:
+        raise UsageError(
+            f"The filters select only comments. The format {name} keeps comments with "
+            "their post; it cannot part them."
+        )
+    return only_comments
+
+
+def checked_format(name: str, *, split_comments: bool, dropped: bool) -> Format:
     writer = FORMATS[name]
-    if writer.to_stream is None and not isinstance(output, str | os.PathLike):
-        place = "FOLDER" if writer.folder else "FILE"
-        raise UsageError(f"The format {name} cannot go to a stream. Add -o {place}.")
     if split_comments and not writer.can_split:
         raise UsageError(f"The format {name} keeps comments with their post; it cannot part them.")
     if dropped and not writer.takes_dropped:

@@ -1,17 +1,32 @@
 """The hits that a search lists: those of its query, or those behind one row of a table."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import groupby
 
 import numpy as np
 
 from flux.corpus.texts.selecting import require_column
+from flux.corpus.texts.selection import EVERYTHING
+from flux.progress import Progress
 from flux.search.attributes import LISTED_ATTRIBUTES
+from flux.search.comparison import rest_of
+from flux.search.corpus_index import Queried
 from flux.search.hit_columns import HitColumn, hit_column, is_hit_column
 from flux.search.queries import Query
 from flux.search.questions import SearchQuestion
-from flux.search.scope import HitBatch, QueryScope
+from flux.search.scope import HitBatch, QueryScope, scope_of
 from flux.search.windows import collocates_in
+
+
+@contextmanager
+def search_scope(
+    corpus: Queried, question: SearchQuestion, progress: Progress
+) -> Iterator[QueryScope]:
+    """The texts that a search covers."""
+    selection = EVERYTHING if question.rest else question.selection
+    with scope_of(corpus, question, selection, progress) as scope:
+        yield rest_of(scope, question.selection) if question.rest else scope
 
 
 def chosen_hits(scope: QueryScope, query: Query, question: SearchQuestion) -> Iterator[HitBatch]:

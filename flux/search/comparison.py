@@ -68,5 +68,19 @@ def comparison_of(question: KeywordsQuestion, snapshot: Snapshot) -> Comparison:
     return Comparison(focus, replace(shared, subcorpus=named.subcorpus), is_rest=against is None)
 
 
+def named_reference(question: KeywordsQuestion, snapshot: Snapshot) -> Selection | None:
+    """The filters of the texts compared with, as they can be typed. None if those are the rest."""
+    if question.against is None or isinstance(question.against, Selection):
+        return question.against
+    return replace(comparison_of(question, snapshot).reference, subcorpus=question.against)
+
+
+def rest_of(everything: QueryScope, selection: Selection) -> QueryScope:
+    """The texts with which the keywords of `selection` are compared, unless others are named."""
+    comparison = comparison_of(KeywordsQuestion(selection), everything.index.snapshot)
+    focus = everything.narrowed(comparison.focus)
+    return everything.narrowed(comparison.reference).narrowed(~focus.texts)
+
+
 def _columns(selection: Selection) -> set[str]:
     return {condition.facet for condition in selection.conditions}

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from flux.corpus.snapshot import Snapshot
 from flux.progress import Progress, silent
-from flux.search.chosen_hits import chosen_hits
+from flux.search.chosen_hits import chosen_hits, search_scope
 from flux.search.corpus_index import CorpusIndex, Queried
 from flux.search.functions import public_function
 from flux.search.hit_batch import places_of
@@ -14,7 +14,6 @@ from flux.search.hits import Hit, hits_at
 from flux.search.places import first_places
 from flux.search.queries import parse_query
 from flux.search.questions import SearchPage, SearchQuestion
-from flux.search.scope import scope_of
 from flux.store.folder import CorpusFolder
 
 
@@ -38,7 +37,7 @@ def all_hits(
     source = corpus if isinstance(corpus, Snapshot | CorpusIndex) else CorpusFolder(corpus)
 
     def hits() -> Iterator[Hit]:
-        with scope_of(source, question, question.selection, progress) as scope:
+        with search_scope(source, question, progress) as scope:
             labels = shown_labels(scope.index.snapshot, question.label)
             batches = chosen_hits(scope, parsed, question)
             if question.sort or question.sample or question.limit:
@@ -54,7 +53,7 @@ def all_hits(
 def page_of_hits(corpus: Queried, page: SearchPage, progress: Progress = silent) -> Concordance:
     """`limit` of the hits of `search_corpus`, from `offset` on. Only their texts are read."""
     parsed = parse_query(page.query, cql=page.cql, match_case=page.match_case)
-    with scope_of(corpus, page, page.selection, progress) as scope:
+    with search_scope(corpus, page, progress) as scope:
         labels = shown_labels(scope.index.snapshot, page.label)
         places, total = first_places(
             scope, chosen_hits(scope, parsed, page), page, page.offset + page.limit

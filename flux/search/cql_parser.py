@@ -1,6 +1,7 @@
 """Reading CQP's query language. docs/search.md has the grammar by example."""
 
 import re
+import unicodedata
 from collections.abc import Callable
 from itertools import compress
 from typing import NoReturn, TypeVar
@@ -45,8 +46,15 @@ class QuerySyntaxError(UsageError):
 
     def __str__(self) -> str:
         line = "".join(sign if sign.isprintable() else " " for sign in self.query)
-        mark = " " * self.position + "^"
+        mark = "".join(map(_blank_for, line[: self.position])) + "^"
         return f"At character {self.position + 1} of the query, {self.problem}\n  {line}\n  {mark}"
+
+
+def _blank_for(sign: str) -> str:
+    """What takes as much room in a line: nothing for an accent, and more for a Chinese sign."""
+    if unicodedata.category(sign) in ("Mn", "Me"):
+        return ""
+    return "\N{IDEOGRAPHIC SPACE}" if unicodedata.east_asian_width(sign) in "WF" else " "
 
 
 def parse_cql(query: str) -> Expression:

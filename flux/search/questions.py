@@ -175,6 +175,9 @@ class SearchQuestion(ListQuestion, WindowQuestion):
         "Show this word wherever it is in the window of a hit; lemma=WORD for a lemma.",
         metavar="WORD",
     )
+    rest: bool = option(
+        False, "Search the other texts, with which flux keywords compares the selected ones."
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()

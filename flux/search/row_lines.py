@@ -4,7 +4,9 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from flux.corpus.texts.selection import Selection
 from flux.search.questions import (
+    AssociationQuestion,
     CollocationsQuestion,
     CountQuestion,
     KeywordsQuestion,
@@ -29,13 +31,35 @@ def lines_question(question: Question, row: Mapping[str, Any]) -> SearchQuestion
                 question.query, collocate=f"{question.by}={row['word']}", **shared
             )
         case KeywordsQuestion():
-            pattern = _token_pattern(question.by, row["word"], ignore_case=question.ignore_case)
-            return SearchQuestion(pattern, cql=True, selection=question.focus, **shared)
+            return _uses_of_word(question, row, question.focus)
         case NewWordsQuestion():
             pattern = f"[{question.by}={quoted_literal(*row['spellings'].split(' '))}%c]"
             shared["sort"] = "date" if question.doubtful else "certain"
             return SearchQuestion(pattern, cql=True, selection=question.selection, **shared)
     raise TypeError(f"The answer to {question.command} is no table.")
+
+
+def collocate_uses(question: CollocationsQuestion, row: Mapping[str, Any]) -> SearchQuestion:
+    """The lines of a collocate's `frequency`: all its uses, near a hit or not."""
+    return _uses_of_word(question, row, question.selection)
+
+
+def reference_lines(
+    question: KeywordsQuestion, row: Mapping[str, Any], reference: Selection | None
+) -> SearchQuestion:
+    """The lines of a keyword's `reference_frequency`. `reference` is from `named_reference`."""
+    if reference is None:
+        return replace(_uses_of_word(question, row, question.focus), rest=True)
+    return _uses_of_word(question, row, reference)
+
+
+def _uses_of_word(
+    question: AssociationQuestion, row: Mapping[str, Any], selection: Selection
+) -> SearchQuestion:
+    pattern = _token_pattern(question.by, row["word"], ignore_case=question.ignore_case)
+    return SearchQuestion(
+        pattern, cql=True, selection=selection, quoted=question.quoted, with_code=question.with_code
+    )
 
 
 def _of_count(

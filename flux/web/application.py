@@ -22,13 +22,16 @@ from flux.web import (
     care_pages,
     decision_pages,
     export_page,
+    label_pages,
     overview,
     post_page,
     pseudonym_page,
     questions,
     queues,
+    study_page,
     subcorpus_page,
     templating,
+    word_page,
 )
 from flux.web.gatekeeper import Gatekeeper
 from flux.web.notices import Remedy, worded
@@ -48,9 +51,11 @@ _PAGES: dict[str, View] = {
     "/post/{id}": post_page.post,
     "/post/{id}/source": post_page.source,
     "/post/{id}/tei": post_page.tei,
+    "/word": word_page.word,
     "/search": questions.concordance,
     "/trend": questions.trend,
     "/count": questions.counts,
+    "/threads": questions.threads,
     "/collocations": questions.collocations,
     "/keywords": questions.keywords,
     "/new-words": questions.new_words,
@@ -61,7 +66,11 @@ _PAGES: dict[str, View] = {
     "/erase": care_pages.erasures,
     "/annotate": care_pages.tagging,
     "/check": care_pages.health,
+    "/label": label_pages.lines,
+    "/labels": label_pages.schemes,
+    "/study": study_page.study,
     "/export": export_page.form,
+    "/deposit": export_page.form,
 }
 _WITHOUT_A_CORPUS: dict[str, View] = {
     "/build": build_page.build,
@@ -83,6 +92,12 @@ _CHANGES: dict[str, View] = {
     "/report": overview.rewrite_report,
     "/subcorpora": subcorpus_page.save,
     "/subcorpora/delete": subcorpus_page.delete,
+    "/label": label_pages.save,
+    "/labels/import": label_pages.take_sheet,
+    "/labels/delete": label_pages.delete,
+    "/study": study_page.keep,
+    "/study/rename": study_page.rename,
+    "/study/remove": study_page.remove,
 }
 _LONGEST_FIELD = 20 * 10**6  # bytes, such as of a pasted list
 _MOST_FILES = 100_000  # such as of a saved folder
@@ -117,6 +132,7 @@ def make_application(folder: Path, port: int, token: str) -> ASGIApp:
         *(route(path, "GET", view) for path, view in _WITHOUT_A_CORPUS.items()),
         *(route(path, "POST", _if_writable(view)) for path, view in _CHANGES.items()),
         route("/export", "POST", export_page.download),  # it may have to make the pseudonyms' key
+        route("/deposit", "POST", export_page.download),
     ]
     application = Starlette(routes=routes, exception_handlers={HTTPException: refused})
     return Gatekeeper(application, port, token)

@@ -2,8 +2,10 @@
 
 import io
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, Any, TextIO
+from zipfile import ZIP_DEFLATED, ZipFile
 
 from starlette.responses import Response, StreamingResponse
 
@@ -41,6 +43,15 @@ def table_attachment(
 
 def chart_attachment(name: str, markup: str) -> Response:
     return Response(markup, headers=_named(f"{name}.svg"), media_type="image/svg+xml")
+
+
+def folder_attachment(name: str, folder: Path) -> Response:
+    def pack(file: IO[bytes]) -> None:
+        with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1) as archive:
+            for path in sorted(folder.rglob("*")):
+                archive.write(path, path.relative_to(folder))
+
+    return attachment(f"{name}.zip", "application/zip", pack)
 
 
 def _named(name: str) -> dict[str, str]:

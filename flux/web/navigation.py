@@ -10,15 +10,21 @@ STEPS: dict[str, dict[str, str]] = {
         "/build": "Build and update",
     },
     "Explore": {
+        "/word": "Word",
         "/search": "Concordance",
         "/trend": "Trend",
-        "/count?by=word": "Counts and word lists",
+        "/count?by=word": "Word list",
+        "/count?by=blog": "Counts",
+        "/threads": "Threads",
         "/collocations": "Collocations",
         "/keywords": "Keywords",
         "/new-words": "New words",
         "/subcorpora": "Subcorpora",
     },
-    "Label": {},
+    "Label": {
+        "/label": "Label lines",
+        "/labels": "Schemes and agreement",
+    },
     "Curate": {
         "/blogs": "Blogs",
         "/posts": "Posts",
@@ -32,7 +38,9 @@ STEPS: dict[str, dict[str, str]] = {
         "/check": "Check and repair",
     },
     "Publish": {
+        "/study": "Study",
         "/export": "Export",
+        "/deposit": "Deposit",
     },
 }
 

@@ -15,15 +15,18 @@ from jinja2 import ChoiceLoader, Environment, PackageLoader
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
+from flux.corpus.texts.selection import LABEL
 from flux.lines import printable
 from flux.options import Option
 from flux.report.render import report_environment
+from flux.text.keys import name_key
 from flux.web import navigation
 from flux.web.blog_troubles import trouble
 from flux.web.notices import notice
 
 _STATIC = {
     "report.css": ("flux.report", "templates/style.css", "text/css"),
+    "word.css": ("flux.report", "templates/word.css", "text/css"),
     "pages.css": ("flux.web", "static/pages.css", "text/css"),
     "questions.css": ("flux.web", "static/questions.css", "text/css"),
     "questions.js": ("flux.web", "static/questions.js", "text/javascript"),
@@ -51,8 +54,10 @@ def _environment() -> Environment:
         "choices": _choices,
         "direction": _direction,
         "duration": lambda seconds: format_timedelta(seconds, threshold=1.5, locale="en"),
+        "label_column": lambda scheme: LABEL + scheme,
         "menu": _menu,
         "moment": lambda seconds: f"{datetime.fromtimestamp(seconds):%Y-%m-%d %H:%M}",
+        "name_key": name_key,
         "words": lambda name: str(name).replace("_", " "),
     }
     environment.globals = {

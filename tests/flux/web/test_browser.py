@@ -198,7 +198,7 @@ def test_from_a_trend_to_a_hit_and_back(tab, demo):
     tab.get_by_role("link", name="Explore").click()
     tab.get_by_label("Query").fill("Wasser")
     press(tab, "Enter")
-    assert tab.url == f"{demo.origin}/search?q=Wasser"
+    assert tab.url == f"{demo.origin}/word?q=Wasser"
     tab.get_by_role("link", name="Trend").click()
     tab.get_by_role("link", name="Wasser, 2014").click()
     expect(tab.locator(".lines small")).to_contain_text(["2014-05-03", "2014-09-21"])
@@ -265,6 +265,7 @@ def test_every_screen_is_accessible_in_light_dark_and_narrow(tab, odd):
         "/post/hebrew?beside=tei", "/search?q=needle&since=2014", "/search?q=[&cql=on",
         "/trend?q=hay&also=needle", "/collocations?q=ספינה", "/subcorpora", "/export",
         "/posts?show=doubtful", "/build?setting=delay", "/pseudonyms", "/check",
+        "/word?q=needle", "/keywords?kind=comment&min_texts=1", "/label?q=hay&scheme=s&labels=a",
     ):  # fmt: skip
         tab.goto(odd.origin + path)
         assert_usable(tab)

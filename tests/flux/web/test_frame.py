@@ -24,7 +24,7 @@ def test_a_page_marks_its_step(odd, path, current):
     ("message", "text", "remedy"),
     [
         ("For patterns add --cql, as in: --cql '\"a\"'",
-         'For patterns add “CQL pattern”, as in: "a"', None),
+         'A pattern begins with " or [, as in: "a"', None),
         ("Tell whom to ask: add --contact.",
          "Tell whom to ask: add “Your e-mail, which blogs see”.",
          "/build?setting=contact#setting-contact"),

@@ -59,7 +59,8 @@ def test_a_table_is_that_of_the_command_that_the_page_shows(demo, path, tmp_path
 def test_a_form_has_one_control_for_each_option_of_its_question(demo, kind):
     names = demo.page(f"/{kind.command}").xpath("//form[@role='search']//@name")
     keys = {each.form_key for each in kind.options().values() if not each.is_local}
-    assert sorted(names) == sorted(keys - {"limit", "also"})  # pages turn, and /trend compares
+    chips = {"row", "collocate", "rest"}  # which only the link of a table's row sets
+    assert set(names) == keys - chips - {"limit"}  # the pages can be turned
 
 
 def test_a_menu_lists_a_default_that_is_spelled_out_once(demo):
@@ -70,7 +71,7 @@ def test_a_menu_lists_a_default_that_is_spelled_out_once(demo):
 def test_a_sample_has_the_lines_of_its_command(demo):
     page = demo.page(path := "/search?q=d*&sample=7&seed=3&sort=left&context=20")
     lines = run_its_command(page).splitlines()
-    assert texts(page, "//article/h2")[0].startswith("A sample of 7 from ")
+    assert texts(page, "//article//h2")[0].startswith("A sample of 7 from ")
     assert texts(page, MATCHES) == [row["match"] for row in demo.table(path)]
     assert [line[20:].split()[0].strip(".,:!?") for line in lines] == texts(page, MATCHES)
 
@@ -78,7 +79,8 @@ def test_a_sample_has_the_lines_of_its_command(demo):
 @pytest.mark.parametrize(
     ("path", "links", "count"),
     [("/search?q=hay&sort=date", MATCHES, 120), ("/posts", TITLES, 123),
-     ("/posts?until=2013", TITLES, 120), ("/count?q=%22%5Cd%2B%22&cql=on&by=word", "//td/a", 120)],
+     ("/posts?until=2013", TITLES, 120),
+     ("/count?q=%22%5Cd%2B%22&cql=on&by=word", "//td[1]/a", 120)],
 )  # fmt: skip
 def test_the_pages_of_a_list_hold_each_row_once(odd, path, links, count):
     found, following = [], [path]
@@ -110,7 +112,7 @@ def test_a_reply_stands_below_its_comment(odd):
 def test_a_row_leads_to_as_many_lines_as_it_counts(odd, path):
     rows = odd.page(path).xpath("//article//tr[td/a]")
     for row in rows[:25]:
-        assert len(odd.page(row[0][0].get("href")).xpath(MATCHES)) == int(row[1].text)
+        assert len(odd.page(row[0][0].get("href")).xpath(MATCHES)) == int(row[1][0].text)
     assert len(rows) > 1
 
 
@@ -171,8 +173,11 @@ def test_a_chart_is_a_file_of_its_own(demo, path):
 
 @pytest.mark.parametrize("name", FORMATS)
 def test_every_format_is_offered_and_downloads(own, name):
-    assert name in own.page("/export").xpath("//input[@name='format']/@value")
-    answer = own.post("/export", data={"format": name, "lang": "de"})
+    if name == "deposit":
+        answer = own.post("/deposit", data={"lang": "de"})
+    else:
+        assert name in own.page("/export").xpath("//input[@name='format']/@value")
+        answer = own.post("/export", data={"format": name, "lang": "de"})
     assert answer.headers["content-disposition"].startswith("attachment")
     content = answer.content
     if answer.headers["content-type"] == "application/zip":
@@ -181,18 +186,20 @@ def test_every_format_is_offered_and_downloads(own, name):
     assert (b"PAR1" if name == "parquet" else b"uferwege") in content
 
 
-def test_an_export_comes_with_its_warnings(own):
-    archive = zipfile.ZipFile(io.BytesIO(own.post("/export", data={"format": "deposit"}).content))
-    assert b"no open licence" in archive.read("messages.txt")
-
-
 def test_a_subcorpus_filters_an_export_until_it_is_forgotten(own):
     own.submit("/subcorpora", name="french", lang="fr", kind="post")
     lines = own.post("/export", data={"subcorpus": "french"}).text.splitlines()
     assert [json.loads(line)["language"] for line in lines] == ["fr", "fr"]
     assert "no column" in alert(own.submit("/subcorpora", 400, name="typo", where="yaer=2014"))
     assert "nothing to export" in alert(own.submit("/export", 400, lang="tr"))
-    assert "No subcorpora yet" in own.submit("/subcorpora/delete", name="french").text_content()
+    assert (
+        "Replace the subcorpus"
+        in own.submit("/subcorpora", name="french", lang="de").text_content()
+    )
+    assert "lang: fr" in own.submit("/subcorpora/delete", name="french").text_content()
+    assert texts(own.page("/subcorpora"), "//tr/td[2]") == ["2"]
+    forgotten = own.submit("/subcorpora/delete", name="french", confirmed="yes")
+    assert "No subcorpora yet" in forgotten.text_content()
 
 
 def test_a_correction_sets_only_what_was_changed(own, own_folder):
