@@ -8,13 +8,13 @@ from flux.corpus.deposits import temporary_snapshot
 from flux.corpus.labels import scheme_and_coder
 from flux.corpus.texts.annotation import ANNOTATION
 from flux.corpus.texts.selecting import resolve_selection
-from flux.corpus.texts.selection import LABEL, Selection
+from flux.corpus.texts.selection import LABEL, NAME_COLUMNS, Selection
 from flux.corpus.texts.subcorpora import SUBCORPORA, with_subcorpus_filters
 from flux.errors import UsageError
 from flux.export.deposited_labels import carry_labels
 from flux.export.job import ExportJob
 from flux.search.known_words import read_known_words
-from flux.search.questions import CountQuestion, NewWordsQuestion, SearchQuestion
+from flux.search.questions import CountQuestion, NewWordsQuestion, Question, SearchQuestion
 from flux.store.folder import CorpusFolder
 from flux.study.results import write_results
 from flux.study.study_file import STUDY, NamedQuestion, write_study
@@ -35,11 +35,17 @@ def check_study(job: ExportJob) -> None:
                 )
             except UsageError as error:
                 raise UsageError(f"The question {named.name!r}: {error}") from None
-            if job.pseudonymised and resolved.names_people():
+            if job.pseudonymised and (resolved.names_people() or _is_of_a_writer(named.question)):
                 raise UsageError(
                     f"The question {named.name!r} filters by a writer's name, which a "
                     "pseudonymised deposit does not have. Use role=owner, or another column."
                 )
+
+
+def _is_of_a_writer(question: Question) -> bool:
+    """Whether it asks for the lines of one person's row in a count."""
+    cells = question.row if isinstance(question, SearchQuestion) else ()
+    return any(column in NAME_COLUMNS and name for column, name in (c.split("=", 1) for c in cells))
 
 
 def carry_study(job: ExportJob, data: Path) -> None:

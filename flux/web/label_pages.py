@@ -102,9 +102,9 @@ def schemes(request: PageRequest) -> Response:
 
 def take_sheet(request: PageRequest) -> Response:
     with request.attempt(), TemporaryDirectory(prefix="flux-") as scratch:
-        if not request.uploads:
+        if not request.uploads.get("sheet"):
             raise UsageError("Choose the sheet with the labels.")
-        upload = request.uploads[0]
+        upload = request.uploads["sheet"][0]
         suffix = Path(upload.filename or "").suffix.lower()
         sheet = Path(scratch, "sheet" + (suffix if suffix[1:].isalnum() else "")[:6])
         with sheet.open("wb") as file:

@@ -21,6 +21,7 @@ from flux.options import Options, option
 from flux.text.keys import name_key
 
 LABEL = "label:"  # begins the name of a column that holds the labels of hits
+NAME_COLUMNS = ("author", "authors", "writer")  # those that name people
 
 _BY_VALUE = ("tag", "category", "author", "signal")
 _WHERE = re.compile(r"\s*([^=!<>\s][^=!<>]*?)\s*(!=|[<>]=?|=)(.*)", re.DOTALL)
@@ -163,7 +164,7 @@ class Selection(Options):
 
     def names_people(self) -> bool:
         """Whether a resolved selection filters by the name of a writer."""
-        return any(each.facet in ("author", "authors", "writer") for each in self.conditions)
+        return any(each.facet in NAME_COLUMNS for each in self.conditions)
 
     def layers(self) -> list[Selection]:
         """This selection, and those of the subcorpora that it narrows."""

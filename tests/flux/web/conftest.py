@@ -1,4 +1,5 @@
 import shutil
+from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -36,3 +37,18 @@ def browser():
         expect.set_options(timeout=120_000)
         path = program("chromium", "chromium")
         yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])
+
+
+@pytest.fixture
+def tab(browser):
+    """It fails its test if a script of the page does, or if anything is asked of another host."""
+    with browser.new_context() as context:
+        context.set_default_timeout(120_000)
+        page, faults = context.new_page(), []
+        page.on("pageerror", faults.append)
+        page.on(
+            "response",
+            lambda got: urlsplit(got.url).hostname == "127.0.0.1" or faults.append(got.url),
+        )
+        yield page
+    assert faults == []

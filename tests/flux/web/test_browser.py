@@ -5,9 +5,8 @@ import os
 import re
 from importlib.resources import files
 from threading import Event
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote
 
-import pytest
 from playwright.sync_api import expect
 
 from flux import Corpus
@@ -30,21 +29,6 @@ LOOKS = (
 )
 TEXT = """Der Nebel lag am Fluss flach über dem Wasser, und niemand war unterwegs. Wir wanderten bis
 zur alten Fähre, tranken dort einen Kaffee und kamen erst am späten Nachmittag wieder nach Hause."""
-
-
-@pytest.fixture
-def tab(browser):
-    """It fails its test if a script of the page does, or if anything is asked of another host."""
-    with browser.new_context() as context:
-        context.set_default_timeout(120_000)
-        page, faults = context.new_page(), []
-        page.on("pageerror", faults.append)
-        page.on(
-            "response",
-            lambda got: urlsplit(got.url).hostname == "127.0.0.1" or faults.append(got.url),
-        )
-        yield page
-    assert faults == []
 
 
 def press(tab, *keys):
