@@ -177,27 +177,32 @@ def against_peer(folder: Path, args: argparse.Namespace) -> Iterator[Figure]:
     yield Figure("CPU a request, ms", 1000 * cpu / len(ours))
     yield Figure("requests a second", len(ours) / span(ours))
     yield Figure("post pages a second", speed)
-    for threads, theirs in peers.items():
+    for threads, (theirs, their_cpu) in peers.items():
         met = speed >= PEER_RATIO * theirs
         yield Figure(f"trafilatura, {threads} threads, pages a second", theirs)
+        yield Figure(f"trafilatura, {threads} threads, CPU a page, ms", 1000 * their_cpu)
         yield Figure(f"flux / trafilatura, {threads} threads", speed / theirs, met)
 
 
-def trafilatura_speed(fake: Fake, urls: list[str], delay: float, threads: int) -> float:
-    """The loop of its own command line. It is given the URLs, and stores nothing."""
+def trafilatura_speed(
+    fake: Fake, urls: list[str], delay: float, threads: int
+) -> tuple[float, float]:
+    """Pages a second and CPU seconds a page, in its command line's loop. It is given the URLs."""
     from trafilatura import downloads
     from trafilatura.settings import Extractor, use_config
 
     config = use_config()
     config["DEFAULT"]["SSRF_PROTECTION"] = "off"  # its --allow-private
     store, got = downloads.add_to_compressed_dict(urls), 0
+    started = time.process_time()
     while not store.done:
         batch, store = downloads.load_download_buffer(store, delay)
         pages = downloads.buffered_downloads(batch, threads, options=Extractor(config=config))
         got += sum(bool(text) for _, text in pages)
+    cpu = time.process_time() - started
     if got != len(urls):
         sys.exit(f"trafilatura got {got} of {len(urls)} pages")
-    return got / span(fake.requests()[-got:])
+    return got / span(fake.requests()[-got:]), cpu / got
 
 
 def with_many_seeds(folder: Path, args: argparse.Namespace) -> Iterator[Figure]:

@@ -11,14 +11,15 @@ from detect.saved_names import address_of_file
 from extract.body.convert import absolute
 from extract.markup.document import Document
 
-_SIGNS = (b"index.html", b'href="../', b"href='../")
+# index.html or href="../, in one pass that skips from stop to stop.
+_SIGN = re.compile(rb"""\.(?:html(?<=index\.html)|\./(?<=href=["']\.\./))""")
 _UNCHANGED = ("http:", "https:", "#", "javascript:", "mailto:")
 _WAY_UP = re.compile(r"(?:(?:\.\./){1,50}+|/)(?=\w[^:]{0,300}$)")
 
 
 def restore_links(page: Document, url: str) -> None:
     """Make the relative links absolute, in the page's tree. A second call changes nothing."""
-    if not any(sign in page.markup for sign in _SIGNS):
+    if not _SIGN.search(page.markup):
         return
     restored: dict[str, str | None] = {}
     for link in page.root.iter("a", "link"):

@@ -44,13 +44,14 @@ def command(
     """
     from flux.cli.summary import print_summary
     from flux.pipeline.build import build_corpus
-    from flux.pipeline.recipe import read_recipe
     from flux.store.folder import CorpusFolder
 
     sources, recipe = sources or [], None
     if any(source.lower().endswith(".toml") and "://" not in source for source in sources):
         if len(sources) > 1:
             raise UsageError("A recipe names its own sources. Give it alone.")
+        from flux.pipeline.recipe import read_recipe  # loads Arrow, which a crawl has no room for
+
         recipe = read_recipe(sources[0])
         sources, settings = list(recipe.sources), recipe.settings.changed(settings)
         reset = [*recipe.reset, *(reset or ())]

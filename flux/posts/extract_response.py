@@ -39,7 +39,10 @@ def extract_response(
     *,
     only_posts: bool = False,
 ) -> Extracted:
-    """Extract one page. `place`, `tdm_rules` and `habits` are given where its blog is known."""
+    """Extract one page. `place`, `tdm_rules` and `habits` are given where its blog is known.
+
+    With `only_posts`, a page that is no post gives just its verdict.
+    """
     document, post = _read_page(capture, rules, post_types, habits, only_posts)
     # /art/print/ looks like the print view of /art/, but is a post if it says so itself.
     is_canonical = url_key(post.canonical_url or "") == url_key(capture.url)
@@ -47,7 +50,8 @@ def extract_response(
     permalink, slot = locate(url, document, post.post_id)
     opt_out = read_opt_out(capture, document, tdm_rules)
     post = _apply_opt_out(post, opt_out, slot)
-    further = further_pages(document, permalink)
+    is_unwanted = only_posts and post.drop == Drop.NOT_A_POST
+    further = {} if is_unwanted else further_pages(document, permalink)
     return Extracted(post, opt_out, url, permalink, slot, further, is_themed(document))
 
 
