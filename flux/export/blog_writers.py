@@ -10,7 +10,7 @@ from extract.model import Post
 from flux.corpus.former_writers import FormerWriter, hashed, read_former_writers
 from flux.corpus.snapshot import Snapshot
 from flux.errors import DamagedCorpus
-from flux.export.lookups import lookups_for
+from flux.export.lookups import lookups_for, plain
 from flux.export.roster import Roster
 from flux.store.folder import CorpusFolder
 from flux.text.search_terms import LETTER
@@ -57,7 +57,7 @@ class BlogWriters:
         with suppress(DamagedCorpus):  # the export meets it too, and says so
             for post in self._snapshot.posts(dropped=True, has_blog=blog.__eq__):
                 lookups = lookups_for([post.language, *(c.language for c in post.comments)])
-                terms |= lookups.of_all(" ".join(_texts(post)).split())
+                terms |= lookups.of_all(set(plain(" ".join(_texts(post))).split()))
         return terms
 
 

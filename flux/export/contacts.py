@@ -19,7 +19,7 @@ _EMAIL = regex.compile(
     regex.V1 | regex.IGNORECASE,
 )
 _BRACKETED_AT = re.compile(r"[(\[{] ?[aäAÄ][tT] ?[)\]}]")
-_SPELLED_AT = re.compile(r" [aA][tT] .{1,70}(?i:dot|punkt)")
+_SPELLED_AT = re.compile(r" at .{1,70}(?:dot|punkt)")
 
 _SIX_DIGITS = re.compile(r"\d(?:\D{0,4}\d){5}")
 _WIDE_SIGNS = str.maketrans("＋－−（）", "+--()")
@@ -57,7 +57,7 @@ class Edit(NamedTuple):
 def contact_masks(text: str) -> Iterator[Edit]:
     # The first tests are far quicker than the searches themselves.
     has_at = "@" in text or "＠" in text or "%40" in text
-    if has_at or _BRACKETED_AT.search(text) or _SPELLED_AT.search(text):
+    if has_at or _BRACKETED_AT.search(text) or _SPELLED_AT.search(text.lower()):
         yield from (Edit(*match.span(), "[email]", "e-mail") for match in _EMAIL.finditer(text))
     if not _SIX_DIGITS.search(text):
         return

@@ -1,11 +1,12 @@
 """What to look up for each word of a text, to learn whether it may be a name.
 
-This is worked out once for each distinct word, so that most paragraphs cost only a set lookup.
+Most words are their own only term. The others are worked out once each, so that most paragraphs
+cost only a set lookup.
 """
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from itertools import chain, filterfalse
 
 import regex
 
@@ -22,24 +23,30 @@ _CASE_ENDING = regex.compile(
     r"|n[ae]k|[αεηο]|ου|[αη]σ"
 )
 _HANGUL = regex.compile(r"\p{Hangul}{3,}")  # a name with an honorific or a particle
-_ASCII_TERM, _TERM = re.compile("[a-z0-9]+"), re.compile(r"[^\W_]+")
+_ASCII_SIGNS = bytes(code for code in range(128) if not chr(code).isalnum())
+_PLAIN = bytes.maketrans(_ASCII_SIGNS, b" " * len(_ASCII_SIGNS)).lower()
+_TERM = re.compile(r"[^\W_]+")
 _EUROPEAN = re.compile(r"[!-\u024f\u0386-\u0481‐-…]+")  # with no combining marks
 _PROCLITICS = "ולבשמولب"  # Hebrew and Arabic: and, to, by, that, from
 _MOST_WORDS, _LONGEST_WORD = 300_000, 40  # that are remembered
 
 
+def plain(text: str) -> str:
+    """`text` with ASCII's letters in lower case, and spaces for its signs. No character moves."""
+    return text.encode(errors="replace").translate(_PLAIN).decode()
+
+
 class Lookups(dict[str, tuple[str, ...]]):
-    """For a word with its punctuation: its terms, and those without affixes or case endings."""
+    """For a word of a `plain` text: its terms, and those without affixes or case endings."""
 
     def __init__(self, *, declines: bool) -> None:
         self._declines = declines
 
     def __missing__(self, word: str) -> tuple[str, ...]:
         found = _plain_terms(word)
-        if not word.islower():
-            found += tuple([bare for term in found for bare, _, _ in without_affixes(term)])
-            if self._declines:
-                found += tuple(stem for term in found for stem in possible_stems(term))
+        found += tuple([bare for term in found for bare, _, _ in without_affixes(term)])
+        if self._declines and (word[0].isascii() or not word.islower()):
+            found += tuple(stem for term in found for stem in possible_stems(term))
         if len(self) >= _MOST_WORDS:
             self.clear()
         if len(word) <= _LONGEST_WORD:
@@ -49,11 +56,15 @@ class Lookups(dict[str, tuple[str, ...]]):
     def of_all(self, words: Iterable[str]) -> set[str]:
         return set(chain.from_iterable(map(self.__getitem__, words)))
 
+    def unusual(self, words: Iterable[str]) -> list[str]:
+        """The words that may hold more than themselves and a genitive."""
+        return list(words if self._declines else filterfalse(str.isascii, words))
+
 
 def _plain_terms(word: str) -> tuple[str, ...]:
     """`name_terms`, perhaps without the signs, and quickly for the alphabets of Europe."""
     if word.isascii():
-        return tuple(_ASCII_TERM.findall(word.lower()))
+        return (word,)
     if _EUROPEAN.fullmatch(word):
         return tuple(map(unaccented, _TERM.findall(fold(word))))
     return name_terms(word)

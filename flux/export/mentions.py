@@ -5,7 +5,6 @@ counts where its spelling or its place shows that a person is meant. The further
 the text, the more must show it: being answered, writing in the thread, writing on the blog.
 """
 
-from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
@@ -13,7 +12,7 @@ import regex
 
 from flux.export.addressing import Surroundings
 from flux.export.contacts import Edit
-from flux.export.lookups import DECLINING, lookups_for, possible_stems, without_affixes
+from flux.export.lookups import DECLINING, lookups_for, plain, possible_stems, without_affixes
 from flux.export.people import LONG, People, Wordiness
 from flux.export.roster import NICKNAME, Form, Key, key
 from flux.text.names import unaccented
@@ -73,28 +72,36 @@ class Mentions:
 
     def _candidates(self, text: str) -> Iterator[tuple[Key, int, int]]:
         """The places that spell a name. Only the words that may begin one are cut into terms."""
-        words = text.split()
-        present = self._lookups.of_all(words)
-        names: dict[str, set[Key]] = defaultdict(set)  # by their first terms
-        for roster in (self._people.thread, self._people.blog):
-            for name in roster.possible_in(present):
-                names[name[0]].add(name)
-            for stem in roster.stems.keys() & present if self._declines else ():
-                names[stem].add(roster.stems[stem])
-        if not names:
+        searched = plain(text)
+        present = set(searched.split())
+        if unusual := self._lookups.unusual(present):
+            present |= self._lookups.of_all(unusual)
+        if not (names := self._possible_in(present)):
             return
         # Enough for the longest name, with spaces between its terms and an accent on each letter.
         reach = 3 * max(len(" ".join(name[1:])) for each in names.values() for name in each)
-        for word in dict.fromkeys(words):
-            if names.keys().isdisjoint(self._lookups[word]):
-                continue
-            for start, end in _places(word, text):
+        holding = [word for word in unusual if not names.keys().isdisjoint(self._lookups[word])]
+        for word in sorted({*names, *holding}):
+            needs_capital = word in names and all(map(self._people.is_mere_word, names[word]))
+            for start, end in _places(word, searched):
+                if needs_capital and text[start].islower():
+                    continue
                 found = [
                     Term(unaccented(term), start + first, start + last)
                     for term, first, last in placed_terms(text[start : end + reach])
                 ]
                 for at in (at for at, term in enumerate(found) if term.start < end):
                     yield from self._names_at(text, found, at, names)
+
+    def _possible_in(self, terms: set[str]) -> dict[str, set[Key]]:
+        """The names that a text with these terms may hold, by the terms that begin them."""
+        names: dict[str, set[Key]] = {}
+        for roster in (self._people.thread, self._people.blog):
+            for first, name in roster.possible_in(terms):
+                names.setdefault(first, set()).add(name)
+            for stem in roster.stems.keys() & terms if self._declines else ():
+                names.setdefault(stem, set()).add(roster.stems[stem])
+        return names
 
     def _names_at(
         self, text: str, found: list[Term], at: int, names: dict[str, set[Key]]

@@ -68,6 +68,11 @@ class People:
             self._wordiness[term] = self._judge(term)
         return self._wordiness[term]
 
+    def is_mere_word(self, name: Key) -> bool:
+        """Whether this is a common word, and nobody's name in this thread."""
+        is_absent = len(name) == 1 and name not in self.thread.forms
+        return is_absent and self.wordiness(name[0]) is Wordiness.WORD
+
     def is_topic(self, found: Key, form: Form) -> bool:
         """Whether the word is rather what the blog is about, so that it needs a telling place."""
         if found in _REVERED:

@@ -56,13 +56,19 @@ class Roster:
         if terms[0][0].isalnum():  # else a variant without the symbols stands for it
             words = [term for term in terms if term[0].isalnum()]
             self._by_term[max(words, key=len)][terms] = words
+        if len(terms) == 1:
+            self._by_term[f"{terms[0]}s"][terms] = [f"{terms[0]}s"]  # the Germanic genitive
         if len(terms) == 1 and len(terms[0]) > 2:
             self.stems[stem_of(terms[0])] = terms
 
-    def possible_in(self, terms: set[str]) -> Iterator[Key]:
-        """The forms that a text with these terms may hold."""
-        for term in filter(self._by_term.__contains__, terms):
-            yield from (name for name, words in self._by_term[term].items() if terms >= {*words})
+    def possible_in(self, terms: set[str]) -> list[tuple[str, Key]]:
+        """The forms that a text with these terms may hold, each after the term that begins it."""
+        return [
+            (words[0], name)
+            for term in self._by_term.keys() & terms
+            for name, words in self._by_term[term].items()
+            if terms.issuperset(words)
+        ]
 
     def misspelt_as(self, term: str) -> Form | None:
         """The name that `term` differs from by one letter, or by doubled letters."""
