@@ -57,11 +57,12 @@ class BlogWriters:
         with suppress(DamagedCorpus):  # the export meets it too, and says so
             for post in self._snapshot.posts(dropped=True, has_blog=blog.__eq__):
                 lookups = lookups_for([post.language, *(c.language for c in post.comments)])
-                terms |= lookups.of_all(set(plain(" ".join(_texts(post))).split()))
+                texts = [*lines_of(post), post.text, *(each.text for each in post.comments)]
+                terms |= lookups.of_all(set(plain(" ".join(texts)).split()))
         return terms
 
 
-def _texts(post: Post) -> Iterator[str]:
-    yield from (post.title or "", post.blog_title or "", post.text)
-    yield from (*post.categories, *post.tags, *post.attributes.values())
-    yield from (comment.text for comment in post.comments)
+def lines_of(post: Post) -> list[str]:
+    """The texts of a post beside its body and comments."""
+    titles = filter(None, (post.title, post.blog_title))
+    return [*titles, *post.categories, *post.tags, *post.attributes.values()]

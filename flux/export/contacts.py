@@ -54,10 +54,13 @@ class Edit(NamedTuple):
     rule: str
 
 
+def may_have_contacts(text: str) -> bool:
+    """Far quicker than the search itself."""
+    return _may_have_email(text) or _SIX_DIGITS.search(text) is not None
+
+
 def contact_masks(text: str) -> Iterator[Edit]:
-    # The first tests are far quicker than the searches themselves.
-    has_at = "@" in text or "＠" in text or "%40" in text
-    if has_at or _BRACKETED_AT.search(text) or _SPELLED_AT.search(text.lower()):
+    if _may_have_email(text):
         yield from (Edit(*match.span(), "[email]", "e-mail") for match in _EMAIL.finditer(text))
     if not _SIX_DIGITS.search(text):
         return
@@ -72,6 +75,11 @@ def is_surely_phone(text: str, number: Edit) -> bool:
     """Whether a masked number is international, or follows a word such as `Tel.`"""
     before = text[max(0, number.start - 30) : number.start]
     return text[number.start] == "+" or _ANNOUNCED.search(before) is not None
+
+
+def _may_have_email(text: str) -> bool:
+    has_at = "@" in text or "＠" in text or "%40" in text
+    return bool(has_at or _BRACKETED_AT.search(text) or _SPELLED_AT.search(text.lower()))
 
 
 def _is_phone(number: str, before: str) -> bool:

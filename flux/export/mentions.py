@@ -13,7 +13,7 @@ import regex
 from flux.export.addressing import Surroundings
 from flux.export.contacts import Edit
 from flux.export.lookups import DECLINING, lookups_for, plain, possible_stems, without_affixes
-from flux.export.people import LONG, People, Wordiness
+from flux.export.people import ACRONYM, LONG, People, Voice, Wordiness
 from flux.export.roster import NICKNAME, Form, Key, key
 from flux.text.names import unaccented
 from flux.text.search_terms import Term, placed_terms
@@ -26,6 +26,7 @@ _AT_KEYWORD = regex.compile(
     regex.I,
 )
 _GOES_ON_AS_CODE = regex.compile(r"""[({\[=/]|(?<=\.(?:com|org|net))|["']\s?[:=]""")
+_PLURAL_IN_S = {"ca", "es", "fr", "gl", "pt"}  # languages in which -s is no genitive
 _INNER_CAPITAL = regex.compile(r"\p{Ll}\p{Lu}")
 
 
@@ -34,7 +35,7 @@ class Passage(NamedTuple):
 
     text: str
     code: Collection[tuple[int, int]] = ()  # the spans that are program code
-    partners: Collection[str] = ()  # of a comment: its writer, and those whom it answers
+    voice: Voice = Voice()
 
     def is_code_at(self, offset: int) -> bool:
         return any(start <= offset < end for start, end in self.code)
@@ -51,10 +52,17 @@ class Mentions:
         """A pseudonym for each name, and for each @handle whether its owner is known or not."""
         for name, start, end in self._candidates(passage.text):
             form = self._people.form(name)
-            if form and self._means_person(name, form, passage, start, end):
+            if not form:
+                continue
+            if rest := self._rest_of_full_name(name, form, passage.text, start, end):
+                yield Edit(start, end + len(rest), self._pseudonym(form.name), "name")
+            elif self._means_person(name, form, passage, start, end):
                 yield Edit(start, end, self._pseudonym(form.name), form.rule)
         if "@" in passage.text:
             yield from self._handles(passage)
+
+    def may_be_in(self, text: str) -> bool:
+        return "@" in text or any(self._candidates(text))
 
     def _handles(self, passage: Passage) -> Iterator[Edit]:
         for match in _HANDLE.finditer(passage.text):
@@ -114,13 +122,24 @@ class Mentions:
             return
         for bare, prefix, suffix in without_affixes(first):
             is_name = people.form((bare,)) and people.wordiness(bare) is not Wordiness.WORD
-            if is_name and people.wordiness(first) is Wordiness.NAME:
+            is_plural = people.languages <= _PLURAL_IN_S and (bare,) not in people.thread.forms
+            if is_name and not is_plural and people.wordiness(first) is Wordiness.NAME:
                 yield (bare,), start + prefix, end - suffix
         for stem in possible_stems(first) if self._declines else ():
             declined = people.thread.stems.get(stem) or people.blog.stems.get(stem)
             if declined and people.wordiness(first) is Wordiness.NAME:
                 yield declined, start, end
                 return
+
+    def _rest_of_full_name(self, name: Key, form: Form, text: str, start: int, end: int) -> str:
+        """What follows a first name, if it is a middle name and the writer's surname."""
+        first, *others = key(form.name)
+        if name != (first,) or not others or not text[start].isupper():
+            return ""
+        words = Surroundings(text, start, end).names_after()
+        while words and not (key(words[-1])[0] in others and self._people.is_name(words[-1])):
+            words.pop()
+        return f" {' '.join(words)}" if len(words) > 1 else ""
 
     def _means_person(self, name: Key, form: Form, passage: Passage, start: int, end: int) -> bool:
         people, written = self._people, passage.text[start:end]
@@ -129,8 +148,12 @@ class Mentions:
         is_several_words = len(name) > 1 and not written.isalpha()
         if wordiness is Wordiness.WORD and written.islower() and not is_here:
             return False
-        place = Surroundings(passage.text, start, end)
-        if passage.is_code_at(start):  # such as an author's line, or a home folder
+        place = Surroundings(
+            passage.text, start, end, has_capital_nouns=passage.voice.has_capital_nouns
+        )
+        if place.is_home_folder():
+            return wordiness < Wordiness.WORD
+        if passage.is_code_at(start):  # such as an author's line
             is_whole = form.rule == "name" and (is_here or is_several_words)
             return is_whole and wordiness is Wordiness.NAME
         if is_several_words:
@@ -139,16 +162,23 @@ class Mentions:
             return wordiness is Wordiness.NAME or stands_out or (is_here and place.is_addressed())
         if written in form.name and _INNER_CAPITAL.search(written):
             return True
+        if wordiness < Wordiness.WORD and place.follows_introduction():
+            return wordiness is Wordiness.NAME or not written.islower()
         is_other = wordiness < Wordiness.WORD and people.is_somebody_else(name, form, place)
         if not is_here:
             return not is_other and self._means_absent_writer(name, form, written, place)
-        if is_other and form.name in passage.partners and place.begins_line():
-            return True  # they sign, or are addressed, with a surname that their account lacks
-        if is_other or (people.is_topic(name, form) and form.name not in passage.partners):
+        if people.is_subject_of_writer(name, form):
             return place.is_addressed() or place.is_tagged()
-        if form.name in passage.partners and written.istitle() and not place.begins_sentence():
-            is_title = place.begins_title() and not people.has_capital_nouns
+        is_partner = form.name in passage.voice.partners
+        if is_other and is_partner and place.begins_line():
+            return True  # they sign, or are addressed, with a surname that their account lacks
+        if is_other or (people.is_topic(name, form) and not is_partner):
+            return place.is_addressed() or place.is_tagged()
+        if is_partner and written.istitle() and not place.begins_sentence():
+            is_title = place.begins_title() and not place.has_capital_nouns
             return wordiness < Wordiness.WORD or not (is_title or place.follows_determiner())
+        if wordiness is Wordiness.BOTH and written == form.name and place.is_set_off():
+            return True
         return self._means_present_writer(wordiness, written, place)
 
     def _means_present_writer(
@@ -167,8 +197,11 @@ class Mentions:
         if place.is_addressed() and (place.ends_clause() or not place.begins_title()):
             return True
         # "with Will", but neither "Will you" nor "in The Times"
-        has_telling_capital = written.istitle() and not self._people.has_capital_nouns
-        return has_telling_capital and not (place.begins_sentence() or place.begins_title())
+        has_telling_capital = written.istitle() and not place.has_capital_nouns
+        is_in_title = place.begins_title() or (
+            place.name_before() and not place.name_before_begins_sentence()
+        )
+        return has_telling_capital and not (place.begins_sentence() or is_in_title)
 
     def _means_absent_writer(
         self, name: Key, form: Form, written: str, place: Surroundings
@@ -184,6 +217,8 @@ class Mentions:
             return True
         if form.rule == NICKNAME or is_topic:
             return False
+        if written.isupper() and len(written) <= ACRONYM and written not in form.name:
+            return False
         if self._people.names_stranger(name, form, written):
             return False
         if wordiness is Wordiness.BOTH:
@@ -191,7 +226,7 @@ class Mentions:
         if written.islower():
             is_unlike_words = len(written) >= LONG or not written.isalpha()
             is_telling = is_unlike_words or (form.any_case and place.is_set_off())
-            return form.rule == "name" and is_telling
+            return form.rule == "name" and is_telling and not place.follows_determiner()
         return True
 
 

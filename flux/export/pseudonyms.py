@@ -10,10 +10,11 @@ from functools import lru_cache
 from extract.comment_keys import comment_labels
 from extract.model import Body, Comment, Node, Post, inline_text
 from flux.corpus.snapshot import Snapshot
-from flux.export.blog_writers import BlogWriters
-from flux.export.contacts import Edit, contact_masks, is_surely_phone
+from flux.export.aliases import add_aliases
+from flux.export.blog_writers import BlogWriters, lines_of
+from flux.export.contacts import Edit, contact_masks, is_surely_phone, may_have_contacts
 from flux.export.mentions import Mentions, Passage
-from flux.export.people import People
+from flux.export.people import People, Voice
 from flux.export.review import Replacement, Review, WordList
 from flux.export.roster import Roster, key
 from flux.export.vocabulary import Usage, Vocabulary
@@ -42,6 +43,8 @@ class Pseudonyms:
     def apply(self, post: Post) -> Post:
         """`post` without the names of its blog's writers. Its addresses stay, for citations."""
         thread = ThreadEditor(self, post)
+        blogger = thread.voice()
+        lines_change = thread.may_change("\n".join(lines_of(post)))
 
         def noted(field: str, label: str = "", find: _Finder = thread.edits) -> _Finder:
             def find_and_note(passage: Passage) -> list[Edit]:
@@ -55,7 +58,13 @@ class Pseudonyms:
             return find_and_note
 
         def line(field: str, text: str) -> str:
-            return _edited(text, 0, noted(field)(Passage(text)))
+            edits = noted(field)(Passage(text, (), blogger)) if lines_change else []
+            return _edited(text, 0, edits) if edits else text
+
+        def body(text: Post | Comment, voice: Voice, label: str = "") -> Body:
+            if not thread.may_change(text.text):
+                return text.body
+            return _body(text.body, noted("text", label), voice)
 
         def author(field: str, name: str, label: str = "") -> str:
             return noted(field, label, self._whole)(Passage(name))[0].replacement
@@ -64,7 +73,7 @@ class Pseudonyms:
             replace(
                 comment,
                 author=comment.author and author("author", comment.author, label),
-                body=_body(comment.body, noted("text", label), thread.partners(comment)),
+                body=body(comment, thread.voice(comment), label),
             )
             for comment, label in zip(post.comments, comment_labels(post.comments), strict=True)
         )
@@ -77,7 +86,7 @@ class Pseudonyms:
             categories=tuple(line("categories", name) for name in post.categories),
             tags=tuple(line("tags", name) for name in post.tags),
             attributes={name: line(name, value) for name, value in post.attributes.items()},
-            body=_body(post.body, noted("text"), set()),
+            body=body(post, blogger),
             comments=comments,
             # These can quote the page, in forms in which no name can be recognised.
             links=(),
@@ -100,10 +109,16 @@ class ThreadEditor:
         self._pseudonyms = pseudonyms
         blog = pseudonyms.writers_of(post.blog or "")
         self._people = People(post, blog, Usage(pseudonyms.vocabulary, post))
+        add_aliases(self._people, post)
         self._mentions = Mentions(self._people, pseudonyms.for_name)
 
-    def partners(self, comment: Comment) -> set[str]:
-        return self._people.partners(comment)
+    def voice(self, comment: Comment | None = None) -> Voice:
+        return self._people.voice(comment)
+
+    def may_change(self, text: str) -> bool:
+        """One look at a whole text, which spares most a look at each of their passages."""
+        is_listed = bool(self._pseudonyms.hide.phrases)
+        return is_listed or may_have_contacts(text) or self._mentions.may_be_in(text)
 
     def edits(self, passage: Passage) -> list[Edit]:
         text, keep, hide = passage.text, self._pseudonyms.keep, self._pseudonyms.hide
@@ -129,13 +144,13 @@ def open_pseudonyms(snapshot: Snapshot, review: Review, export: object) -> Itera
         yield Pseudonyms(secret, Vocabulary.of(snapshot), BlogWriters(snapshot), keep, hide, note)
 
 
-def passage_of(line: Node, partners: set[str]) -> Passage:
+def passage_of(line: Node, voice: Voice) -> Passage:
     """A paragraph, heading, caption or listing, with the places of its code."""
     text = inline_text(line)
     if line.kind == "pre":
-        return Passage(text, [(0, len(text))], partners)
+        return Passage(text, [(0, len(text))], voice)
     is_plain = len(line.children) == 1 and isinstance(line.children[0], str)
-    return Passage(text, () if is_plain else list(_code_spans(line, 0)), partners)
+    return Passage(text, () if is_plain else list(_code_spans(line, 0)), voice)
 
 
 @lru_cache(1 << 14)
@@ -169,15 +184,15 @@ def _disjoint(edits: Iterable[Edit]) -> list[Edit]:
     return merged
 
 
-def _body(body: Body, find: _Finder, partners: set[str]) -> Body:
-    return tuple(_block(block, find, partners) for block in body)
+def _body(body: Body, find: _Finder, voice: Voice) -> Body:
+    return tuple(_block(block, find, voice) for block in body)
 
 
-def _block(block: Node, find: _Finder, partners: set[str]) -> Node:
+def _block(block: Node, find: _Finder, voice: Voice) -> Node:
     if block.kind not in _LINES:
         blocks = tuple(child for child in block.children if isinstance(child, Node))
-        return Node(block.kind, _body(blocks, find, partners))
-    edits = find(passage_of(block, partners))
+        return Node(block.kind, _body(blocks, find, voice))
+    edits = find(passage_of(block, voice))
     return _inline(block, 0, edits) if edits else block
 
 

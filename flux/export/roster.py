@@ -1,22 +1,25 @@
 """A group of writers, and the ways in which their names can be written."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import regex
 
 from flux.export.lookups import stem_of
+from flux.export.transliteration import is_cyrillic, spellings_of_name, spellings_of_word
 from flux.text.names import name_terms, name_words, pieces_of
+from flux.text.sentence_ends import function_words
 
 Key = tuple[str, ...]  # the terms of a name, without case and accents
 
 NICKNAME = "part of a nickname"
 
-_AFTERWORD = regex.compile(r"(?<=\w) ?(?:[|(,@]| [\-–—] | \d).*")  # Anna Roth | My Blog
+_AFTERWORD = regex.compile(r"(?<=\w) ?(?:[|(,@]|[\-–—] | \d).*")  # Anna Roth | My Blog
 _DOUBLED = regex.compile(r"(.)(?=\1)")
 _SHORTEST_MISSPELT, _LONGEST_MISSPELT = 5, 30  # letters
+_LONGEST_PLAIN, _LONGEST_FULL = 3, 5  # words of a name; the second as in Spanish
 
 key = lru_cache(1 << 16)(name_terms)
 
@@ -29,6 +32,7 @@ class Form(NamedTuple):
     any_case: bool = False  # it has signs or several words, or is signed in lower case
     is_doubtful: bool = False  # so it counts only where somebody is addressed
     may_be_topic: bool = False  # as Python in `What is Python?`, and KDE in `KDE user`
+    is_piece: bool = False  # of a name that is written as one word
 
 
 class Roster:
@@ -74,6 +78,21 @@ class Roster:
         """The name that `term` differs from by one letter, or by doubled letters."""
         return next(filter(None, map(self._near.get, _near_spellings(term))), None)
 
+    def transliterated_as(self, word: str) -> Form | None:
+        """The name in Latin letters that a Cyrillic `word` spells, or the other way round."""
+        term = key(word)[0]
+        wanted = ((not is_cyrillic(term), spelling) for spelling in spellings_of_word(term))
+        return next(filter(None, map(self._by_sound.get, wanted)), None)
+
+    @cached_property
+    def _by_sound(self) -> dict[tuple[bool, str], Form]:
+        return {
+            (is_cyrillic(terms[0]), spelling): form
+            for terms, form in self.forms.items()
+            if len(terms) == 1 and not (form.may_be_topic or form.is_doubtful)
+            for spelling in spellings_of_name(terms[0])
+        }
+
     @cached_property
     def _near(self) -> dict[str, Form]:
         names = [(terms[0], form) for terms, form in self.forms.items() if len(terms) == 1]
@@ -100,19 +119,26 @@ def without_doubles(term: str) -> str:
 
 @lru_cache(1 << 14)
 def _parts(name: str) -> list[tuple[Key, Form]]:
-    """The words of a short name; of a long one (Anna from My Blog) only the first."""
+    """The words of a name; of a phrase (Anna from My Blog) only the first."""
     words = name_words(_AFTERWORD.sub("", name))
     is_plain = len(words) > 1 and all(word[0].isupper() for word in words)  # as Anna Roth
+    if len(words) > _LONGEST_PLAIN:
+        is_full = len(words) <= _LONGEST_FULL and (is_plain or name.islower())
+        is_phrase = not is_full or any(
+            len(word) > 2 and word.lower() in function_words("en") for word in words
+        )
+        words, is_plain = words[:1] if is_phrase else words, False
     is_numbered = len(words) == 1 and any(map(str.isdigit, words[0]))  # as orion84
-    if len(words) == 1:
-        words = [*pieces_of(words[0]), words[0]]
+    pieces = pieces_of(words[0]) if len(words) == 1 else []
+    words = [*pieces, *words]
     parts = []
-    for place, part in enumerate(words if len(words) <= 3 else words[:1]):
+    for place, part in enumerate(words):
         if part != name and (not part.islower() or name.islower()) and _can_name(part):
             is_acronym = part.isupper() and not name.isupper()
             may_be_topic = is_acronym or (place > 0 and not is_plain)
             rule = NICKNAME if is_numbered else "part of a name"
-            parts.append((key(part), Form(part, rule, may_be_topic=may_be_topic)))
+            form = Form(part, rule, may_be_topic=may_be_topic, is_piece=part in pieces)
+            parts.append((key(part), form))
     return parts
 
 

@@ -9,8 +9,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache, lru_cache
-from itertools import groupby
-from operator import attrgetter
+from itertools import compress, count, groupby
+from operator import attrgetter, not_
 from typing import Self
 
 from extract.model import Comment, Post, paragraphs
@@ -126,7 +126,7 @@ class _Uses:
             prose = tuple(block for block in text.body if block.kind != "pre")
             words = _BREAK.join(paragraphs(prose)).split()
             (self._in_posts if text is post else self._in_comments).update(words)
-            capitals = [n for n, word in enumerate(words) if not word.islower() and n]
+            capitals = compress(count(1), map(not_, map(str.islower, words[1:])))
             if text.language not in CAPITALISED_NOUNS:
                 # Only after a word in lower case, and so not in a heading or a title.
                 pairs = ((words[n - 1], words[n]) for n in capitals)
@@ -146,10 +146,10 @@ class _Uses:
             (as_word, self._after_article, 1, False),
             (as_name, self._within_sentence, 1, False),
         ):
-            for word, count in counts.items():
+            for word, uses in counts.items():
                 if word.islower() == is_lower and (bare := word.rstrip(_CLOSING)).isalpha():
                     term = bare.lower() if bare.isascii() else _term(bare)
-                    sums[term] += count * (_WEAK if is_lower and bare != word else weight)
+                    sums[term] += uses * (_WEAK if is_lower and bare != word else weight)
         return as_word, as_name
 
 

@@ -69,7 +69,7 @@ def _replaced(thread, comment):
     """The spans of the comment's text that become pseudonyms."""
     offset = 0
     for line in _lines(comment.body):
-        for edit in thread.edits(passage_of(line, thread.partners(comment))):
+        for edit in thread.edits(passage_of(line, thread.voice(comment))):
             if edit.replacement.startswith("user_"):
                 yield offset + edit.start, offset + edit.end
         offset += len(inline_text(line)) + len("\n\n")

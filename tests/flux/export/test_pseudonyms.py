@@ -75,6 +75,9 @@ def hidden(text, *names, language="en"):
         ("Anna Müller", "mit Anna Müllers Hut", "mit <0> <0>s Hut"),
         ("Ann Lee", "Ann lives in Ann Arbor", "<0> lives in Ann Arbor"),
         ("Anna Roth | Tea Time", "as Roth says", "as <0> says"),
+        ("Anna Roth", "by Anna Luise Roth Today", "by <0> Today"),
+        ("Ana María Solano Vidal", "ask Solano or Vidal", "ask <0> or <0>"),
+        ("Anna Roth", "in /home/anna/bin", "in /home/<0>/bin"),
         ("Anna", "谢谢Anna的", "谢谢<0>的"),
         ("Anna", "ask @stranger or @a@b.example @5pm", "ask @<?> or @[email] @5pm"),
     ],
@@ -90,6 +93,57 @@ def test_mentions(name, text, expected):
 )  # fmt: skip
 def test_declined_names(language, name, text):
     assert hidden(f"x {text} x", name, language=language) == "x <0> x"
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "expected"),
+    [
+        ("Andrey Fedoseev", "Писал Андрею Федосееву про Андорру", "Писал <0> <0> про Андорру"),
+        ("Olga", "Это от Ольги", "Это от <0>"),
+        ("Alexei", "Как сказал Алексей", "Как сказал <0>"),
+        ("Юлия", "Фото от Yulia и Julia", "Фото от <0> и <0>"),
+    ],
+)
+def test_transliterated_names(name, text, expected):
+    assert hidden(text, name, language="ru") == expected
+
+
+@pytest.mark.parametrize(
+    ("author", "text", "answer", "expected"),
+    [
+        ("x1", "My name is Ilka Tamm and so on", "Ilka knows", "My name is X X and so on|X knows"),
+        ("x1", "hola me llamo ilka busco amigos", "ok", "hola me llamo X busco amigos|ok"),
+        ("x1", "I am Very Happy", "ok", "I am Very Happy|ok"),
+        ("x1", "ok", "Thanks for the hint Ilka! Thanks for the link to Acme.",
+         "ok|Thanks for the hint X! Thanks for the link to Acme."),
+        ("x1", "ok", "Great post Ilka, really", "ok|Great post X, really"),
+        ("x1", "Merci,\nSpatialement", "ok", "Merci,\nSpatialement|ok"),
+        ("Jennifer", "ok", "I asked Jenny about it", "ok|I asked X about it"),
+        ("Nicolas", "ok", "as Nico says", "ok|as X says"),
+        ("Ilka Tamm", "ok", "Hi, Ilka Exhaustive list", "ok|Hi, X Exhaustive list"),
+        ("AcmeMark", "Sorry.\nMark Tamm\nAcme Support", "I left Acme",
+         "Sorry.\nX X\nAcme Support|I left Acme"),
+        ("AcmeMark", "I work for Acme", "Mark, I left Acme", "I work for Acme|X, I left Acme"),
+        ("AcmeMark", "Hi, I am Acme", "I like Acme", "Hi, I am X|I like X"),
+        ("KDE user", "I use KDE daily", "so KDE is out", "I use KDE daily|so KDE is out"),
+    ],
+)  # fmt: skip
+def test_names_in_a_comment_and_its_answer(author, text, answer, expected):
+    thread = (
+        comment(1, text, author=author, language="en"),
+        comment(2, answer, author="admin", parent=1, language="en"),
+    )
+    found = PSEUDONYMS.apply(post(1, "KDE at Acme", language="en", comments=thread)).comments
+    assert re.sub(r"user_\w{12}", "X", "|".join(each.text for each in found)) == expected
+
+
+def test_one_german_comment_does_not_change_the_rules_for_the_others():
+    thread = [comment(n, "Paul Klee and I", author="Paul", language="en") for n in range(1, 7)]
+    thread += [comment(7, "Die Blumen! Ich gab Paul Blumen", author="Jo", language="de")]
+    thread += [comment(8, "I like Paul Klee", author="Jo", language="en")]
+    *_, german, english = PSEUDONYMS.apply(post(1, language="en", comments=tuple(thread))).comments
+    assert "Paul" not in german.text
+    assert english.text == "I like Paul Klee"
 
 
 def test_greetings_and_signatures_give_further_names():
@@ -172,6 +226,7 @@ def _texts(corpus):
         ("王小明", "谢谢王小明的评论", "谢谢X的评论"),
         ("Jean-Luc", "with Jean-Luc there", "with X there"),
         ("Tom Waits", "I like Tom Jones. Tom sings.", "I like Tom Jones. Tom sings."),
+        ("ted", "a talk at TED, says Ted", "a talk at TED, says X"),
         ("Ann Cash", "a song by Johnny Cash", "a song by Johnny Cash"),
         ("Will", "Will you? I will. Thanks Will!", "Will you? I will. Thanks X!"),
     ],
