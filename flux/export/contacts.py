@@ -79,7 +79,11 @@ def is_surely_phone(text: str, number: Edit) -> bool:
 
 def _may_have_email(text: str) -> bool:
     has_at = "@" in text or "＠" in text or "%40" in text
-    return bool(has_at or _BRACKETED_AT.search(text) or _SPELLED_AT.search(text.lower()))
+    has_bracket = "(" in text or "[" in text or "{" in text
+    if has_at or (has_bracket and _BRACKETED_AT.search(text)):
+        return True
+    lower = text.lower()
+    return ("dot" in lower or "punkt" in lower) and _SPELLED_AT.search(lower) is not None
 
 
 def _is_phone(number: str, before: str) -> bool:

@@ -5,6 +5,7 @@ counts where its spelling or its place shows that a person is meant. The further
 the text, the more must show it: being answered, writing in the thread, writing on the blog.
 """
 
+import re
 from collections.abc import Callable, Collection, Iterator
 from typing import NamedTuple
 
@@ -27,6 +28,7 @@ _AT_KEYWORD = regex.compile(
 )
 _GOES_ON_AS_CODE = regex.compile(r"""[({\[=/]|(?<=\.(?:com|org|net))|["']\s?[:=]""")
 _PLURAL_IN_S = {"ca", "es", "fr", "gl", "pt"}  # languages in which -s is no genitive
+_CLAUSE_GOES_ON = re.compile(r" \w")
 _INNER_CAPITAL = regex.compile(r"\p{Ll}\p{Lu}")
 
 
@@ -90,9 +92,9 @@ class Mentions:
         reach = 3 * max(len(" ".join(name[1:])) for each in names.values() for name in each)
         holding = [word for word in unusual if not names.keys().isdisjoint(self._lookups[word])]
         for word in sorted({*names, *holding}):
-            needs_capital = word in names and all(map(self._people.is_mere_word, names[word]))
+            needs_address = word in names and all(map(self._people.needs_address, names[word]))
             for start, end in _places(word, searched):
-                if needs_capital and text[start].islower():
+                if needs_address and _CLAUSE_GOES_ON.match(text, end):
                     continue
                 found = [
                     Term(unaccented(term), start + first, start + last)

@@ -76,10 +76,12 @@ class People:
     def is_name(self, word: str) -> bool:
         return all(self.wordiness(term) is Wordiness.NAME for term in key(word) if term.isalnum())
 
-    def is_mere_word(self, name: Key) -> bool:
-        """Whether this is a common word, and nobody's name in this thread."""
-        is_absent = len(name) == 1 and name not in self.thread.forms
-        return is_absent and self.wordiness(name[0]) is Wordiness.WORD
+    def needs_address(self, name: Key) -> bool:
+        """Whether this is a common word or a topic, and nobody's name in this thread."""
+        if len(name) > 1 or name in self.thread.forms:
+            return False
+        form = self.blog.forms[name]
+        return self.wordiness(name[0]) is Wordiness.WORD or self.is_topic(name, form)
 
     def is_topic(self, found: Key, form: Form) -> bool:
         """Whether the word is rather what the blog is about, so that it needs a telling place."""

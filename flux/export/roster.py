@@ -69,7 +69,7 @@ class Roster:
         """The forms that a text with these terms may hold, each after the term that begins it."""
         return [
             (words[0], name)
-            for term in self._by_term.keys() & terms
+            for term in filter(self._by_term.__contains__, terms)
             for name, words in self._by_term[term].items()
             if terms.issuperset(words)
         ]
