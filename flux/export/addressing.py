@@ -11,8 +11,10 @@ _THANKS = "thanks|thank you|thx|danke?|merci|gracias|grazie|obrigad[oa]|bedankt|
 _GREETINGS = (
     f"{_HELLOS}|{_THANKS}|hallöchen|servus|liebe[rs]?|chère|cher|querid[oa]|estimad[oa]|ciao|oi|"
     "hoi|beste|kiitos|cześć|witaj|dzięki|ahoj|díky|merhaba|teşekkürler|sevgili|здравствуйте|"
-    "дорог(?:ой|ая)|дякую|γεια|ευχαριστώ|bravo|congrat(?:ulation)?s|well (?:said|done)|"
-    "(?:nice|good|great|awesome|excellent) (?:one|job|work|post|article|point)"
+    "дорог(?:ой|ая)|дякую|γεια|ευχαριστώ|bravo|congrat(?:ulation)?s"
+)
+_PRAISE = (
+    "well (?:said|done)|(?:nice|good|great|awesome|excellent) (?:one|job|work|post|article|point)"
 )
 _FAREWELLS = (
     r"cheers|greets|regards|best|wishes|love|hugs|yours|sincerely|x[ox]*|[gv]?lg|vg|mfg|\w*gr(?:uß|uss|"
@@ -44,19 +46,20 @@ _GREETED = regex.compile(
     rf"{_CLAUSE}(?i:(?:(?:and|und|vielen|lieben|many|{_GREETINGS}),? )?(?:{_GREETINGS})"
     rf"(?: (?:so much|very much|a lot|again|dir))?(?:,? (?:{TITLES})\.?)?),? {_NAMES}"
     rf"(?! (?i:people|team|guys))|(?m:^)@ ?{_NAMES} ?[,:>]"
+    rf"|{_CLAUSE}(?i:{_PRAISE})(?: {_NAMES}|, {_NAMES}(?! ?\w))"
 )
 _HAILED = regex.compile(rf"(?i:{_HELLOS}) (?P<name>{_NAME})(?:[,.!:\n]|$)")
 _THANKED = regex.compile(
-    rf"\b(?i:{_THANKS})(?: [\p{{L}}'’]++){{1,8}}? "
+    rf"\b(?i:{_THANKS})(?: \w++){{0,2}}? (?:f[oöü]r|pour|por|per|pel[oa]|voor|des|за)"
+    rf"(?: [\p{{L}}'’]++){{0,6}}? "
     rf"(?P<before>\p{{L}}++) (?P<name>{_NAME}) ?(?:[.!]|$)"
 )
 _INTRODUCED = regex.compile(
     rf"\b(?:(?P<sure>(?i:{_NAMINGS}))(?: (?P<name>\p{{L}}{{3,}}+)){{1,4}}"
     rf"|(?i:{_BEINGS})(?: (?P<name>{_NAME})){{2,4}})"
 )
-_NAME_LINE = regex.compile(
-    rf"(?:^|[.!] )(?P<name>{_NAME})(?: (?P<name>{_NAME})){{1,3}}(?:[^\w\n]*$| ?[(,])", regex.M
-)
+_FULL_NAME = rf"(?P<name>{_NAME})(?: (?P<name>{_NAME})){{1,3}}"
+_NAME_LINE = regex.compile(rf"(?:^|[.!] ){_FULL_NAME}[^\w\n]*$|(?<=\n){_FULL_NAME} ?[(,]", regex.M)
 _CALLED = regex.compile(
     rf"\b\p{{Ll}}++, (?P<name>{_NAME})(?= ?(?:[.!?]|$))|^(?P<name>{_NAME}) ?[,:]"
 )
@@ -69,7 +72,7 @@ _SIGNED = regex.compile(
 )
 
 _TAGGED = regex.compile(r"(?:@ ?|[/~=])$")  # a handle, or a part of a URL
-_AFTER_FORMULA = regex.compile(rf"\b(?:{_GREETINGS}|{_FAREWELLS})[,!]?\s+$", regex.I)
+_AFTER_FORMULA = regex.compile(rf"\b(?:{_GREETINGS}|{_PRAISE}|{_FAREWELLS})[,!]?\s+$", regex.I)
 _AFTER_INTRODUCTION = regex.compile(rf"\b(?:{_NAMINGS}|{_BEINGS}) $", regex.I)
 _AFTER_LOWER_CASE = regex.compile(r"\b\p{Ll}+ $")
 _AFTER_TITLE = regex.compile(rf"\b(?:{TITLES})\.? $", regex.I)

@@ -60,8 +60,9 @@ class Aliases:
                 self._add(words, answered, "greeting")
             for word in self._called(comment, text):
                 self._add([word], answered, "greeting")
-            if (word := hailed(text)) and not self._people.is_function_word(key(word)[0]):
-                self._add_doubtful(word, answered or word)
+            name = hailed(text)
+            if name and not self._people.is_function_word(key(name)[0]):
+                self._add_doubtful(name, answered or name)
         self._add_near_names()
 
     def _own_names(self, comment: Comment, text: str) -> Iterator[list[str]]:
@@ -77,7 +78,8 @@ class Aliases:
         if all(key(word) in forms or people.is_name(word) for word in words):
             yield [word for word in words if not _ADVERB.fullmatch(word)]
         for words, is_sure in introduced(text):
-            if is_sure or key(words[0]) in forms:
+            own = forms.get(key(words[0]))
+            if is_sure or (own and own.name == comment.author):
                 yield [words[0], *takewhile(self._may_go_on_name, words[1:])]
 
     def _may_go_on_name(self, word: str) -> bool:

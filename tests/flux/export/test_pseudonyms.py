@@ -117,6 +117,8 @@ def test_transliterated_names(name, text, expected):
         ("x1", "ok", "Thanks for the hint Ilka! Thanks for the link to Acme.",
          "ok|Thanks for the hint X! Thanks for the link to Acme."),
         ("x1", "ok", "Great post Ilka, really", "ok|Great post X, really"),
+        ("x1", "Thanks and happy Easter!", "Good point, Linux does",
+         "Thanks and happy Easter!|Good point, Linux does"),
         ("x1", "Merci,\nSpatialement", "ok", "Merci,\nSpatialement|ok"),
         ("Jennifer", "ok", "I asked Jenny about it", "ok|I asked X about it"),
         ("Nicolas", "ok", "as Nico says", "ok|as X says"),
