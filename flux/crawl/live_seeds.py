@@ -9,6 +9,7 @@ from flux.crawl.journal import ShardJournal
 from flux.crawl.visit import describe_miss
 from flux.net.refusals import is_from_wordpress_com
 from flux.net.session import Session
+from flux.probe.folders import ends_like_a_post, folder_key
 from flux.probe.inquiry import by_either_scheme, probe
 from flux.responses.capture import Capture
 from flux.responses.failure import Failure, Reason
@@ -22,31 +23,37 @@ _ORIGIN_WIDE_FAILURES = {
     Reason.ROBOTS_UNREACHABLE, Reason.RATE_LIMITED, Reason.BLOCKED,
 }  # fmt: skip
 
+_Folder = tuple[str, str | None]  # an origin, and a `folder_key` or None for the whole origin
+
 
 class LiveSeeds:
     """Resolves one host's seeds, and gives up on origins and folders that keep failing."""
 
     def __init__(self, host: str, state: State, session: Session, journal: ShardJournal) -> None:
         self._host, self._state, self._session, self._journal = host, state, session, journal
-        self._misses: Counter[tuple[str, ...]] = Counter()
-        self._given_up: dict[tuple[str, ...], SeedOutcome] = {}
+        self._misses: Counter[_Folder] = Counter()
+        self._fruitful: set[_Folder] = set()  # where one blog is, there may be more
+        self._given_up: dict[_Folder, SeedOutcome] = {}
 
     async def resolve(self, seed: Seed) -> SeedOutcome:
         """Find out where a seed leads. A new blog is stored as waiting for its visit."""
-        address = split(seed.url)
-        origin = (address.origin,)
-        folders = address.segments[:-1]
-        folder = (address.origin, *folders[:1])  # the same as `origin` for a seed at the top
-        earlier = self._given_up.get(origin) or self._given_up.get(folder)
+        origin = split(seed.url).origin
+        # At the top of a host, or with a plain name, a seed may well be a blog of its own.
+        path = folder_key(seed.url) if ends_like_a_post(seed.url) else ""
+        folder = (origin, path)
+        earlier = self._given_up.get((origin, None)) or self._given_up.get(folder)
         if earlier:
             return earlier
         outcome = await self._detect(seed)
-        if outcome.kind not in LED_SOMEWHERE:
+        if outcome.kind in LED_SOMEWHERE:
+            self._fruitful.add(folder)
+        elif outcome.kind in _ORIGIN_WIDE_FAILURES:
+            self._given_up[origin, None] = outcome
+        elif path and folder not in self._fruitful:
             self._misses[folder] += 1
-        if outcome.kind in _ORIGIN_WIDE_FAILURES:
-            self._given_up[origin] = outcome
-        elif self._misses[folder] >= MAX_MISSES and folder != origin:
-            self._given_up[folder] = SeedOutcome(outcome.kind, "like the other URLs in its folder")
+            if self._misses[folder] >= MAX_MISSES:
+                detail = "like the other URLs in its folder"
+                self._given_up[folder] = SeedOutcome(outcome.kind, detail)
         return outcome
 
     def _is_on_this_host(self, url: str) -> bool:

@@ -2,7 +2,6 @@
 
 import asyncio
 import logging
-import re
 from collections.abc import Generator
 from concurrent.futures import Future
 from dataclasses import dataclass, replace
@@ -19,6 +18,7 @@ from flux.net.client import Client
 from flux.net.pauses import Paused
 from flux.net.session import Session
 from flux.probe.detection_table import DetectionTable
+from flux.probe.folders import ends_like_a_post, folder_key
 from flux.probe.inquiry import by_either_scheme, probe
 from flux.responses.failure import Failure, Reason
 from flux.settings import Settings
@@ -29,8 +29,6 @@ _HOSTS_AT_ONCE = 100
 _BATCH = 100  # URLs of one host
 _AGREEING_URLS = 3  # of one folder, after which its other URLs get their verdict without a probe
 _REMEMBERED = 2000  # URLs, blogs and folders of a host, each; beyond that the oldest is forgotten
-_LIKE_A_POST = re.compile(r"[-_.%]|^\d+$")  # a last segment; one plain word may name a blog
-_YEAR = re.compile(r"(?:19|20)\d\d")
 
 _Verdicts = list[tuple[int, Verdict]]  # with the numbers of their rows
 
@@ -66,11 +64,10 @@ class _HostMemory:
             blog = self._blogs.get(blog_key(hint.base))
         if blog:
             return replace(blog, evidence=("same-blog",))
-        folder = self._folders.get(_folder_key(url))
+        folder = self._folders.get(folder_key(url))
         if folder is None or folder.probes < _AGREEING_URLS or folder.disagree:
             return None
-        segments = split(url).segments
-        if segments and _LIKE_A_POST.search(segments[-1]):
+        if ends_like_a_post(url):
             return replace(folder.verdict, evidence=("same-folder",))
         return None
 
@@ -80,7 +77,7 @@ class _HostMemory:
         if belongs_to(url, blog):
             self._blogs[blog_key(blog)] = verdict
         if verdict.wordpress != "unknown" and split(url).segments:
-            folder = self._folders.setdefault(_folder_key(url), _Folder(verdict))
+            folder = self._folders.setdefault(folder_key(url), _Folder(verdict))
             folder.probes += 1
             # Where one URL of a shortener or a moved site leads says nothing about the next.
             led_away = not belongs_to(url, blog) if blog else "redirect" in verdict.evidence
@@ -89,18 +86,6 @@ class _HostMemory:
         for memory in (self._urls, self._blogs, self._folders):
             if len(memory) > _REMEMBERED:
                 del memory[next(iter(memory))]
-
-
-def _folder_key(url: str) -> str:
-    """The folder of `url`, with # for each part of a date, so that all months count as one.
-
-    In the first segment only a year counts, since another number there may name a blog.
-    """
-    names = []
-    for depth, segment in enumerate(split(url).segments[:-1]):
-        is_date = segment.isdecimal() if depth > 0 else _YEAR.fullmatch(segment)
-        names.append("#" if is_date else segment)
-    return "/".join(names)
 
 
 def probe_rows(table: DetectionTable, settings: Settings) -> Generator[int, None, None]:

@@ -58,3 +58,19 @@ def test_every_page_of_an_archive_is_accounted_for(tmp_path):
     write_warc(tmp_path / "x.warc.gz", {f"http://a.example/{k}": v for k, v in pages.items()})
     census = build(tmp_path / "x.warc.gz", tmp_path / "corpus")
     assert (census.kept, census.dropped, census.skipped) == (2, {}, {"listing": 2})
+
+
+@pytest.mark.parametrize("ending", ["", "2014/05/a-walk/"])
+def test_dead_blogs_in_a_folder_do_not_cost_a_living_one(tmp_path, ending):
+    with serve({}, default=page("Not found", 404)) as site:
+        link = {"Link": f'<{site.url}blogs/zoe/wp-json/>; rel="https://api.w.org/"'}
+        site.routes |= {
+            "/blogs/zoe/": page(toy.home("blogs/zoe/2014/05/a-walk"), headers=link),
+            "/blogs/zoe/2014/05/a-walk/": page(toy.post(1), headers=link),
+        }
+        names = ("ann", "ben", "cem", "dora", "eli", "zoe")
+        articles = [f"{site.url}news/story-{number}/" for number in range(8)]
+        blogs = [f"{site.url}blogs/{name}/{ending}" for name in names]
+
+        assert build([*blogs, *articles], tmp_path).kept == 1
+        assert len(set(articles) & {site.url + path[1:] for path in site.paths}) == 5
