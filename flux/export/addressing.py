@@ -65,10 +65,11 @@ _CALLED = regex.compile(
 )
 _NICKNAME = r"(?P<name>(?=\S*\p{L})(?=\S+[\d_\p{Lu}])\w[\w\-]++)"  # unlike any word
 _SIGNED = regex.compile(
-    rf"(?:\b(?i:{_FAREWELLS})[,!.:]?\s+(?i:deine? |eure? )?(?:{_NAMES}|(?!\p{{Lu}}+\b){_NICKNAME})"
+    rf"(?:\b(?i:{_FAREWELLS})[,!.:]?\s+(?i:deine? |eure? )?"
+    rf"(?:{_FULL_NAME}|{_NAMES}|(?!\p{{Lu}}+\b){_NICKNAME})"
     rf"|\b(?i:{_FAREWELLS}),\n+(?P<name>\w{{3,}})\.?"
-    rf"|(?:\n[\-–—~ ]*|[.!?] [\-–—~] ?|\b(?i:thanks|danke)[.!] ){_NAMES})"
-    r"(?: \p{Lu}\.?| x+)?[^\w?!.]*(?:\n(?:http|www)\S+)?$"
+    rf"|(?:\n[\-–—~ ]*|[.!?] [\-–—~] ?|\b(?i:thanks|danke)[.!] )(?:{_FULL_NAME}|{_NAMES}))"
+    r"(?: \p{Lu}\.?| x+| \([^()\n]+\))?[^\w?!.]*(?:\n(?:http|www)\S+)?$"
 )
 
 _TAGGED = regex.compile(r"(?:@ ?|[/~=])$")  # a handle, or a part of a URL

@@ -77,6 +77,9 @@ class Aliases:
         words = [] if has_signed else signature(text)  # what follows a name is a town or a blog
         if all(key(word) in forms or people.is_name(word) for word in words):
             yield [word for word in words if not _ADVERB.fullmatch(word)]
+        last = text.rpartition("\n")[2].strip("-–—~_/. ")
+        if last.isalpha() and _abbreviates(last, comment.author or ""):
+            yield [last]
         for words, is_sure in introduced(text):
             own = forms.get(key(words[0]))
             if is_sure or (own and own.name == comment.author):
@@ -172,3 +175,10 @@ class Aliases:
         beginning = "".join(key(word))
         owners = [name for joined, name in self._joined_names if joined.startswith(beginning)]
         return owners[0] if len(owners) == 1 and len(word) > 2 else None
+
+
+def _abbreviates(word: str, name: str) -> bool:
+    """Whether `word` is the beginning of `name`, or its initials."""
+    short, terms = "".join(key(word)), [term for term in key(name) if term.isalnum()]
+    initials = "".join(term[0] for term in terms)
+    return len(short) > 1 and (short == initials or "".join(terms).startswith(short))

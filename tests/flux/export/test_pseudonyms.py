@@ -119,6 +119,8 @@ def test_transliterated_names(name, text, expected):
         ("x1", "ok", "Great post Ilka, really", "ok|Great post X, really"),
         ("x1", "Thanks and happy Easter!", "Good point, Linux does",
          "Thanks and happy Easter!|Good point, Linux does"),
+        ("mbjesq", "So it is.\nMBJ", "ok", "So it is.\nX|ok"),
+        ("x1", "Sí.\nAna Solano Vidal (Lima)", "ok", "Sí.\nX X X (Lima)|ok"),
         ("x1", "Merci,\nSpatialement", "ok", "Merci,\nSpatialement|ok"),
         ("Jennifer", "ok", "I asked Jenny about it", "ok|I asked X about it"),
         ("Nicolas", "ok", "as Nico says", "ok|as X says"),
