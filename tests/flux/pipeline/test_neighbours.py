@@ -68,7 +68,7 @@ def test_dead_blogs_in_a_folder_do_not_cost_a_living_one(tmp_path, ending):
             "/blogs/zoe/": page(toy.home("blogs/zoe/2014/05/a-walk"), headers=link),
             "/blogs/zoe/2014/05/a-walk/": page(toy.post(1), headers=link),
         }
-        names = ("ann", "ben", "cem", "dora", "eli", "zoe")
+        names = ("ann", "ben", "cem", "dan", "eli", "zoe")  # in the order in which they are asked
         articles = [f"{site.url}news/story-{number}/" for number in range(8)]
         blogs = [f"{site.url}blogs/{name}/{ending}" for name in names]
 
