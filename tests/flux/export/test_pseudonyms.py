@@ -291,7 +291,7 @@ def test_real_comments():
     precision, recall = precision_and_recall(counts)
     assert counts["comments"] >= 300
     assert precision >= 0.93
-    assert recall >= 0.9
+    assert recall >= 0.93
 
 
 def test_a_first_name_that_two_share_is_given_to_neither():
