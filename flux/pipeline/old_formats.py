@@ -18,7 +18,7 @@ from extract.markup.text import printable_url
 from extract.model import Drop, Post
 from extract.replies import with_replies
 from flux.corpus.curation import CurationSummary
-from flux.corpus.decisions import Decision, read_decisions, write_decisions
+from flux.corpus.decisions import CONFIRMED, RULING, Decision, read_decisions, write_decisions
 from flux.corpus.texts.facets import FACETS
 from flux.crawl.crawl_state import CrawlState
 from flux.files import draft_of
@@ -55,6 +55,8 @@ def decisions_of(corpus: CorpusFolder) -> list[Decision]:
     """The decisions in a corpus of any format, with today's names for the makers' columns."""
     decisions = read_decisions(corpus.path)
     taken = set(CurationSummary.of(decisions).columns).intersection(FACETS)
+    if corpus.format < 3:  # where these were free to be columns
+        taken |= {each.field for each in decisions if each.field in (CONFIRMED, RULING)}
     for name in taken:
         log.warning("Your column %s is now called own_%s, since flux has one too.", name, name)
     return [replace(d, field=f"own_{d.field}") if d.field in taken else d for d in decisions]

@@ -7,7 +7,7 @@ it waits in a private temporary folder, and the corpus only has that folder's na
 import logging
 import re
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from tempfile import gettempdir, mkdtemp
 from typing import IO
@@ -91,16 +91,13 @@ def without_upload_folders(message: str, corpus: Path) -> str:
     return re.sub(f"{inside}|{outside}", "", message)
 
 
-def discard_upload(corpus: Path, place: str) -> None:
-    for path in list(uploads_folder(corpus).glob("*/*")):
-        if path.parent.name == place:
-            _discard(path)
-
-
-def discard_uploads(corpus: Path) -> None:
-    for pointer in uploads_folder(corpus).glob(f"*/{_POINTER}"):
-        _discard(pointer)
-    shutil.rmtree(uploads_folder(corpus), ignore_errors=True)
+def discard_uploads(corpus: Path, places: Collection[str] | None = None) -> None:
+    """Those in the places of these names, or all."""
+    for place in list(uploads_folder(corpus).glob("*")):
+        if places is None or place.name in places:
+            if (place / _POINTER).exists():
+                _discard(place / _POINTER)
+            shutil.rmtree(place, ignore_errors=True)
 
 
 def discard_uploaded_texts(corpus: Path) -> None:

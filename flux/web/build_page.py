@@ -11,7 +11,7 @@ from flux.corpus.current import has_snapshot
 from flux.corpus.reading import open_snapshot
 from flux.errors import CorpusInUse, UsageError
 from flux.find.options import BlogSearch
-from flux.pipeline.uploads import discard_upload, waiting_uploads
+from flux.pipeline.uploads import discard_uploads, waiting_uploads
 from flux.pipeline.workspace import existing_corpus
 from flux.settings import Settings
 from flux.shell import shell_word
@@ -88,7 +88,7 @@ def take_out(request: PageRequest) -> Response:
         question = "Take these addresses out?"
         if asking := request.confirmation(question, source.text, button="Take them out"):
             return asking
-    discard_upload(request.folder, place)
+    discard_uploads(request.folder, [place])
     if request.get("action") and (
         waiting_uploads(request.folder) or existing_corpus(request.folder)
     ):
@@ -119,6 +119,7 @@ def _order(request: PageRequest, action: str, last: runs.RunStatus) -> dict[str,
     order: dict[str, Any] = waiting_changes(folder) | {"encoding": last.order.get("encoding")}
     if action == "add":
         order = chosen_changes(request) | {"encoding": request.get("encoding") or None}
+        order["retry"] = "timeout" in order["changes"]  # which is offered as a remedy
         if pasted := request.get("blogs"):
             store_addresses(folder, pasted)
         elif not (waiting_uploads(folder) or existing_corpus(folder)):

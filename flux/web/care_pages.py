@@ -10,6 +10,7 @@ from flux.pipeline.remove import remove_from_corpus
 from flux.store.folder import CorpusFolder
 from flux.store.removals import read_removals
 from flux.text.taggers import installed_models
+from flux.web.addresses import with_unicode_hosts
 from flux.web.overview import stored_report
 from flux.web.page_request import PAGE, PageRequest, collecting_notes
 from flux.web.runs import RunStatus, shown_run, start_run
@@ -53,7 +54,7 @@ def _ask_to_erase(request: PageRequest, targets: list[str]) -> Response | None:
             dry_run=True,
             on_target=going.append,
         )
-    named = [f"The {target}" for target in going[:_MOST_NAMED]]
+    named = [f"The {with_unicode_hosts(target)}" for target in going[:_MOST_NAMED]]
     if len(going) > _MOST_NAMED:
         named.append(f"And {len(going) - _MOST_NAMED:,} more.")
     return request.confirmation(

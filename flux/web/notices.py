@@ -14,6 +14,7 @@ from flux.find.options import BlogSearch
 from flux.options import Option, OptionError, Options
 from flux.search.questions import QUESTIONS
 from flux.settings import Settings
+from flux.web.addresses import with_unicode_hosts
 
 NoticeKind = Literal["error", "warning", "outcome"]
 
@@ -47,6 +48,8 @@ _REWORDED = {
     r" `flux (?:status|validate)[^`]*` [^.]*\.": "",
     r": `flux harvest dump` prints its URLs": "",
     r"^--lang (?=')": "",
+    r" --coder .+ settles it\.| Give each coder's with --coder NAME\.": "",
+    r"with flux build .*manifest\.jsonl": "by uploading its manifest.jsonl",
     r"flux count has": "the counts have",
     r" Set it with flux build -o CORPUS\.": "",
     r"(?<=Use )--tagger spacy": "spaCy",
@@ -109,7 +112,7 @@ def notice(
         remedy = remedy or setting_remedy(settings[0].name)
     labels = _LABELS | {flag: each.form_label for flag, each in options.items()}
     text = _FLAG.sub(lambda found: _labelled(found, labels), text)
-    return Notice(kind, text + line_break + quoted, remedy)
+    return Notice(kind, with_unicode_hosts(text) + line_break + quoted, remedy)
 
 
 def worded(error: UsageError) -> str:

@@ -14,10 +14,11 @@ from flux.corpus.reading import open_snapshot, outputs_folder
 from flux.report.render import without_gaps
 from flux.report.report_files import write_report
 from flux.store.folder import CorpusFolder
+from flux.web.addresses import readable_address
 from flux.web.attachments import attachment, chart_attachment, table_attachment
 from flux.web.blog_troubles import page_troubles
 from flux.web.page_request import PAGE, PageRequest
-from flux.web.templating import readable_address, render
+from flux.web.templating import render
 
 _TEXT_COLUMNS = ("url", "completeness", "state", "route")
 _NUMBER_COLUMNS = ("posts", "comments", "tokens", "posts_missing", "comments_missing")

@@ -18,8 +18,8 @@ from flux.search.questions import (
     column_heading,
 )
 from flux.search.row_lines import collocate_uses, lines_question, reference_lines
+from flux.web.addresses import readable_address
 from flux.web.measures import MEASURES, Measure
-from flux.web.templating import readable_address
 
 Row = Mapping[str, Any]
 

@@ -6,6 +6,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from flux.corpus.census import crawl_progress, take_census
+from flux.corpus.texts.annotation import Annotation
 from flux.export.manifest import is_manifest
 from flux.find.find_blogs import draw_sample
 from flux.find.options import BlogSearch
@@ -19,6 +20,7 @@ from flux.pipeline.workspace import existing_corpus
 from flux.progress import Progress
 from flux.settings import Settings
 from flux.store.folder import CorpusFolder
+from flux.text.taggers import installed_models
 from flux.web.pseudonym_review import write_review
 from flux.web.runs import RunPage, RunStatus
 
@@ -33,6 +35,7 @@ def _build(folder: Path, status: RunStatus, progress: Progress) -> None:
             sample = draw_sample(BlogSearch.from_values(order["search"]), progress)
             sample.write(uploads_folder(folder) / str(time.time_ns()) / "found-blogs.tsv")
             status.result["found"] = [len(sample.blogs), order.pop("search")["blogs"]]
+        places = [place.name for place in uploads_folder(folder).glob("*")]  # more may come
         sources = waiting_uploads(folder)
         if order.get("update"):
             update_corpus(folder, changes, reset=reset, progress=progress)
@@ -46,7 +49,7 @@ def _build(folder: Path, status: RunStatus, progress: Progress) -> None:
         build_corpus(
             sources, folder, changes, retry=retry, reset=reset, encoding=encoding, progress=progress
         )
-        discard_uploads(folder)
+        discard_uploads(folder, places)
     finally:
         corpus = existing_corpus(folder)
         status.result["kept"] = take_census(corpus).kept if corpus else 0
@@ -55,7 +58,9 @@ def _build(folder: Path, status: RunStatus, progress: Progress) -> None:
 
 
 def _annotate(folder: Path, status: RunStatus, progress: Progress) -> None:
-    status.result["tagged"] = annotate_corpus(folder, "spacy", progress=progress)
+    earlier = Annotation.of(folder)  # a model that was chosen in a terminal stays
+    models = installed_models() | (earlier.models if earlier else {})
+    status.result["tagged"] = annotate_corpus(folder, "spacy", models=models, progress=progress)
 
 
 def _check(folder: Path, status: RunStatus, progress: Progress) -> None:

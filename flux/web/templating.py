@@ -1,15 +1,12 @@
 """The templates, which build on those of the report, and the files that pages load."""
 
-import re
 from collections.abc import Iterable
 from datetime import datetime
 from functools import cache
 from importlib.resources import files
 from typing import Any
 from unicodedata import bidirectional
-from urllib.parse import unquote
 
-import idna
 from babel.dates import format_timedelta
 from jinja2 import ChoiceLoader, Environment, PackageLoader
 from starlette.exceptions import HTTPException
@@ -21,6 +18,7 @@ from flux.options import Option
 from flux.report.render import report_environment
 from flux.text.keys import name_key
 from flux.web import navigation
+from flux.web.addresses import readable_address
 from flux.web.blog_troubles import trouble
 from flux.web.notices import notice
 
@@ -67,21 +65,6 @@ def _environment() -> Environment:
         "trouble": trouble,
     }
     return environment
-
-
-def readable_address(url: str) -> str:
-    """A URL as its blog's readers know it: without the scheme, and in its own letters."""
-    host, slash, path = re.sub(r"^https?://(?:www\.)?|/$", "", url).partition("/")
-    host = re.sub(r"\bxn--[a-z\d-]+", _unicode_label, host)
-    decoded = unquote(path)
-    return host + slash + (decoded if decoded.isprintable() and "\ufffd" not in decoded else path)
-
-
-def _unicode_label(label: re.Match[str]) -> str:
-    try:
-        return idna.decode(label[0])
-    except UnicodeError:
-        return label[0]
 
 
 def _direction(text: str) -> str:

@@ -2,8 +2,8 @@
 
 import pytest
 
+from flux.web.addresses import readable_address
 from flux.web.notices import notice
-from flux.web.templating import readable_address
 from tests.flux.web.served import texts
 
 
@@ -30,6 +30,7 @@ def test_a_page_marks_its_step(odd, path, current):
          "/build?setting=contact#setting-contact"),
         ("c is damaged: it is cut. Run flux check 'my c' --repair",
          "c is damaged: it is cut. A repair can mend this.", "/check"),
+        ("http://xn--mller-kva.example/ fails.", "http://müller.example/ fails.", None),
         ("No hit for --so-called.\n  --cql\n  ^", "No hit for --so-called.\n  --cql\n  ^", None),
     ],
 )  # fmt: skip

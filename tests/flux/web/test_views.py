@@ -213,8 +213,8 @@ def test_a_correction_sets_only_what_was_changed(own, own_folder):
 
     page = own.page(own.page(f"/post/{post.id}").xpath("//section//a[.='curate']/@href")[0])
     values = sent(page, "//section//form[.//button='Exclude this comment']")
-    assert page.xpath("//section//form[.//button='Exclude this comment']//@name[.='why']")
-    page = own.submit("/decisions", **values | {"why": "an advert"})
+    assert len(page.xpath("//section//input[@name='why']")) == 1
+    page = own.submit("/decisions", **values | {"why": "an advert", "action": "exclude"})
     assert curation_log(own_folder)[-1].why == "an advert" and "no erasure" in page.text_content()
     assert len(page.xpath("//section")) == len(post.comments) - 1
     page = own.submit(
