@@ -53,15 +53,15 @@ def command(
         print_rows(Rows(rows, rows[0], len(rows)), raw_cells)
     else:
         log.info("The corpus has no subcorpora. Make one with a name and filters.")
-    if name and not sizes[name]["tokens"]:
-        log.warning("No text meets these filters.")
 
 
 def _size(corpus: Path, selection: Selection) -> dict[str, int]:
-    from flux.search.frequencies import count_corpus
+    from flux.search.scope import open_scope
 
-    with progress_bars() as progress:
-        types = count_corpus(corpus, by="type", selection=selection, progress=progress)
-    texts = {row["type"]: int(row["texts"] or 0) for row in types}
-    tokens = sum(int(row["tokens"] or 0) for row in types)
-    return {"posts": texts.get("post", 0), "comments": texts.get("comment", 0), "tokens": tokens}
+    with progress_bars() as progress, open_scope(corpus, selection, progress=progress) as scope:
+        types = scope.index.column("type")
+        return {
+            "posts": int(scope.texts[types.in_row("post")].sum()),
+            "comments": int(scope.texts[types.in_row("comment")].sum()),
+            "tokens": int(scope.sizes.sum()),
+        }

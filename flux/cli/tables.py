@@ -47,7 +47,7 @@ def _aligned(header: tuple[str, ...], rows: list[Row]) -> list[str]:
 def _readable(name: str, value: object) -> str:
     if isinstance(value, float):
         return f"{value:,.2f}"
-    if isinstance(value, int) and name != "year":
+    if isinstance(value, int) and name not in ("year", "first_year", "last_year"):
         return f"{value:,}"
     return "" if value is None else _one_line(str(value))
 

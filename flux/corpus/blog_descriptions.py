@@ -1,7 +1,14 @@
 """The figures by which a diary can be told from a shop or a news site."""
 
+import json
+from collections.abc import Iterable
+from pathlib import Path
 from sqlite3 import Connection
 from typing import NamedTuple
+
+from flux.corpus.snapshot import Snapshot
+from flux.errors import CorpusError
+from flux.store.deposit_note import WHOLE_BLOGS
 
 
 class BlogDescription(NamedTuple):
@@ -17,6 +24,7 @@ class BlogDescription(NamedTuple):
 
 
 FIGURES = tuple(name for name in BlogDescription._fields if name != "marks")
+FRACTIONS = ("posts_a_month", "share_with_comments")  # the other figures are whole numbers
 
 _QUERY = """
 SELECT blog, count(DISTINCT author) AS writers, min(date) AS first, max(date) AS last,
@@ -28,7 +36,37 @@ WHERE ifnull(verdict, '') NOT IN ('not_a_post', 'not_found', 'challenge', 'unrea
 GROUP BY blog"""
 
 
-def describe_blogs(catalogue: Connection) -> dict[str, BlogDescription]:
+def described_blogs(snapshot: Snapshot) -> dict[str, BlogDescription]:
+    """Every blog that has a post, by its URL. A deposit has the figures of the whole blogs."""
+    if snapshot.deposit:
+        return _read_descriptions(snapshot.path / WHOLE_BLOGS)
+    descriptions = {}
+    for shard in snapshot.shards:
+        with snapshot.catalogue(shard) as catalogue:
+            descriptions |= _describe_blogs(catalogue)
+    return descriptions
+
+
+def deposit_descriptions(snapshot: Snapshot, blogs: Iterable[str], folder: Path) -> None:
+    """Figures made from the deposited posts alone would let a filter choose other blogs."""
+    described = described_blogs(snapshot)
+    figures = {url: described[url]._asdict() for url in sorted(blogs) if url in described}
+    (folder / WHOLE_BLOGS).write_bytes(f"{json.dumps(figures, indent=1)}\n".encode())
+
+
+def spelt(figure: float | None) -> str:
+    """A figure as the value of a column: 3.0 is 3."""
+    return "" if figure is None else str(figure).removesuffix(".0")
+
+
+def _read_descriptions(path: Path) -> dict[str, BlogDescription]:
+    try:
+        return {url: BlogDescription(**each) for url, each in json.loads(path.read_bytes()).items()}
+    except (ValueError, TypeError, AttributeError):
+        raise CorpusError(f"The deposit is damaged: {path} cannot be read.") from None
+
+
+def _describe_blogs(catalogue: Connection) -> dict[str, BlogDescription]:
     """The blogs in one shard's catalogue that have a post, by their URLs."""
     descriptions = {}
     for row in catalogue.execute(_QUERY):

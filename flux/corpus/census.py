@@ -8,8 +8,8 @@ from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, field, fields, replace
 
 from flux.corpus.account import copy_account, recent_requests
-from flux.corpus.blog_descriptions import BlogDescription, describe_blogs
-from flux.corpus.reading import CorpusLike, open_snapshot
+from flux.corpus.blog_descriptions import BlogDescription, described_blogs
+from flux.corpus.reading import CorpusLike, open_snapshot, snapshot_of
 from flux.corpus.snapshot import Snapshot
 from flux.errors import UnfinishedCorpus
 from flux.store.database import connect
@@ -113,8 +113,9 @@ def blog_summaries(corpus: CorpusLike | Snapshot) -> Iterator[BlogSummary]:
 
 def blog_descriptions(corpus: CorpusLike | Snapshot) -> dict[str, BlogDescription]:
     """Every blog that has a post, by its URL."""
-    catalogues = (catalogue for _, catalogue in _shards(corpus) if catalogue)
-    return {url: blog for each in catalogues for url, blog in describe_blogs(each).items()}
+    with suppress(UnfinishedCorpus), snapshot_of(corpus) as snapshot:
+        return described_blogs(snapshot)
+    return {}
 
 
 def problems(corpus: CorpusLike | Snapshot) -> Iterator[tuple[str, str, str]]:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from extract.model import Post
 from flux.clean.licence import KINDS, OPEN_KINDS, parse_licence
+from flux.corpus.blog_descriptions import deposit_descriptions
 from flux.corpus.deposits import deposited_post, post_line
 from flux.corpus.texts.roles import Roles
 from flux.corpus.texts.selecting import selected
@@ -64,6 +65,8 @@ class ExportContents:
 
     def rights(self) -> str:
         posts = self.licences.total()
+        if self.comments and not posts:
+            return f"Comments have no licence that flux knows of, and there are {self.comments:,}."
         closed = posts - sum(self.licences[kind] for kind in OPEN_KINDS)
         limited = sum(self.licences[kind] for kind in KINDS if kind not in OPEN_KINDS)
         said = f"{closed:,} of {posts:,} texts have no open licence (CC BY, BY-SA, public domain)."
@@ -86,6 +89,8 @@ def write_deposit(job: ExportJob, folder: Path) -> None:
     portion = measure(job.snapshot, _write_texts(job, _header(job, contents), data))
     citation = Citation.of(settings, portion.totals["last_capture"])
     write_csv_table(data / BLOGS, portion.tables["blogs"])
+    blogs = (row["url"] for row in portion.tables["blogs"].records())
+    deposit_descriptions(job.snapshot, blogs, data)
     sheet = render_deposit_sheet(
         job.snapshot,
         portion,

@@ -129,7 +129,8 @@ def export_corpus(
                     post, selection, roles, split_comments=split_comments, rewrite=rewrite
                 )
                 yield from found
-                count += min(len(found), 1) if writer.regroups else len(found)
+                is_in_post = writer.regroups and any(text.kind == "post" for text in found)
+                count += 1 if is_in_post else len(found)
                 if not (found or split_comments):
                     left_out += sum(map(selection.has, text_of(post, roles.around(post)).comments))
                 progress("Exporting", count, None)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from flux.corpus.snapshot import Snapshot
+from flux.corpus.texts.described_blogs import without_described_blogs
 from flux.corpus.texts.selection import Selection
 from flux.corpus.texts.text import COLUMNS, Text
 from flux.progress import Progress, silent
@@ -27,7 +28,8 @@ class ExportJob:
     @property
     def public_selection(self) -> Selection:
         """The filters, as the export may state them."""
-        return self.selection.without_names() if self.pseudonymised else self.selection
+        filters = without_described_blogs(self.selection)
+        return filters.without_names() if self.pseudonymised else filters
 
     @property
     def columns(self) -> tuple[str, ...]:

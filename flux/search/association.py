@@ -70,6 +70,12 @@ def collocation_rows(
         candidates = ScoredWords(scored, uses, "together", totals["together"])
         rows = widespread_rows(words, candidates, question, question.sort)
         scope.note_untagged({question.by} - parsed.attributes)
+        if totals["together"] and not rows.total:
+            log.warning(
+                "The query has hits, but no collocate reaches --min-texts %d, "
+                "--min-writers %d and --min-frequency %d.",
+                *(question.min_texts, question.min_writers, question.min_frequency),
+            )
         return rows
 
 

@@ -6,6 +6,8 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from flux.corpus.blog_descriptions import FRACTIONS
+from flux.corpus.texts.described_blogs import figure_columns
 from flux.corpus.texts.text import NUMBER_COLUMNS
 from flux.search.arrays import Numbers, bounds_of, positions_in, taken
 from flux.search.scope import QueryScope
@@ -34,7 +36,7 @@ def cells_of(scope: QueryScope, names: Sequence[str]) -> Cells:
     cells, size = np.zeros(len(texts), np.int64), min(len(texts), 1)
     values: dict[str, pa.Array] = {}
     for name in names:
-        column = scope.index.column(name)
+        column = scope.index.column_among(name, scope.texts)
         if column.texts is None:
             codes = column.codes[texts]
         else:
@@ -48,6 +50,8 @@ def cells_of(scope: QueryScope, names: Sequence[str]) -> Cells:
         values[name] = taken(column.values, own)
         if name in NUMBER_COLUMNS:
             values[name] = values[name].cast(pa.int64())
+        elif name in figure_columns(scope.index.snapshot):
+            values[name] = values[name].cast(pa.float64() if name in FRACTIONS else pa.int64())
         size = len(combinations)
     return Cells(texts, cells, values, size)
 

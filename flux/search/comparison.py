@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from flux.corpus.snapshot import Snapshot
-from flux.corpus.texts.selecting import resolve_selection
 from flux.corpus.texts.selection import Selection
+from flux.corpus.texts.subcorpora import with_subcorpus_filters
 from flux.search.questions import KeywordsQuestion
 from flux.search.scope import QueryScope
 
@@ -55,11 +55,11 @@ class Comparison(NamedTuple):
 
 
 def comparison_of(question: KeywordsQuestion, snapshot: Snapshot) -> Comparison:
-    """With resolved selections. A `Selection` as the reference is taken as it is."""
-    focus, against = resolve_selection(question.focus, snapshot), question.against
+    """With the subcorpora looked up. A `Selection` as the reference is taken as it is."""
+    focus, against = with_subcorpus_filters(question.focus, snapshot.path), question.against
     if isinstance(against, Selection):
-        return Comparison(focus, resolve_selection(against, snapshot), is_rest=False)
-    named = resolve_selection(Selection(subcorpus=against), snapshot)
+        return Comparison(focus, with_subcorpus_filters(against, snapshot.path), is_rest=False)
+    named = with_subcorpus_filters(Selection(subcorpus=against), snapshot.path)
     filters = replace(focus, subcorpus=None)
     contrast = _columns(filters) & _columns(named)
     if not (focus.subcorpus or contrast):

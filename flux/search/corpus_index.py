@@ -7,14 +7,16 @@ its comments after it. Every array "for each text" is in that order. A change re
 import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
+from flux.corpus.blog_descriptions import described_blogs, spelt
 from flux.corpus.reading import CorpusLike, snapshot_of
 from flux.corpus.snapshot import Snapshot
+from flux.corpus.texts.described_blogs import figure_columns
 from flux.corpus.texts.selection import Condition
 from flux.corpus.texts.text import THREAD_COLUMNS
 from flux.errors import CorpusError, UsageError
@@ -72,6 +74,7 @@ class CorpusIndex:
         # A deposit stores the roles that its texts had among those that it lacks.
         stored = THREAD_COLUMNS if snapshot.deposit else ()
         self._derived = {name: make for name, make in DERIVED_COLUMNS.items() if name not in stored}
+        self._derived |= {name: partial(_blog_figure, name) for name in figure_columns(snapshot)}
         manifest = manifest_path(snapshot)
         listings = read_manifest(manifest)
         names = dict.fromkeys(listing.segment for listing in listings)
@@ -123,6 +126,12 @@ class CorpusIndex:
             self._columns[name] = derive(self) if derive else self._stored_column(name)
         return self._columns[name]
 
+    def column_among(self, name: str, texts: Mask) -> Column:
+        """A column for counting some texts. A name has the spelling that most of these have."""
+        if name in self._derived or name in _NO_NAMES or texts.all():
+            return self.column(name)
+        return self._stored_column(name, texts)
+
     def values_at(self, name: str, texts: Numbers) -> pa.Array:
         """What some texts have for a facet with one value, or else "". No other text is read."""
         if name in self._derived:  # which are made for all texts at once
@@ -172,12 +181,23 @@ class CorpusIndex:
             self.annotation.require_taggers()
             raise CorpusError(f"Some texts have no annotation yet. To add it, run: {command}")
 
-    def _stored_column(self, name: str) -> Column:
+    def _stored_column(self, name: str, texts: Mask | None = None) -> Column:
+        """All but the `texts` are left without a value."""
         dictionaries = [segment.facet(name)[0] for segment in self.segments]
         combinations, places = encoded(pa.concat_arrays([strings([]), *dictionaries]))
         shifts = dict(zip(self.segments, bounds_of(list(map(len, dictionaries))), strict=False))
         rows = self.for_each_text(lambda s: places[shifts[s] :].take(s.facet(name)[1]), np.int32)
+        if texts is not None:
+            rows[~texts] = len(combinations)
+            combinations = pa.concat_arrays([combinations, strings([""])])
         return column_from(combinations, rows, are_names=name not in _NO_NAMES)
+
+
+def _blog_figure(name: str, index: CorpusIndex) -> Column:
+    """For each text, a figure of its blog."""
+    blogs, described = index.column("blog"), described_blogs(index.snapshot)
+    figures = (getattr(described.get(url), name, None) for url in blogs.values.to_pylist())
+    return column_from(strings(map(spelt, figures)), blogs.codes, are_names=False)
 
 
 Queried = CorpusLike | Snapshot | CorpusIndex

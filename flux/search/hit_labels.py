@@ -78,6 +78,11 @@ class LabelColumn:
         is_met = [condition.accepts(value or "") != condition.negated for value in values]
         return np.asarray(np.array(is_met)[places])
 
+    def note_unknown(self, condition: Condition) -> None:
+        """A mistyped label would pass for one that these hits happen to lack."""
+        if not any(condition.accepts(value or "") for value in self._values):
+            log.warning("No hit has the %s %s.", self._scheme, condition.asked)
+
     def note_disputes(self) -> None:
         """Say what a filter on the labels may miss."""
         if disputed := sum(value == DISPUTED for value in self._labels.values()):

@@ -24,6 +24,7 @@ from flux.text.search_terms import dots_agree, placed_terms
 from flux.text.tokens import tokenise
 
 _LIKE_A_PATTERN = re.compile(r'\[.*\]|[*?]\w|\.[*+?]|\w\|\w|"\s+"|"\s*%[cd]|\\[wd]|^\^\w|\w\$$')
+_PREFIX_WITH_SIGN = re.compile(r"[^\W_][-'’]\*$")
 _MOST_CUTS = 3  # in one term
 
 
@@ -52,6 +53,8 @@ class Phrase:
             ]
             if len(found) > 1 and found[-1].term == "*" and found[-2].term[0].isalnum():
                 found[-2:] = [found[-2]._replace(is_prefix=True)]
+            elif _PREFIX_WITH_SIGN.search(word):  # whatever follows l' or e- is another term
+                found.pop()
             self._wanted += found
         if not self._wanted:
             raise UsageError("The query is empty. Give a word, a phrase or a prefix*.")

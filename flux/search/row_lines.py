@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
+from flux.corpus.blog_descriptions import spelt
 from flux.corpus.texts.selection import Selection
 from flux.search.questions import (
     AssociationQuestion,
@@ -73,7 +74,10 @@ def _of_count(
     elif "word" in values:  # which spares looking at every token
         pattern = _token_pattern("word", values.pop("word"), ignore_case=question.ignore_case)
         search = replace(search, query=pattern)
-    cells = tuple(f"{name}={'' if value is None else value}" for name, value in values.items())
+    cells = tuple(
+        f"{name}={value if isinstance(value, str) else spelt(value)}"
+        for name, value in values.items()
+    )
     return replace(search, row=cells, ignore_case=question.ignore_case and bool(cells))
 
 

@@ -18,6 +18,7 @@ from flux.corpus.texts.selection import EVERYTHING, Condition, Selection
 from flux.progress import Progress, silent
 from flux.search.arrays import Mask, Numbers, group_starts
 from flux.search.corpus_index import CorpusIndex, Queried, Run, open_index
+from flux.search.filtering import filtered
 from flux.search.hit_batch import HitBatch as HitBatch
 from flux.search.hit_labels import LabelColumn
 from flux.search.matches import Finder, Matches, step_for
@@ -58,12 +59,10 @@ class QueryScope:
         of_labels = self._label_conditions
         if isinstance(texts, Selection):
             resolved = resolve_selection(texts, self.index.snapshot, has_query=has_query)
-            chosen = self.texts
-            for condition in resolved.conditions:
-                if condition.is_on_labels:
-                    of_labels += (condition,)
-                else:
-                    chosen = chosen & self.index.meeting(condition)
+            of_labels += tuple(each for each in resolved.conditions if each.is_on_labels)
+            chosen, notes = filtered(self.index, self.texts, resolved)
+            for note in notes:
+                log.warning("%s", note)
         else:
             chosen = self.texts & texts
         return QueryScope(
@@ -110,7 +109,8 @@ class QueryScope:
                 yield batch
         if with_notes:
             _note_code("Hits", in_code)
-            for column, _ in labelled:
+            for column, condition in labelled:
+                column.note_unknown(condition)
                 column.note_disputes()
             self.note_untagged(query.attributes)
             give_hints(query, self.index, has_hits=total + in_code > 0)

@@ -7,6 +7,7 @@ from flux.options import Options, option
 PAYLOAD = "data"  # the folder of a deposit that is its corpus, as BagIt names it
 POSTS = "posts.jsonl"
 BLOGS = "blogs.csv"
+WHOLE_BLOGS = "whole_blogs.json"  # the figures that its blogs had in the corpus
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -25,6 +25,8 @@ _GERMAN_NOUNS = frozenset(
     {"Dank", "Ende", "Ernst", "Gott", "Mal", "Mittel", "Morgen", "Rechte", "Recht", "Tage"}
     | {"Tagen", "Tat", "Teil", "Uhr", "Weg", "Zeit", "Macht", "Würde", "Ehe", "Mann", "Wissen"}
 )
+# In small letters these are forms of be, can, it, lead and we.
+_ENGLISH_INITIALS = frozenset({"AI", "CA", "IT", "LED", "US"})
 _LONGEST_WORD = 60  # characters
 
 
@@ -58,6 +60,8 @@ def lemma(word: str, language: str | None) -> str:
     """
     word = _CLITIC_HYPHEN.sub("", spelling(word))
     if len(word) > _LONGEST_WORD or not _WORD.fullmatch(word):
+        return word
+    if language == "en" and word in _ENGLISH_INITIALS:
         return word
     small = _in_small_letters(word, language)
     if not (language and has_lemmas(language)):

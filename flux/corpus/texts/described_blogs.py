@@ -1,8 +1,9 @@
 """Selecting by the figures that describe a whole blog, as in `--where 'posts_a_month<10'`."""
 
 from dataclasses import dataclass, fields
+from typing import Any
 
-from flux.corpus.blog_descriptions import FIGURES, BlogDescription, describe_blogs
+from flux.corpus.blog_descriptions import FIGURES, BlogDescription, described_blogs, spelt
 from flux.corpus.snapshot import Snapshot
 from flux.corpus.texts.selection import Condition, Selection
 
@@ -26,20 +27,30 @@ class _SelectionOfBlogs(Selection):
 
 def with_described_blogs(selection: Selection, snapshot: Snapshot) -> Selection:
     """`selection`, with the blogs looked up that its clauses on figures describe."""
-    figures = _StringSet(set(FIGURES) - set(snapshot.curation.columns))
+    figures = _StringSet(figure_columns(snapshot))
     tests = [each for each in selection.conditions if each.facet in figures]
     if not tests:
         return selection
-    blogs = []
-    for shard in snapshot.shards:
-        with snapshot.catalogue(shard) as catalogue:
-            described = describe_blogs(catalogue).items()
-        blogs += [url for url, blog in described if all(_meets(blog, test) for test in tests)]
-    values = {each.name: getattr(selection, each.name) for each in fields(Selection)}
-    return _SelectionOfBlogs(**values, figures=figures, blogs=_StringSet(blogs))
+    described = described_blogs(snapshot).items()
+    blogs = _StringSet(url for url, blog in described if all(_meets(blog, test) for test in tests))
+    return _SelectionOfBlogs(**_filters(selection), figures=figures, blogs=blogs)
+
+
+def without_described_blogs(selection: Selection) -> Selection:
+    """The filters alone, as a receipt states them."""
+    return Selection(**_filters(selection))
+
+
+def figure_columns(snapshot: Snapshot) -> list[str]:
+    """The figures, but for any whose name the makers have given to a column of their own."""
+    return [name for name in FIGURES if name not in snapshot.curation.columns]
+
+
+def _filters(selection: Selection) -> dict[str, Any]:
+    return {each.name: getattr(selection, each.name) for each in fields(Selection)}
 
 
 def _meets(blog: BlogDescription, condition: Condition) -> bool:
     value = getattr(blog, condition.facet)
-    spellings = () if value is None else (str(value), f"{value:g}")  # 3.0, and 3
+    spellings = () if value is None else (str(value), spelt(value))  # 3.0, and 3
     return any(map(condition.accepts, spellings)) != condition.negated

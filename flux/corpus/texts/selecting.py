@@ -26,7 +26,7 @@ def resolve_selection(
     selection = with_described_blogs(selection, snapshot)
     for condition in selection.conditions:
         if not (has_query and condition.is_on_labels):
-            require_column(condition.facet, snapshot, FIGURES)
+            require_column(condition.facet, snapshot)
     return selection
 
 
@@ -34,7 +34,7 @@ def require_column(name: str, snapshot: Snapshot, other_choices: Iterable[str] =
     """Refuse a mistyped column, which would otherwise pass for one that is empty."""
     if name.startswith(LABEL):
         raise needs_query(name)
-    known = {*FACETS, *snapshot.curation.columns}
+    known = {*FACETS, *FIGURES, *snapshot.curation.columns}
     if name not in known:
         choices = [*sorted(known), *other_choices]
         raise UsageError(f"The corpus has no column {name!r}.{hint(name, choices)}")

@@ -26,7 +26,12 @@ NAME_COLUMNS = ("author", "authors", "writer")  # those that name people
 _BY_VALUE = ("tag", "category", "author", "signal")
 _WHERE = re.compile(r"\s*([^=!<>\s][^=!<>]*?)\s*(!=|[<>]=?|=)(.*)", re.DOTALL)
 _COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
-_CHOICES = {"role": get_args(Role), "reply_to_role": get_args(Role), "newcomer": ("true", "false")}
+_CHOICES = {
+    "kind": get_args(TextKind),
+    "type": ("post", "comment", "pingback", "reaction"),
+    **dict.fromkeys(("role", "reply_to_role"), get_args(Role)),
+    **dict.fromkeys(("newcomer", "by_author", "doubtful_date"), ("true", "false")),
+}
 _NUMBER = re.compile(r"\s*-?\d+(\.\d+)?\s*")
 _OF_TYPE = ("kind", "type")  # the columns that tell posts, comments and pingbacks apart
 
@@ -37,6 +42,8 @@ class Condition(NamedTuple):
     facet: str
     accepts: Callable[[str], bool]
     negated: bool = False
+    asked: str = ""  # the values as the user named them, for a note if no text has any
+    is_bound: bool = False  # it compares numbers
 
     @property
     def is_on_labels(self) -> bool:
@@ -135,7 +142,7 @@ class Selection(Options):
     def described(self) -> str:
         """The filters on one line, for people."""
         return "; ".join(
-            f"{name}: {', '.join(value) if isinstance(value, tuple) else value}"
+            _described_filter(name, value)
             for layer in self.layers()
             for name, value in layer.as_values().items()
             if name != "subcorpus"
@@ -205,18 +212,18 @@ class Selection(Options):
         if self.since or self.until:
             yield Condition("period", self.has_date)
         if paths := tuple(map(blog_path, self.blog)):
-            yield Condition("blog", lambda blog: blog_path(blog).startswith(paths))
+            yield _naming("blog", self.blog, lambda blog: blog_path(blog).startswith(paths))
         if self.domain:
-            yield Condition("domain", _within(self.domain))
+            yield _naming("domain", self.domain, _within(self.domain))
         clauses = defaultdict(list)
         for facet, sign, value in map(_parsed, self.where):
             if sign in _COMPARISONS:
-                yield Condition(facet, _compared(sign, float(value)))
+                yield Condition(facet, _compared(sign, float(value)), is_bound=True)
             else:
                 clauses[facet, sign == "!="].append(value)
         for (facet, negated), values in clauses.items():
-            test = {"domain": _within, "writer": _one_of_writers}.get(facet, _one_of)
-            yield Condition(facet, test(values), negated)
+            tests = {"domain": _within, "writer": _one_of_writers, "blog": _one_of_blogs}
+            yield _naming(facet, values, tests.get(facet, _one_of)(values), negated)
         wanted = {name: getattr(self, name) for name in _BY_VALUE}
         wanted |= {
             "language": self.lang,
@@ -224,14 +231,26 @@ class Selection(Options):
             "by_author": [] if self.by_author is None else [str(self.by_author)],
             "type": [] if self.pingbacks else ["post", "comment"],
         }
-        yield from (Condition(facet, _one_of(each)) for facet, each in wanted.items() if each)
+        yield from (_naming(facet, each, _one_of(each)) for facet, each in wanted.items() if each)
+
+
+def _described_filter(name: str, value: object) -> str:
+    if name == "pingbacks":  # which is stated only if they are left out
+        return "no pingbacks"
+    return f"{name}: {', '.join(value) if isinstance(value, tuple) else value}"
+
+
+def _naming(
+    facet: str, values: Iterable[str], accepts: Callable[[str], bool], negated: bool = False
+) -> Condition:
+    asked = "" if facet in _CHOICES and all(values) else " or ".join(map(repr, values))
+    return Condition(facet, accepts, negated, asked)
 
 
 def _meets(text: Text, conditions: list[Condition]) -> bool:
     values = facets(text) if conditions else {}
     return all(
-        any(map(accepts, values.get(facet, ()))) != negated
-        for facet, accepts, negated in conditions
+        any(map(each.accepts, values.get(each.facet, ()))) != each.negated for each in conditions
     )
 
 
@@ -270,6 +289,12 @@ def _one_of_writers(values: Iterable[str]) -> Callable[[str], bool]:
     """A name without its blog stands for that name on any blog."""
     is_wanted = _one_of(values)
     return lambda writer: is_wanted(writer) or is_wanted(name_in(writer))
+
+
+def _one_of_blogs(addresses: Iterable[str]) -> Callable[[str], bool]:
+    """Scheme, www. and a final slash do not matter."""
+    wanted = {blog_path(address.strip()).lower() for address in addresses}
+    return lambda blog: blog_path(blog).lower() in wanted
 
 
 def _one_of(values: Iterable[str]) -> Callable[[str], bool]:

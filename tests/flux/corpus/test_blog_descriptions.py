@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import pytest
 
+import flux
 from extract.model import Comment, Drop
-from flux import Corpus
+from flux import Corpus, Selection
 from flux.corpus.census import blog_descriptions
 from flux.report.report_files import write_report
 from flux.settings import Settings
@@ -77,3 +78,28 @@ def test_a_few_signed_posts_do_not_tell_the_writers(tmp_path):
     posts = [post("text", id=f"p{n}", blog=DIARY, author=None if n else "Ida") for n in range(3)]
     corpus = store(Corpus.create(tmp_path, Settings(), 1), posts)
     assert blog_descriptions(corpus)[DIARY].writers is None
+
+
+def test_a_count_goes_by_a_figure_and_each_row_has_its_lines(corpus):
+    rows = flux.count_corpus(corpus, "three", by=["posts_a_month", "writers"])
+    assert [(row["posts_a_month"], row["writers_value"], row["hits"]) for row in rows] == [
+        (0.2, 1, 3),
+        (3.0, 3, 3),
+    ]
+    for row, blog in zip(rows, (DIARY, SHOP), strict=True):
+        assert [hit.blog for hit in flux.search_corpus(corpus, **rows.search_for(row))] == [
+            blog
+        ] * 3
+
+
+def test_a_figure_tells_the_sides_of_keywords_apart(corpus):
+    sides = flux.find_keywords(corpus, Selection(where="posts_a_month<1")).sides
+    assert [(side.tokens, side.blogs) for side in sides] == [(11, 1), (9, 1)]
+
+
+def test_a_deposit_keeps_the_figures_of_the_whole_blogs(corpus, tmp_path):
+    chosen = Selection(since=2021, where="posts_a_month<1")
+    flux.export_corpus(corpus, "deposit", deposit := tmp_path / "deposit", selection=chosen)
+    rows = flux.count_corpus(deposit, "three", by="first_year", selection=chosen)
+    assert [(row["first_year"], row["hits"]) for row in rows] == [(2019, 2)]
+    assert SHOP not in (deposit / "data/whole_blogs.json").read_text()

@@ -17,6 +17,7 @@ from tests.flux.cli.in_process import run_fixture  # noqa: F401
 COLUMNS = (
     "year", "kind", "blog", "language", "tag", "author", "parent", "depth", "comment_count",
     "writer", "role", "reply_to_role", "reply_minutes", "newcomer", "addressee", "word",
+    "posts_a_month",
 )  # fmt: skip
 STUDY = """
 [[question]]

@@ -249,6 +249,20 @@ def test_names_are_one_value_which_is_shown_in_its_commonest_form(tmp_path):
     corpus = corpus_of(tmp_path, [post(n, "x", tags=each) for n, each in enumerate(tags)])
     rows = flux.count_corpus(corpus, "x", by="tag")
     assert [(row["tag"], row["hits"]) for row in rows] == [("food", 3), ("tea", 1), (None, 1)]
+    rows = flux.count_corpus(corpus, "x", by="tag", selection=flux.Selection(tag="tea"))
+    assert [row["tag"] for row in rows] == ["FOOD", "tea"]  # as in a deposit of these texts
+
+
+def test_a_prefix_can_end_in_an_apostrophe_or_a_hyphen(tmp_path):
+    corpus = corpus_of(tmp_path, [post(1, "L’été l'eau le e-mail e :*", language="fr")])
+    totals = [flux.concordance_page(corpus, query).total for query in ("l'*", "e-*", ":*")]
+    assert totals == [2, 1, 1]
+
+
+def test_collocations_tell_too_few_texts_from_no_hits(tmp_path, caplog):
+    corpus = corpus_of(tmp_path, [post(1, "x y")])
+    assert not flux.find_collocations(corpus, "z") and not caplog.messages
+    assert not flux.find_collocations(corpus, "x") and "--min-texts 2" in caplog.text
 
 
 def test_code_is_left_out_and_the_answer_says_what_that_cost(tmp_path, caplog):

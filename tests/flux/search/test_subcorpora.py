@@ -45,6 +45,7 @@ def short(identifiers):
         ({"by_author": False, "pingbacks": False}, "1_c1"),
         ({"kind": "comment", "pingbacks": False}, "1_c1 1_c2"),
         ({"signal": "ai-train=no"}, "2"),
+        ({"where": ("blog!=wien.at", "blog!=http://notwordpress.com", "kind=post")}, "1 2"),
         ({"where": "genre=food"}, "4"),
         ({"where": ("signal!=ai-train=no", "genre != food", "type=post")}, "1 3"),
     ],
@@ -126,8 +127,8 @@ def test_the_command_defines_lists_and_deletes(run, corpus):
     run("subcorpus", corpus.path, "others", "--subcorpus", "talk", "--not-by-author")
     store(corpus, [post(9, "x", blog="https://new.example/", comments=(comment(1, "x y"),))])
     assert run("subcorpus", corpus.path).stdout.splitlines()[1:] == [
-        "others\t0\t2\t3\tby_author: False; kind: comment; pingbacks: False",
-        "talk\t0\t3\t4\tkind: comment; pingbacks: False",
+        "others\t0\t2\t3\tby_author: False; kind: comment; no pingbacks",
+        "talk\t0\t3\t4\tkind: comment; no pingbacks",
     ]
     exported = run("export", corpus.path, "--subcorpus", "others", "--author", "Ben").stdout
     assert json.loads(exported)["author"] == "Ben"
@@ -151,3 +152,26 @@ def test_a_name_is_no_path(corpus):
 def test_the_size_counts_no_pingback_as_a_comment(run, corpus):
     header, row = run("subcorpus", corpus.path, "all", "--kind", "comment").stdout.splitlines()
     assert dict(zip(header.split("\t"), row.split("\t"), strict=True))["comments"] == "2"
+
+
+@pytest.mark.parametrize(
+    ("filters", "note"),
+    [
+        ({"tag": "Früh", "pingbacks": False}, None),
+        ({"tag": "Fruh"}, "No text of the corpus has the tag 'Fruh'."),
+        ({"where": "genre!=fod"}, "No text of the corpus has the genre 'fod'."),
+        ({"tag": "Früh", "category": "Essen"}, "No text meets these filters."),
+        ({"where": ("type=post", "depth<2")}, "since their depth is not known: 4."),
+        ({"kind": "comment"}, "Pingbacks and reactions among these comments: 1."),
+        ({"kind": "comment", "pingbacks": False}, None),
+    ],
+)
+def test_a_query_says_what_a_filter_did_unasked(corpus, caplog, filters, note):
+    flux.count_corpus(corpus, "x", selection=Selection(**filters))
+    assert [note in message for message in caplog.messages] == ([True] if note else [])
+
+
+@pytest.mark.parametrize("clause", ["type!=pingbacks", "kind=comments", "by_author=yes"])
+def test_a_value_that_no_text_can_have_is_refused(clause):
+    with pytest.raises(UsageError, match=f"not '{clause.partition('=')[2]}'"):
+        Selection(where=clause)

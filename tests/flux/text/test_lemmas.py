@@ -28,6 +28,8 @@ from flux.text.lemmas import has_lemmas, lemma
         ("it", "ritorno", "ritorno ritorni"),
         ("nl", "opnemen", "opgenomen"),
         ("tr", "ışık", "Işıklar ışıklar"),
+        ("en", "AI", "AI"),
+        ("en", "US", "US"),
         ("xh", "molo", "Molo molo"),
         (None, "don't", "Don’t"),
     ],
