@@ -40,7 +40,7 @@ def described_blogs(snapshot: Snapshot) -> dict[str, BlogDescription]:
     """Every blog that has a post, by its URL. A deposit has the figures of the whole blogs."""
     if snapshot.deposit:
         return _read_descriptions(snapshot.path / WHOLE_BLOGS)
-    descriptions = {}
+    descriptions: dict[str, BlogDescription] = {}
     for shard in snapshot.shards:
         with snapshot.catalogue(shard) as catalogue:
             descriptions |= _describe_blogs(catalogue)
