@@ -149,10 +149,10 @@ def test_the_browser_searches_and_stops_a_build_and_ctrl_c_ends_the_server(wine,
         assert hits and all("Wasser" in hit.values() for hit in hits)
 
         visitor.submit("/build", action="add", blogs=site.url, allow_private="on")
-        eventually(lambda: site.requests or last_run(corpus).ending)
+        eventually(lambda: site.requests or last_run(corpus, "build").ending)
         visitor.submit("/build/stop")
-        eventually(lambda: last_run(corpus).ending)
-        assert last_run(corpus).ending == "stopped", last_run(corpus)
+        eventually(lambda: last_run(corpus, "build").ending)
+        assert last_run(corpus, "build").ending == "stopped", last_run(corpus)
         visitor.close()
 
         (corpus.parent / "ctrl-c").touch()

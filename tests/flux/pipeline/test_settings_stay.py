@@ -9,7 +9,7 @@ from flux import Corpus, Settings, build_corpus, export_corpus, update_corpus
 from flux.web import runs
 from tests.flux.cli.in_process import run_fixture  # noqa: F401
 from tests.flux.pipeline import toy
-from tests.flux.web.served import visiting
+from tests.flux.web.served import sent, visiting
 from tests.servers import serve
 
 CHOSEN = {
@@ -88,17 +88,17 @@ def test_a_manifest_sets_up_only_a_new_corpus(run, corpus):
 
 def test_the_form_changes_only_what_was_changed_in_it(corpus, monkeypatch):
     started = []
-    monkeypatch.setattr(runs, "start_run", lambda folder, status: started.append(status.settings))
+    monkeypatch.setattr(runs, "start_run", lambda folder, status: started.append(status.order))
     before = Corpus(corpus).settings
     with visiting(corpus) as visitor:
-        page = visitor.page("/build")
-        shown = dict(page.xpath("//form[@class='start']")[0].form_values())
-        assert "drop_gone" in page.xpath("//input[@name='reset']/@value")
-        visitor.submit("/build", **{key: shown[key] for key in shown.keys() - {"token"}})
+        shown = sent(visitor.page("/build"), "//form[.//@name='blogs']")
+        visitor.submit("/build", **shown)
         visitor.submit("/build", action="add", blogs="a.example", endpoint="http://a.example/")
-        visitor.submit("/build", action="add", lang="", allow_private="", reset="drop_gone")
-    taken_back = replace(before, lang=(), allow_private=False, drop_gone=True)
-    assert list(map(Settings.from_values, started)) == [before, before, taken_back]
+        changes = {"lang": "", "allow_private": "off", "drop_gone": "on", "reset": "rules"}
+        visitor.submit("/build", **shown | changes)
+    taken_back = replace(before, lang=(), allow_private=False, drop_gone=True, rules=())
+    chosen = [before.changed(Settings(**order["changes"]), order["reset"]) for order in started]
+    assert chosen == [before, before, taken_back]
 
 
 def test_a_filter_ends_keep_all_and_taking_one_back_does_not():
