@@ -152,7 +152,7 @@ def test_the_browser_searches_and_stops_a_build_and_ctrl_c_ends_the_server(wine,
         eventually(lambda: site.requests or last_run(corpus, "build").ending)
         visitor.submit("/build/stop")
         eventually(lambda: last_run(corpus, "build").ending)
-        assert last_run(corpus, "build").ending == "stopped", last_run(corpus)
+        assert last_run(corpus, "build").ending == "stopped", last_run(corpus, "build")
         visitor.close()
 
         (corpus.parent / "ctrl-c").touch()

@@ -180,7 +180,7 @@ def test_from_a_trend_to_a_hit_and_back(tab, demo):
     tab.goto(demo.address)
     assert "token" not in tab.url
     tab.get_by_role("link", name="Explore").first.click()
-    tab.get_by_label("Query").fill("Wasser")
+    tab.get_by_label("Query", exact=True).fill("Wasser")
     press(tab, "Enter")
     assert tab.url == f"{demo.origin}/word?q=Wasser"
     tab.get_by_role("link", name="Trend").click()
@@ -194,7 +194,7 @@ def test_from_a_trend_to_a_hit_and_back(tab, demo):
     expect(tab.locator("mark")).to_have_text("Wasser")
     expect(tab.frame_locator("iframe").locator("h1")).to_have_text("Ein Morgen am Fluss")
     tab.go_back()
-    expect(tab.get_by_label("Query")).to_have_value("Wasser")
+    expect(tab.get_by_label("Query", exact=True)).to_have_value("Wasser")
 
     tab.goto(f"{demo.origin}/export?lang=fr&kind=post")
     with tab.expect_download() as download:
