@@ -1,11 +1,12 @@
 """What kind of page this is, where it is not a readable post."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
 from detect.challenge_page import SCRIPTS, TITLES, is_challenge_page
 from detect.post_types import is_custom_type
 from detect.urls import UrlKind, classify, url_key
+from extract.body.convert import absolute
 from extract.fields.source import Source
 from extract.markup.tree import Element
 from extract.model import Drop, Reason
@@ -101,6 +102,8 @@ def _by_markup(source: Source) -> str:
                 return kind
     if any("/wp/v2/pages/" in link.get("href", "") for link in source.head.links["alternate"]):
         return "page"
+    if _is_page_by_menu(source):
+        return "page"
     if source.base_url and source.blog:
         place = classify(source.base_url, source.blog).kind
         if place is UrlKind.ATTACHMENT:
@@ -112,6 +115,32 @@ def _by_markup(source: Source) -> str:
     is_single = source.post_id or source.head.first("og:type") == "article"
     is_many = len(source.post_numbers) > 2 or {"home", "blog"} <= set(source.classes)
     return "listing" if is_many and not is_single else ""
+
+
+def _is_page_by_menu(source: Source) -> bool:
+    """Whether core's menus mark this as a static page, or as one below a static page.
+
+    A cached menu keeps the marks of another page, so the marked link must fit this address.
+    """
+    own = url_key(source.base_url or "")
+    is_post = any("type-post" in wrapper.get("class", "").split() for wrapper in source.wrappers)
+    if is_post or not own or own == url_key(source.blog or ""):
+        return False
+    if any(map(source.is_own_address, _menu_links(source, ".current_page_item"))):
+        return True
+    # The address of a static page begins with that of each page above it.
+    ancestors = (
+        absolute(href, source.base_url) for href in _menu_links(source, ".current-page-ancestor")
+    )
+    return any(url and own.startswith(f"{url_key(url)}/") for url in ancestors)
+
+
+def _menu_links(source: Source, mark: str) -> Iterator[str]:
+    """The targets of the menu items for static pages that have this mark."""
+    for item in source.index.find(mark):
+        is_page = {"page_item", "menu-item-object-page"} & set(item.get("class", "").split())
+        if is_page and (link := item.find("a")) is not None:
+            yield link.get("href", "")
 
 
 def _is_listing_of_one(source: Source, place: UrlKind) -> bool:

@@ -23,6 +23,7 @@ _ARCHIVES = {
     "tags": re.compile(r"/(?:tags?|schlagwort|etiqueta|etiquette)/[^?#]|[?&]tag="),
 }
 _NO_TERM = re.compile(r"/author/|[?&]author=|/type/|post_format=|^#|^javascript:|/\d{4}/\d\d/")
+_TERM_ID = re.compile(r"\d+-id|id-\d+")  # some themes add a second class for each term
 _URL = re.compile("https?://")
 _COUNT = re.compile(r" ?\( ?\d+ ?\)$")
 _MENU = re.compile("menu|nav")
@@ -81,7 +82,9 @@ def _name(value: Value) -> str:
 def _slugs(evidence: Evidence, field: str) -> list[str]:
     names = (n for wrapper in evidence.source.wrappers for n in wrapper.get("class", "").split())
     slugs = (n.partition("-")[2] for n in names if n.startswith(_PREFIXES[field]))
-    return list(dict.fromkeys(filter(None, slugs)))[:300]
+    return list(dict.fromkeys(slug for slug in slugs if slug and not _TERM_ID.fullmatch(slug)))[
+        :300
+    ]
 
 
 def _completed(names: list[str], slugs: list[str], evidence: Evidence, field: str) -> list[str]:

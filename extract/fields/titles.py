@@ -46,7 +46,7 @@ def find_blog_title(source: Source) -> tuple[str, str] | None:
         for value in values:
             if (isinstance(value, str) or is_small(value)) and (text := text_of(value)):
                 return text, rule.name
-    return _name_on_home_link(source)
+    return _name_on_home_link(source) or _name_of_feed(source)
 
 
 def _name_on_home_link(source: Source) -> tuple[str, str] | None:
@@ -61,6 +61,20 @@ def _name_on_home_link(source: Source) -> tuple[str, str] | None:
             if key(name) and key(name) in (key(sides[0]), key(sides[-1])):
                 return name, "home-link"
     return None
+
+
+def _name_of_feed(source: Source) -> tuple[str, str] | None:
+    """That end of the `title` tag with which the name of the first feed begins."""
+    sides = _SEPARATOR.split(source.head.title)
+    links = source.head.links["alternate"]
+    feed = next((link for link in links if link.get("type") == "application/rss+xml"), None)
+    if feed is None or len(sides) < 2:
+        return None
+    feed_name = text_of(feed.get("title", ""))
+    names = [
+        side for side in (sides[0], sides[-1]) if key(side) and feed_name.startswith(f"{side} ")
+    ]
+    return (max(names, key=len), "feed-link") if names else None
 
 
 class Title(NamedTuple):

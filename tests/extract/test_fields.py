@@ -250,3 +250,22 @@ def test_categories_that_only_the_metadata_gives_are_doubted(classes, doubts):
     head = '<meta property="article:section" content="Rivers">'
     post = read(page(head=head, terms="", post_classes=classes))
     assert (post.categories, post.doubts) == (("Rivers",), doubts)
+
+
+@pytest.mark.parametrize("second_class", ["category-3-id", "category-id-3"])
+def test_a_class_with_the_id_of_a_category_is_no_further_category(second_class):
+    post = read(page(post_classes=f"category-travel {second_class} tag-river"))
+    assert (post.categories, post.doubts) == (("Travel",), ())
+
+
+@pytest.mark.parametrize(
+    ("title_tag", "feed", "name"),
+    [
+        ("River | River Notes", "River Notes RSS Feed", "River Notes"),
+        ("River Notes » A walk", "River Notes » Feed", "River Notes"),
+        ("A walk | River Notes", "RSS 2.0", None),
+    ],
+)
+def test_the_feed_tells_which_end_of_the_title_tag_names_the_blog(title_tag, feed, name):
+    link = f'<link rel="alternate" type="application/rss+xml" title="{feed}" href="/feed/">'
+    assert read(bare(PROSE, f"<title>{title_tag}</title>{link}")).blog_title == name

@@ -64,6 +64,25 @@ def test_posts_of_early_versions_are_posts(classes):
     assert (post.drop, post.post_id) == (None, 7)
 
 
+@pytest.mark.parametrize(
+    ("item", "link", "address", "detail"),
+    [
+        ("page_item page-item-7 current_page_item", "/boats/", "boats/", "page"),
+        ("menu-item-object-page current_page_item", "index.html", "boats/", "page"),
+        ("menu-item-object-page current-page-ancestor", "/boats/", "boats/punts/", "page"),
+        # The page of posts, a cached menu, and a post that is in the menu itself:
+        ("page_item current_page_parent", "/blog/", "blog/a-walk/", None),
+        ("page_item current_page_item", "/boats/", "a-walk/", None),
+        ("menu-item-object-page current-page-ancestor", "/boats/", "boatswain/", None),
+        ("menu-item-object-post current-menu-item", "/a-walk/", "a-walk/", None),
+    ],
+)
+def test_the_menu_tells_a_static_page_where_the_body_has_no_classes(item, link, address, detail):
+    menu = f'<ul class="menu"><li class="{item}"><a href="{link}">Boats</a></li></ul>'
+    markup = bare(f'{menu}<div class="entry-content">{PROSE}</div>')
+    assert (read(markup, f"https://river.example/{address}").drop_detail or None) == detail
+
+
 def test_a_listing_without_body_classes():
     posts = "".join(f'<div class="post" id="post-{n}">{PROSE}</div>' for n in (1, 2, 3))
     assert read(bare(posts), None).drop_detail == "listing"
