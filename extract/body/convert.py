@@ -14,7 +14,7 @@ from extract.body.withheld import Notices
 from extract.markup.element_index import Index
 from extract.markup.scope import is_foreign_name
 from extract.markup.text import one_line
-from extract.markup.tree import Element, parse
+from extract.markup.tree import Element, parse_fragment
 from extract.model import Body, Drop, Reason, paragraphs
 from extract.rules import RuleSet, load_rules
 
@@ -33,7 +33,7 @@ def convert_markup(
     markup: str, base_url: str | None = None, rules: RuleSet | None = None
 ) -> Converted:
     """Convert a fragment of HTML, without its clutter. Raises `extract.markup.tree.Oversized`."""
-    root = parse(f"<html><body><div>{markup}")
+    root = parse_fragment(markup)
     if "easy-footnote" in markup:
         list_tooltip_notes(root)
     index = Index(root) if rules or "class" in markup or " id=" in markup else None
@@ -42,7 +42,7 @@ def convert_markup(
 
 def convert_comment(markup: str) -> Body:
     """The body of a comment. Raises `extract.markup.tree.Oversized`."""
-    return Walk(load_rules(), is_comment=True).body(parse(f"<html><body><div>{markup}"))
+    return Walk(load_rules(), is_comment=True).body(parse_fragment(markup))
 
 
 def convert(
@@ -88,7 +88,7 @@ def plain_text(markup: str) -> str:
     """The text of a title or name, on one line. Raises `extract.markup.tree.Oversized`."""
     if "<" not in markup:
         return one_line(unescape(markup))
-    return line_of(parse(f"<html><body><div>{markup}"))
+    return line_of(parse_fragment(markup))
 
 
 def line_of(element: Element) -> str:

@@ -46,6 +46,7 @@ MEDIA = frozenset(
     googlemaps slideshare slideshow playlist gallery gist img tweet instagram spotify bandcamp
     flickr ted scribd iframe""".split()  # noqa: SIM905
 )
+_MEDIA_ID = re.compile(r"(?=\D*\d)[\w-]{6,}", re.A)  # as in `[vimeo 123456]`, unlike `[video 2009]`
 
 
 @dataclass(slots=True, eq=False)
@@ -146,6 +147,8 @@ def _has_arguments(name: str, rest: str) -> bool:
     if name.lower() in _NUMBERED and rest[:1] == "=" and rest[1:2].isdigit():
         return True
     if name in MEDIA and (rest.startswith(("http", "=")) or "=" in rest):
+        return True
+    if name in MEDIA and _MEDIA_ID.fullmatch(rest):
         return True
     first = _ATTRIBUTE.match(rest)
     if not first or not first[1]:

@@ -8,7 +8,7 @@ from extract.body import listings, notation
 from extract.body.blocks import FRAMES, WHOLE, Blocks
 from extract.body.inline import APART, BOLD, BREAK, CODE, ITALIC, WITHHELD
 from extract.body.shortcodes import Code, Edits, Encoded, Piece, shortcode_edits
-from extract.markup.tree import Element, folded_text, parse
+from extract.markup.tree import Element, folded_text, parse_fragment
 from extract.model import Body, Kind
 from extract.rules import RuleSet
 
@@ -137,7 +137,7 @@ class Walk:
             if piece is None:
                 blocks.flush()
             elif isinstance(piece, Encoded):
-                self._walk(parse(f"<html><body><div>{piece.markup}"))
+                self._walk(parse_fragment(piece.markup))
             elif not isinstance(piece, Code):
                 blocks.text.append(piece)
             elif piece.is_listing:

@@ -13,6 +13,12 @@ Element: TypeAlias = etree._Element
 
 # libxml2 ignores what follows these, and posts do contain stray ones.
 _END_OF_PAGE = re.compile(rb"</(?:[bB][oO][dD][yY]|[hH][tT][mM][lL])\s*>")
+# Readers do not see what is in these, so one that is never closed would hide the rest of a text.
+_HIDING_TAG = re.compile(
+    r"<(/?)(script|style|noscript|template|iframe|object|canvas|audio|video|select|textarea|button"
+    r"|label|nav|dialog|title|map|noembed|noframes|datalist)(?=[\s/>])[^<>]*>",
+    re.I,
+)
 _local = threading.local()
 
 
@@ -49,6 +55,17 @@ def folded_text(element: Element) -> str:
 def parse(text: str) -> Element:
     """The `html` element of a page or fragment, without comments. Raises `Unreadable`."""
     return parse_utf8(text.encode("utf-8", "ignore"))  # drops lone surrogates
+
+
+def parse_fragment(markup: str) -> Element:
+    """Like `parse`, for the body of a post, a comment or a title. No tag hides the rest of it."""
+    tags = list(_HIDING_TAG.finditer(markup))
+    last_closed = {tag[2].lower(): tag.start() for tag in tags if tag[1]}
+
+    def unless_unclosed(tag: re.Match[str]) -> str:
+        return tag[0] if tag.start() <= last_closed.get(tag[2].lower(), -1) else " "
+
+    return parse(f"<html><body><div>{_HIDING_TAG.sub(unless_unclosed, markup) if tags else markup}")
 
 
 def parse_utf8(markup: bytes) -> Element:

@@ -157,7 +157,8 @@ class SentenceSplitter:
         if following[0].isdigit() and is_abbreviation_before_number(word, language):
             return True
         if following[0].islower() or following[0].isdigit() or _PAUSE.match(following):
-            return may_be_abbreviation(word, language)
+            is_second_half = len(word) == 2 and self._is_letter_with_stop(at - 3)  # p. ex.
+            return is_second_half or may_be_abbreviation(word, language)
         if self._opens_sentence(following) and self._text(at + 2) != ".":
             return False
         if len(word) == 1 and may_be_abbreviation(word, language):

@@ -127,12 +127,22 @@ def test_a_drawing_takes_no_text_with_it(route, end):
     assert Post(body=route(markup)).text == "A wheel.\n\nSluice\n\nOpen."
 
 
+@pytest.mark.parametrize("route", [exported, served, convert_comment])
+@pytest.mark.parametrize(
+    "tag", ['<iframe src="/a"/>', "<TITLE>", "<script>", "<textarea>", "<select>", "<video muted>"]
+)
+def test_a_tag_that_is_never_closed_takes_no_text_with_it(route, tag):
+    markup = f"<p>Use <style>b {{}}</style>the {tag} tag.</p><p>It works.</p>"
+    assert Post(body=route(markup)).text == "Use the tag.\n\nIt works."
+
+
 @every_route
 @pytest.mark.parametrize(
     "tag",
     [
         "[audio:http://a.example/b.mp3]", "[poll=2]", "[singlepic=12,320,240]", "[ad#top]",
         "[photo-set:id=1]", '[3d-flip-book id="3"]', "[shop asin=B00]", "[divider]",
+        "[tweet 123456]", "[wpvideo OcobLTq3]",
     ],
 )  # fmt: skip
 def test_the_forms_of_early_plugins_go(route, tag):

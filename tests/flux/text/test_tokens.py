@@ -83,6 +83,7 @@ def test_splits(text, expected):
         ("fi", "H&M:lle 2. kerta|, mm. vaa'an"),
         ("ru", "круто|)) и т. д."),
         ("sv", "t.ex. USA:s kung"),
+        ("fr", "un jour|, p. ex. le lundi"),
     ],
 )
 def test_cuts_by_language(language, text):
