@@ -9,6 +9,7 @@ from flux.web.navigation import own_values
 from flux.web.page_request import PageRequest
 
 _LASTING = ("q", "cql", "match_case", "no_quoted", "with_code", *FILTERS)
+_OF_A_ROW = ("row", "collocate", "window", "side", "within", "ignore_case")
 _PATTERN = re.compile(r"""[\s(@]*(\[.|"[^"]|<\w+>.)""")
 _QUOTED_PHRASE = re.compile(r'"(\w+(?: \w+)+)"')  # as in a search engine; no token has a space
 _PLAIN_WORDS = re.compile(r"\w+( \w+)*")
@@ -37,8 +38,8 @@ def settled_address(request: PageRequest) -> str | None:
     if request.get("cql") != "auto" and "row_of" not in request:
         return None
     changes: dict[str, Any] = {"row_of": None}
-    if request.get("row_of") != request.get("q"):  # a new query has left the table's row behind
-        changes |= {"row": None, "collocate": None}
+    if "row_of" in request and request.get("row_of") != request.get("q"):
+        changes |= dict.fromkeys(_OF_A_ROW)  # a new query leaves the table's row behind
     if request.get("cql") == "auto":
         typed = {key: list(map(_unquoted, request.all(key))) for key in ("q", "also")}
         is_cql = any(is_pattern(query) for queries in typed.values() for query in queries)

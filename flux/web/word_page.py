@@ -10,6 +10,7 @@ from flux.study.word_page import page_values, render_word
 from flux.study.word_profile import word_profile
 from flux.web.asking import about, asking, question_page
 from flux.web.attachments import attachment
+from flux.web.notices import Remedy
 from flux.web.page_request import PageRequest
 from flux.web.search_box import is_pattern
 
@@ -22,6 +23,8 @@ def word(request: PageRequest) -> Response:
     with asking(request) as (index, found):
         if typed:
             question = WordQuestion.from_form(request.values)
+            prefixed = request.link("/search", q=f"{typed}*", also=None)
+            request.remedy = Remedy("Search for what begins like this", prefixed)
             profile = word_profile(index, question, request.progress)
             if request.get("format") == "html":
                 markup = render_word(profile).encode()
