@@ -92,7 +92,7 @@ def begins_with_the_first_use(link):
 TABLES = {
     "/count?q=merci&by=word": has_the_word,
     "/count?q=blog*&by=word&ignore_case=on": has_the_word,
-    "/count?q=2010&by=blog": has_the_blog,
+    "/count?q=10&by=blog": has_the_blog,
     "/count?by=kind&lang=ru": has_the_kind,
     "/count?by=writer&kind=comment&blog=rtnp.org": lambda link: all(link["flags"]),
     "/count?q=merci&by=year&by=kind": has_the_year,
@@ -120,7 +120,6 @@ def test_every_link_of_a_table_opens_the_lines_of_its_row(tab, real, path):
     points = tab.locator("figure a").evaluate_all("all => all.map(a => a.getAttribute('href'))")
     dated = {link["address"] for link in counts if link["row"][0] != "(none)"}
     assert not points or set(points) == dated
-    print(path, len(counts))
 
 
 def test_every_figure_of_a_words_page_opens_its_lines(tab, real):
