@@ -180,7 +180,7 @@ def test_from_a_trend_to_a_hit_and_back(tab, demo):
     tab.goto(demo.address)
     assert "token" not in tab.url
     tab.get_by_role("link", name="Explore").first.click()
-    tab.get_by_label("Query", exact=True).fill("Wasser")
+    tab.get_by_label("Query").fill("Wasser")
     press(tab, "Enter")
     assert tab.url == f"{demo.origin}/word?q=Wasser"
     tab.get_by_role("link", name="Trend").click()

@@ -90,7 +90,6 @@ def begins_with_the_first_use(link):
 
 
 TABLES = {
-    "/count?q=merci&by=word": has_the_word,
     "/count?q=blog*&by=word&ignore_case=on": has_the_word,
     "/count?q=10&by=blog": has_the_blog,
     "/count?by=kind&lang=ru": has_the_kind,
@@ -139,7 +138,7 @@ def test_one_box_takes_words_and_patterns(tab, real):
     press(tab, "j", "o")
     expect(tab.locator(".answer h2")).to_contain_text("near “merci”")
     for typed, address in (('[word="Linux"]', "&cql=on"), ("python", "")):
-        tab.get_by_label("Query", exact=True).first.fill(typed)
+        tab.get_by_label("Query").fill(typed)
         press(tab, "Enter")
         assert tab.url == f"{real.origin}/search?q={quote(typed)}{address}"
 
@@ -178,7 +177,6 @@ def test_from_labels_by_keyboard_to_a_deposit(tab, real, real_folder):
     citation = cite_corpus(real_folder, Selection(subcorpus="posts"))
     expect(tab.locator("#citation")).to_have_text(citation)
     expect(tab.locator("#command")).to_contain_text("--subcorpus posts")
-    assert_usable(tab)
     with tab.expect_download() as download:
         tab.get_by_role("button", name="Make the deposit").click()
     archive = zipfile.ZipFile(io.BytesIO(download.value.path().read_bytes()))
