@@ -26,7 +26,8 @@ def test_another_port_gets_nothing_that_opens_the_server(browser, demo_folder):
         tab.goto(other.url)
         assert len(other.requests) >= 2
         for request in other.requests:
-            assert not {"cookie", "authorization", "referer"} & {*map(str.lower, request.headers)}
+            assert not {"cookie", "authorization"} & {*map(str.lower, request.headers)}
+            assert request.headers.get("referer") in (None, other.url)  # its own, for its icon
         assert context.cookies() == []
         assert context.new_page().goto(f"{origin}/blogs").status == 200
 
@@ -61,7 +62,7 @@ def test_the_browser_is_opened_by_a_private_file(browser, demo_folder, tmp_path)
             with browser.new_context() as context:
                 (tab := context.new_page()).goto(argument, wait_until="commit")
                 expect(tab).to_have_url(f"{origin}/")
-                tab.get_by_role("link", name="Search").click()
+                tab.get_by_role("link", name="Explore").first.click()
                 expect(tab.get_by_label("Query")).to_be_visible()
             server.send_signal(signal.SIGINT)
             server.wait(60)
