@@ -14,6 +14,8 @@ MAX_NODES = 1_000_000  # elements and attributes of a page, or of a post in an e
 MAX_ATTRIBUTES = 1000  # of one element; libxml2's time grows with the square of their number
 MAX_DEPTH = 2048  # of elements; libxml2's own limit
 MAX_KEY_PARTS = 50  # of a dotted key; tomllib's time grows with the square of their number
+MAX_ROWS = 3_000_000  # of a workbook's sheet, or of its list of texts; Excel has a million
+MAX_CELL_TEXTS = 120_000_000  # characters in a workbook's list of texts, which is held whole
 MAX_ARCHIVES = 3  # within each other
 MAX_EXPANSION = 500  # times a file's size; text seldom reaches 50, and gzip at most 1,030
 

@@ -17,7 +17,8 @@ from seeds.failures import BadFile
 from seeds.rows import is_one_url
 from seeds.text_reader import TextReader
 from seeds.typed_urls import MAX_LENGTH
-from seeds.unpacking import Source, name_of, open_source, open_zip, unpack
+from seeds.unpacking import Source, name_of, open_source, unpack
+from seeds.zip_files import BoundedZip
 
 log = logging.getLogger(__name__)
 
@@ -126,7 +127,7 @@ def _members(
     if head.startswith(b"PK\x03\x04"):
         with TemporaryFile() as copy:  # a zip file's directory is at its end
             shutil.copyfileobj(stream, copy)
-            archive = open_zip(copy, expansion)
+            archive = BoundedZip(copy, expansion)
             yield from ((archive.open(member), expansion) for member in archive.infolist())
     else:
         with tarfile.open(fileobj=stream, mode="r|") as tar:

@@ -14,7 +14,8 @@ from zipfile import ZipFile
 from detect.limits import MAX_BYTES, MAX_LINE, Expansion, OverLimit, require_shallow
 from seeds.failures import BadFile
 from seeds.text_reader import TextReader
-from seeds.unpacking import Source, name_of, open_source, open_zip, unpack
+from seeds.unpacking import Source, name_of, open_source, unpack
+from seeds.zip_files import BoundedZip
 
 log = logging.getLogger(__name__)
 
@@ -93,11 +94,12 @@ def _tables(
         require_shallow(depth + 1)
         with TemporaryFile() as copy:  # a ZIP file's directory is at its end
             shutil.copyfileobj(stream, copy)
-            archive = open_zip(copy, expansion)
+            archive = BoundedZip(copy, expansion)
             if "xl/workbook.xml" in archive.namelist():
                 from seeds.workbooks import read_sheets  # openpyxl is slow to import
 
-                yield from (starmap(Row, sheet) for sheet in read_sheets(copy, reader.name))
+                sheets = read_sheets(copy, reader.name, expansion)
+                yield from (starmap(Row, sheet) for sheet in sheets)
             else:
                 head, member = unpack(_only_member(archive, reader.name), expansion)
                 yield from _tables(head, member, reader, is_header, expansion, depth + 1)

@@ -149,15 +149,6 @@ def unpack(stream: IO[bytes], expansion: Expansion | None = None) -> tuple[bytes
     return head, whole
 
 
-def open_zip(file: IO[bytes], expansion: Expansion) -> zipfile.ZipFile:
-    """A ZIP file whose members are within the limit. None gives more than the size it states."""
-    if not expansion.unpacked:
-        expansion.packed = file.seek(0, io.SEEK_END)
-    archive = zipfile.ZipFile(file)
-    expansion.add(sum(member.file_size for member in archive.infolist()))
-    return archive
-
-
 def _decompressor(head: bytes, stream: Any) -> Any:
     if head.startswith(b"\x1f\x8b"):
         return gzip.GzipFile(fileobj=stream)

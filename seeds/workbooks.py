@@ -11,28 +11,32 @@ from typing import IO, Any
 
 from openpyxl.packaging.relationship import get_dependents, get_rels_path
 from openpyxl.reader.excel import ExcelReader
+from openpyxl.styles.stylesheet import apply_stylesheet
 from openpyxl.utils.cell import coordinate_to_tuple
 from openpyxl.worksheet._reader import WorkSheetParser
 
+from detect.limits import MAX_BYTES, Expansion, OverLimit
 from seeds.failures import BadFile
+from seeds.workbook_limits import WorkbookZip
 
 _NEAR_COLUMNS = 64  # beyond these, empty columns are closed up
-_MOST_BYTES = {"xl/sharedStrings.xml": 120_000_000, "xl/styles.xml": 10_000_000}  # held in memory
 
 Sheet = Iterator[tuple[int, list[str]]]  # rows, with their numbers
 
 
-def read_sheets(content: IO[bytes], name: str) -> Iterator[Sheet]:
+def read_sheets(content: IO[bytes], name: str, expansion: Expansion) -> Iterator[Sheet]:
+    """`expansion` has counted the workbook's files. The texts of its cells are added to it."""
     with _reading(name):
         book = ExcelReader(content, read_only=True, data_only=True, keep_links=False)
-        for member in book.archive.infolist():
-            if member.file_size > _MOST_BYTES.get(member.filename, member.file_size):
-                raise BadFile(f"{name}: the workbook is too large to load. Save it as CSV")
+        book.archive = WorkbookZip(content, Expansion())
         with warnings.catch_warnings(action="ignore"):  # about styles and extensions
-            book.read()
+            book.read_manifest()
+            book.read_strings()
+            book.read_workbook()
+            apply_stylesheet(book.archive, book.wb)  # which tells dates from numbers
         paths = [relation.target for _, relation in book.parser.find_sheets()]
     for path in paths:
-        yield _rows(book, path, name)
+        yield _rows(book, path, name, expansion)
 
 
 @contextmanager
@@ -43,7 +47,7 @@ def _reading(name: str) -> Iterator[None]:
         raise BadFile(f"{name}: the workbook is damaged ({error})") from error
 
 
-def _rows(book: Any, path: str, name: str) -> Sheet:
+def _rows(book: Any, path: str, name: str, expansion: Expansion) -> Sheet:
     far: dict[int, int] = {}
     with _reading(name):
         links = _links(book, path)
@@ -55,6 +59,10 @@ def _rows(book: Any, path: str, name: str) -> Sheet:
                 if column > _NEAR_COLUMNS:
                     column = far.setdefault(column, _NEAR_COLUMNS + len(far) + 1)
                 texts[column] = text
+            size = sum(map(len, texts.values()))  # many cells can share one stored text
+            if size > MAX_BYTES:
+                raise OverLimit(f"is a workbook with a row of more than {MAX_BYTES >> 20} MiB")
+            expansion.add(size)
             yield number, [texts.get(column, "") for column in range(1, max(texts) + 1)]
 
 

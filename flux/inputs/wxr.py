@@ -16,7 +16,8 @@ from flux.batches import batches
 from flux.errors import UsageError
 from seeds.failures import BadFile
 from seeds.text_reader import TextReader
-from seeds.unpacking import open_source, open_zip
+from seeds.unpacking import open_source
+from seeds.zip_files import BoundedZip
 
 _HEAD_BYTES = 1 << 16
 _EXPORT_NAMESPACE = re.compile(rb"""xmlns:wp=["']https?://wordpress\.org/export/""")
@@ -27,7 +28,7 @@ _ILLEGAL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 def is_export(path: Path) -> bool:
     """Whether this file is an export, or a ZIP file that holds one."""
     with suppress(BadFile, OverLimit, OSError, NotImplementedError, zipfile.BadZipFile):
-        return any(True for _ in _files(path, str(path)))
+        return any(True for _ in _files(path, str(path), Expansion()))
     return False
 
 
@@ -37,8 +38,12 @@ def read_exports(path: Path, name: str) -> Iterator[tuple[str, Iterator[Element]
     Each element is emptied when the next is asked for. Damage raises `UsageError`: to read past
     it could let private text run into a published post.
     """
-    for member, stream in _files(path, name):
-        yield member, _children(member, stream)
+    expansion = Expansion()
+    try:
+        for member, stream in _files(path, name, expansion):
+            yield member, _children(member, stream, expansion)
+    except BadFile as error:
+        raise UsageError(f"Cannot read {name}: {error}") from None
 
 
 def field(element: Element, name: str) -> str:
@@ -46,34 +51,34 @@ def field(element: Element, name: str) -> str:
     return (element.findtext(f"{{*}}{name}") or "").strip()
 
 
-def _files(path: Path, name: str) -> Iterator[tuple[str, IO[bytes]]]:
+def _files(path: Path, name: str, expansion: Expansion) -> Iterator[tuple[str, IO[bytes]]]:
     if not zipfile.is_zipfile(path):
         with path.open("rb") as stream:
-            if _starts_export(stream):
+            if _starts_export(stream, Expansion()):
                 yield name, stream
         return
-    with path.open("rb") as file, open_zip(file, Expansion()) as package:
+    with path.open("rb") as file, BoundedZip(file, expansion) as package:
         for member in sorted(package.namelist()):
-            if member.lower().endswith((".xml", ".wxr")):
+            if member.lower().removesuffix(".gz").endswith((".xml", ".wxr")):
                 try:
                     packed = package.open(member)
                 except (RuntimeError, zipfile.BadZipFile) as error:  # such as a password
                     raise UsageError(f"Cannot read {name}: {error}. Unpack it first.") from None
                 with packed:
-                    if _starts_export(packed):
+                    if _starts_export(packed, expansion):
                         yield f"{name}/{member}", packed
 
 
-def _starts_export(stream: IO[bytes]) -> bool:
-    with open_source(stream) as (_, content):
+def _starts_export(stream: IO[bytes], expansion: Expansion) -> bool:
+    with open_source(stream, expansion) as (_, content):
         start = content.read(_HEAD_BYTES)
     stream.seek(0)
     return bool(_EXPORT_NAMESPACE.search(start.replace(b"\0", b"")))  # also in UTF-16
 
 
-def _children(name: str, stream: IO[bytes]) -> Iterator[Element]:
+def _children(name: str, stream: IO[bytes], expansion: Expansion) -> Iterator[Element]:
     try:
-        with open_source(stream) as (_, content):
+        with open_source(stream, expansion) as (_, content):
             try:
                 yield from _elements(_text(name, content))
             except OverLimit as error:

@@ -14,7 +14,7 @@ from typing import IO
 from detect.limits import Expansion, OverLimit, require_shallow
 from flux.warc.parsers import Record
 from flux.warc.recovery import Damage, read_records
-from seeds.unpacking import open_zip
+from seeds.zip_files import BoundedZip
 
 ZIP_MAGIC = b"PK\x03\x04"
 
@@ -46,7 +46,7 @@ def _records(stream: IO[bytes], expansion: Expansion, depth: int) -> Iterator[Re
         return
     require_shallow(depth + 1)
     try:
-        with _with_an_end(stream) as whole, open_zip(whole, expansion) as package:
+        with _with_an_end(stream) as whole, BoundedZip(whole, expansion) as package:
             for member in package.infolist():
                 if _MEMBER.fullmatch(member.filename):
                     yield from _records_of(package, member, expansion, depth + 1)
@@ -61,6 +61,8 @@ def _records_of(
         with package.open(member) as stream:
             for item in _records(stream, expansion, depth):
                 if isinstance(item, Record):
+                    if member.compress_type != zipfile.ZIP_STORED:  # and perhaps gzipped too
+                        expansion.add(len(item.block))
                     yield replace(item, addressable=False)
                 else:
                     yield replace(item, cause=f"in {member.filename}, {item.cause}")

@@ -2,9 +2,12 @@
 
 import gzip
 import io
+import struct
+import tracemalloc
 import zipfile
 from collections import Counter
 
+import openpyxl
 import pytest
 
 from detect import limits
@@ -28,10 +31,10 @@ URL = "http://anna.example/"
 MEBIBYTE_OF_LINES = gzip.compress(b"a\n" * 2**19)
 
 
-def zipped(content, name="member", times=1):
+def zipped(content, name="member", times=1, method=zipfile.ZIP_DEFLATED):
     for _ in range(times):
         file = io.BytesIO()
-        with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        with zipfile.ZipFile(file, "w", method) as archive:
             archive.writestr(name, content)
         content = file.getvalue()
     return content
@@ -166,3 +169,63 @@ def test_long_runs_that_once_took_quadratic_time(tmp_path):
     assert exported(tmp_path, export(post)) == ([1], 0)
     with pytest.raises(UsageError, match="not valid"):
         parse_cql(f'"{"[[:" * 10_000}"')
+
+
+@pytest.mark.parametrize("method", [zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA])
+def test_a_member_gives_no_more_than_the_size_that_it_states(method):
+    lines = "".join(f"{URL}{n}/\n" for n in range(9000))
+    assert dumped(zipped(lines, method=method)) == lines.split()
+    content = bytearray(zipped(bytes(2**24), "a.warc", method=method))
+    struct.pack_into("<I", content, content.index(b"PK\x01\x02") + 24, 1000)
+    tracemalloc.start()
+    try:
+        with pytest.raises(BadFile, match="does not match its size"):
+            listed(content)
+        [damage] = unpacked_records(io.BytesIO(content))
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert "does not match its size" in damage.cause
+    assert peak < 2**24
+
+
+def test_gzip_within_a_zip_file_gets_no_allowance_of_its_own(tmp_path):
+    """Each member alone is far below the size up to which any growth is harmless."""
+    path, filler = tmp_path / "blog.zip", f"<!-- {'a' * 2**20} -->"
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        for n in range(3):
+            archive.writestr(f"{n}.xml.gz", gzip.compress(export(filler * 15).encode()))
+    assert is_export(path)
+    with pytest.raises(UsageError, match="expands to more than"):
+        check_export(path, "blog.zip")
+    records = pack([record(URL, response(b"a" * 2**20))]) * 40
+    *_, damage = unpacked_records(io.BytesIO(zipped(records, "a.warc.gz")))
+    assert "expands to more than" in damage.cause
+
+
+def workbook(old, new):
+    """One whose only cell has `URL`, with a change to its XML."""
+    book, plain, changed = openpyxl.Workbook(), io.BytesIO(), io.BytesIO()
+    book.active["A1"] = URL
+    book.save(plain)
+    with zipfile.ZipFile(plain) as source, zipfile.ZipFile(changed, "w") as target:
+        for name in source.namelist():
+            target.writestr(name, source.read(name).decode().replace(old, new))
+    return changed.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "complaint"),
+    [
+        ("<row ", lambda: f"<row {attributes(1001)} ", "1,000 attributes"),
+        ("<sheet ", lambda: f"<sheet {attributes(500_000)} ", "a tag of more than"),
+        (URL, lambda: "a" * (limits.MAX_BYTES + 1), "a row of more than 32 MiB"),
+        ("</row>", lambda: f"<c {attributes(999)}/>" * 1001 + "</row>", "1,000,000 elements"),
+        ("</row>", lambda: "<c>" * 3000, "nested more than"),
+        ("<worksheet ", lambda: '<!DOCTYPE a [<!ENTITY b "c">]><worksheet ', "DOCTYPE"),
+    ],
+)
+def test_a_workbook_past_a_limit(old, new, complaint):
+    assert listed(workbook(old, old)) == [URL]
+    with pytest.raises(BadFile, match=f"is a workbook with .*{complaint}"):
+        listed(workbook(old, new()))
