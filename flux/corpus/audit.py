@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from extract.model import Post
+from flux.corpus.field_stamps import stamp
 from flux.corpus.snapshot import Snapshot
 from flux.errors import CorpusError
 from flux.files import atomic_write
@@ -62,18 +63,6 @@ def is_corrected(post: Post, name: str) -> bool:
     if name == "comments":
         return "comments" in post.corrected or any(comment.corrected for comment in post.comments)
     return name in post.corrected
-
-
-def shown_value(post: Post, name: str) -> str:
-    """A field as a reader is to judge it."""
-    if name == "comments":
-        return "\n\n".join(f"{c.author}, {c.date}: {c.text}" for c in post.comments)
-    value = getattr(post, name)
-    return "|".join(value) if isinstance(value, tuple) else value or ""
-
-
-def stamp(post: Post, name: str) -> str:
-    return blake2b(shown_value(post, name).encode(errors="replace"), digest_size=6).hexdigest()
 
 
 def read_audit(corpus: Path) -> Audit:

@@ -15,6 +15,7 @@ from extract.comment_keys import comment_key
 from extract.model import Comment, Drop, Post, Reason
 from extract.replies import with_replies
 from flux.corpus.decisions import CONFIRMED, Decision, Scope, in_force, read_decisions
+from flux.corpus.field_stamps import stamp
 from flux.store.folder import CorpusFolder
 from flux.store.posts import Position, PostStore
 
@@ -157,7 +158,7 @@ class Curation:
 
     def digest_of_edits(self, blog: str, identifier: str) -> str:
         """Changes with what `apply` does to this post; empty if that is nothing."""
-        choices = [(e.action, e.target, e.field, e.value) for e in self._edits(blog, identifier)]
+        choices = list(map(_choice, self._edits(blog, identifier)))
         return _digest(choices) if choices else ""
 
     def changes(self, blog: str, identifier: str) -> bool:
@@ -168,11 +169,11 @@ class Curation:
         """`post` with the fields that were set, and without the comments that were excluded."""
         edits = self._edits(post.blog or "", post.id or "")
         comments = [kept for _, kept in self.comments(post) if kept]
-        for decision in (each for each in edits if each.scope != "comment"):
+        for decision in (each for each in edits if each.scope != "comment" and each.field != CONFIRMED):
             post = _with_field(post, decision)
         if len(comments) < len(post.comments):
             post = replace(post, corrected=tuple(sorted({*post.corrected, "comments"})))
-        return with_replies(replace(post, comments=tuple(comments)))
+        return _without_confirmed_doubts(with_replies(replace(post, comments=tuple(comments))), edits)
 
     def comments(self, post: Post) -> Iterator[tuple[str, Comment | None]]:
         """The key of each extracted comment, and the comment as decided; None if excluded."""
@@ -213,11 +214,15 @@ def _is_column(decision: Decision) -> bool:
     return decision.field not in (*FIELDS[decision.scope], CONFIRMED)
 
 
+def _without_confirmed_doubts(post: Post, edits: Iterable[Decision]) -> Post:
+    """A doubt comes back once its value is no longer the one that was confirmed."""
+    confirmed = {doubt: judged for each in edits for doubt, judged in each.confirmed().items()}
+    ended = {doubt for doubt in confirmed.keys() & post.doubts if confirmed[doubt] == stamp(post, doubt)}
+    return replace(post, doubts=tuple(doubt for doubt in post.doubts if doubt not in ended))
+
+
 def _with_field(post: Post, decision: Decision) -> Post:
     name = decision.field or ""
-    if name == CONFIRMED:
-        confirmed = (decision.value or "").split("|")
-        return replace(post, doubts=tuple(each for each in post.doubts if each not in confirmed))
     if _is_column(decision):
         attributes = {**post.attributes, name: decision.value}
         return replace(post, attributes={k: v for k, v in sorted(attributes.items()) if v})
@@ -241,8 +246,13 @@ def _corrected(item: Item, decision: Decision) -> Item:
     return replace(item, **values)
 
 
+def _choice(decision: Decision) -> tuple[str | None, ...]:
+    choice = (decision.action, decision.target, decision.field, decision.value)
+    return (*choice, decision.stamps) if decision.stamps else choice
+
+
 def _digest_of(decisions: Sequence[Decision]) -> str:
-    rows = [(each.action, each.target, each.field, each.value, each.why) for each in decisions]
+    rows = [(*_choice(each), each.why) for each in decisions]
     return _digest(rows) if rows else ""
 
 

@@ -37,6 +37,12 @@ class Decision:
     field: str | None = None
     value: str | None = None  # empty to clear the field; the items of a list are parted by |
     why: str | None = None
+    stamps: str | None = None  # for each confirmed doubt, a hash of the value that was found right
+
+    def confirmed(self) -> dict[str, str]:
+        """By doubt, the `stamp` of the value for which this decision ends it."""
+        doubts, stamps = ((text or "").split("|") for text in (self.value, self.stamps))
+        return dict(zip(doubts, stamps, strict=False)) if self.field == CONFIRMED else {}
 
 
 class GarbledDecision(CorpusError):

@@ -18,10 +18,9 @@ from flux.corpus.audit import (
     is_corrected,
     read_audit,
     sampled_posts,
-    shown_value,
-    stamp,
     write_audit,
 )
+from flux.corpus.field_stamps import shown_value, stamp
 from flux.corpus.snapshot import Snapshot
 from flux.curate.row_stamps import ROW_STAMP
 from flux.curate.source_page import source_page

@@ -8,6 +8,7 @@ from extract.markup.text import one_line
 from extract.model import Post
 from flux.corpus.curation import obstacle_to_keeping
 from flux.corpus.decisions import CONFIRMED, RULING, Action, Decision, in_force
+from flux.corpus.field_stamps import stamp
 from flux.corpus.snapshot import Snapshot
 from flux.corpus.targets import Targets
 from flux.curate.fields import check_column, check_field, checked_value, column_name
@@ -65,13 +66,16 @@ class DecisionBatch:
     def _confirm(self, subject: Subject, post: Post, doubts: str, why: str | None) -> None:
         """End these doubts, or `all` that the post has. Its values stay those of extraction."""
         earlier = self.standing(subject).get(CONFIRMED)
-        confirmed = (earlier.value or "").split("|") if earlier else []
+        confirmed = earlier.confirmed() if earlier else {}
         for doubt in post.doubts if doubts == "all" else doubts.split("|"):
-            if doubt not in (*post.doubts, *confirmed):
+            if doubt in post.doubts:
+                confirmed[doubt] = stamp(post, doubt)
+            elif doubt not in confirmed:
                 raise UsageError(f"{subject.url} has no doubt {doubt!r} to confirm.")
-            confirmed.append(doubt)
         if confirmed:
-            self._add(subject, "set", why, CONFIRMED, "|".join(sorted({*confirmed})))
+            names = sorted(confirmed)
+            stamps = "|".join(confirmed[name] for name in names)
+            self._add(subject, "set", why, CONFIRMED, "|".join(names), stamps=stamps)
 
     def undo(self, subject: Subject, why: str | None, field: str | None = None) -> None:
         standing = self.standing(subject)
@@ -96,10 +100,12 @@ class DecisionBatch:
         value: str | None = None,
         *,
         target: str | None = None,
+        stamps: str | None = None,
     ) -> None:
         why = one_line(why or "") or None
         old = self.standing(subject).get(field)
-        if old and (old.action, old.value) == (action, value) and why in (None, old.why):
+        is_same = old and (old.action, old.value, old.stamps) == (action, value, stamps)
+        if old and is_same and why in (None, old.why):
             return
         self.new.append(
             Decision(
@@ -112,5 +118,6 @@ class DecisionBatch:
                 field=field,
                 value=value,
                 why=why,
+                stamps=stamps,
             )
         )

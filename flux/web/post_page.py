@@ -10,7 +10,8 @@ from starlette.exceptions import HTTPException
 from starlette.responses import HTMLResponse, Response
 
 from extract.model import Post
-from flux.corpus.audit import AUDITED, Audit, is_corrected, read_audit, stamp
+from flux.corpus.audit import AUDITED, Audit, is_corrected, read_audit
+from flux.corpus.field_stamps import stamp
 from flux.corpus.curation import FIELDS, obstacle_to_keeping
 from flux.corpus.decisions import in_force, read_decisions
 from flux.corpus.reading import open_snapshot
