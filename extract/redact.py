@@ -144,7 +144,7 @@ def _spellings(key: str) -> set[str]:
 
 def redact(url: str, content: bytes, content_type: str, removed: Removed) -> bytes | None:
     """`content` without the removed posts and comments; None if it is all theirs."""
-    if not (removed.keys or removed.comments or removed.unnumbered or removed.openings):
+    if not any((removed.keys, removed.ids, removed.comments, removed.unnumbered, removed.openings)):
         return content
     if parse_api_url(url):
         return _redact_records(content, removed)

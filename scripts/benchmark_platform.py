@@ -62,8 +62,7 @@ class Simulation:
     def __init__(self, processes: int) -> None:
         self.api = SharedApi()
         self.sizes_by_api: list[int] = []
-        self._turn = Settings.delay * processes / Settings.shared_hosts
-        self._api_interval = Settings.delay * processes
+        self.processes = processes  # that still run
 
     def visit(
         self, size: int, by_pages: tuple[int, int], by_api: tuple[int, int]
@@ -78,8 +77,8 @@ class Simulation:
                 yield from [True] * to_api
         yield from [False] * (to_blog - _BEFORE_THE_CHOICE)
 
-    def days(self, visits: list[Iterator[bool]]) -> float:
-        """Each turn of the platform goes to the API if that is free, and else to the next blog."""
+    def turns(self, visits: list[Iterator[bool]]) -> Iterator[float]:
+        """The time after each turn. It goes to the API if that is free, else to the next blog."""
         waiting = deque(visits)
         for_api: deque[int] = deque()
         for_blog: list[tuple[float, int]] = []  # a heap, by the end of the host's delay
@@ -99,13 +98,27 @@ class Simulation:
             queue_next_request(len(in_work) - 1, now)
         while for_api or for_blog:
             if for_api and api_free <= now:
-                api_free = now + RESPONSE_TIME + self._api_interval
+                api_free = now + RESPONSE_TIME + Settings.delay * self.processes
                 queue_next_request(for_api.popleft(), now + RESPONSE_TIME)
             elif for_blog and for_blog[0][0] <= now:
                 slot = heapq.heappop(for_blog)[1]
                 queue_next_request(slot, now + RESPONSE_TIME + Settings.delay)
-            now += self._turn
-        return now / 86_400
+            now += Settings.delay * self.processes / Settings.shared_hosts
+            yield now
+
+
+def days_until_done(turns: dict[Simulation, Iterator[float]]) -> float:
+    """The processes take their turns in step, and divide the budgets anew when one ends."""
+    now = 0.0
+    while turns:
+        for run, times in list(turns.items()):
+            if (time := next(times, None)) is None:
+                del turns[run]
+                for other in turns:
+                    other.processes = len(turns)
+            else:
+                now = time
+    return now / 86_400
 
 
 def main() -> None:
@@ -126,9 +139,11 @@ def main() -> None:
         print(f"{name}: at least {value / 86_400:.1f} days")
     for processes in all_processes:
         runs = [Simulation(processes) for _ in range(processes)]
-        days = max(
-            run.days([run.visit(*blog) for blog in blogs[place::processes]])
-            for place, run in enumerate(runs)
+        days = days_until_done(
+            {
+                run: run.turns([run.visit(*blog) for blog in blogs[place::processes]])
+                for place, run in enumerate(runs)
+            }
         )
         chosen = [size for run in runs for size in run.sizes_by_api]
         print(

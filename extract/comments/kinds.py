@@ -7,7 +7,7 @@ from typing import Literal
 from extract.body.convert import line_of
 from extract.fields.evidence import is_small
 from extract.markup.tree import Element, folded_text
-from extract.model import Body, paragraphs
+from extract.model import Body, Node, paragraphs
 
 CommentKind = Literal["comment", "pingback", "reaction"]
 
@@ -70,8 +70,17 @@ def _has_ping_label(line: Element) -> bool:
 
 
 def is_excerpt(body: Body) -> bool:
-    """Whether this is what WordPress quotes of a page that links to the post: `[…] words […]`."""
-    return 0 < len(body) < 3 and bool(_EXCERPT.fullmatch(" ".join(paragraphs(body)).strip()))
+    """Whether this is what WordPress quotes of a page that links to the post: `[…] words […]`.
+
+    Of a trackback it stores the title in bold and then the opening, each ending in an ellipsis.
+    """
+    if not 0 < len(body) < 3:
+        return False
+    texts = [text.strip() for text in paragraphs(body)]
+    title, *others = body[0].children or [""]
+    if len(texts) == 2 and not others and isinstance(title, Node) and title.kind == "b":
+        return all(text.endswith(("…", "….", "…..", "...")) for text in texts)
+    return bool(_EXCERPT.fullmatch(" ".join(texts)))
 
 
 def is_only_label(body: Body) -> bool:

@@ -30,6 +30,8 @@ _NOT_A_NAME = re.compile(
     r"| (?:anzeigen|ansehen|erfahren)\b|^(?:voir|ver|afficher) (?:tous|plus|tod[ao]s|más)\b|[→»]$",
     re.I,
 )
+# An author's archive has a name after this. Without one, it is a page such as "About the author".
+_PAGE_ABOUT_AUTHORS = re.compile(r"/auth?ors?/(?:index\.html?)?$")
 _ROLE = re.compile(r"job|role|position")
 _LONGEST = 80
 _MOST = 8  # authors of one post
@@ -121,6 +123,8 @@ def _are_joined(one: Value, other: Value) -> bool:
 
 def _name(value: Value, language: str | None) -> str | None:
     if not isinstance(value, str) and not is_small(value, 12):
+        return None
+    if not isinstance(value, str) and _PAGE_ABOUT_AUTHORS.search(value.get("href", "")):
         return None
     text = text_of(value)[:300]
     is_marked = isinstance(value, str) or value.tag == "a" or "fn" in value.get("class", "").split()

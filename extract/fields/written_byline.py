@@ -29,12 +29,14 @@ _END = re.compile(
     r"\s(?:[|•·/–—-]|in|IN|under|unter|dans|with \d)(?:\s.*)?$|(?<=\w\w\w)\.(?:\s.*)?$"
 )
 _LONGEST_LINE = 250
+_INLINE = ("a", "b", "strong", "i", "em", "cite")
+_SENTENCE = 8  # words, more than a line of metadata has before a name
 _OPENING = 4  # paragraphs, among which a text may name its author
 
 
 def names_in_line(line: Value, evidence: Evidence) -> list[str]:
     """The names that follow `by`, or the label `Author`, in a line near the post's title."""
-    if isinstance(line, str) or not is_small(line):
+    if isinstance(line, str) or not is_small(line) or _is_within_a_sentence(line):
         return []
     language, headings = evidence.source.language, evidence.source.index.find(TITLE)
     texts = pieces(line, lambda child: child in headings or evidence.scope.level(child) is None)
@@ -50,6 +52,15 @@ def names_in_line(line: Value, evidence: Evidence) -> list[str]:
             if names and all(" " not in name or _are_names(name) for name in names):
                 return names
     return []
+
+
+def _is_within_a_sentence(line: Element) -> bool:
+    """Whether a link or an emphasis goes on from words before it, as a cited title does."""
+    parent, previous = line.getparent(), line.getprevious()
+    if parent is None or line.tag not in _INLINE:
+        return False
+    before = (parent.text if previous is None else previous.tail) or ""
+    return len(before.split()) >= _SENTENCE and before.rstrip()[-1].isalpha()
 
 
 def _is_of_a_picture(label: str) -> bool:

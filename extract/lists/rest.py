@@ -1,5 +1,6 @@
 """Posts, comments and names from the answers of WordPress's REST API."""
 
+import hashlib
 import json
 import re
 from collections.abc import Iterator
@@ -187,3 +188,14 @@ def _local_time(item: Item, field: str) -> str | None:
         if abs(offset) <= timedelta(hours=14) and not offset % timedelta(minutes=15):
             local = local.replace(tzinfo=timezone(offset))
     return local.isoformat(timespec="seconds")
+
+
+def number_of_name(name: str) -> int:
+    """An id for an author or a term of an export, which has none. It lies far above the API's."""
+    return 2**48 + int.from_bytes(hashlib.blake2b(name.encode(), digest_size=6).digest())
+
+
+def has_co_authors(index: object) -> bool:
+    """Whether the API's root names a plugin that gives posts other authors than the API does."""
+    namespaces = str(index.get("namespaces")) if isinstance(index, dict) else ""
+    return any(name in namespaces for name in ("coauthors/v1", "publishpress-authors/v1"))

@@ -11,6 +11,7 @@ from detect.verdict import Verdict
 from flux.crawl.api.check import check_api
 from flux.crawl.api.route import ApiRoute, Coverage
 from flux.crawl.api.shared_api import SharedApi
+from flux.crawl.comment_services import doubt_comments_if_elsewhere
 from flux.crawl.crawl_state import CrawlState
 from flux.crawl.home_page import HomePage
 from flux.crawl.inherited import recheck_inherited
@@ -188,6 +189,7 @@ async def _read_home_page(visit: Visit) -> HomePage:
     if home.status in GONE and visit.state.themed and not marks.themed:
         raise VisitEnded(BlogState.FAILED, *describe_miss(home))  # the blog has died
     visit.marks = marks
+    doubt_comments_if_elsewhere(visit, home)
     if home.status == 200 and visit.state.themed and not visit.marks.themed:
         raise VisitEnded(BlogState.FAILED, "unreadable", "its home page is not WordPress's")
     visit.state.themed |= visit.marks.themed

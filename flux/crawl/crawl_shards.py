@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from functools import partial
-from itertools import cycle, takewhile
+from itertools import takewhile
 from pathlib import Path
 
 from detect.api import WPCOM_HOST
@@ -16,6 +16,7 @@ from flux.crawl.api.shared_api import SharedApi
 from flux.crawl.archived.blog_pages import add_archives
 from flux.crawl.host import Host
 from flux.crawl.journal import Budget, BudgetSpent
+from flux.crawl.running_tasks import RunningTasks
 from flux.crawl.spare_time import GiveWay, in_spare_time, until_idle
 from flux.engine.waiting import result_of
 from flux.net.client import Client
@@ -34,7 +35,7 @@ class CrawlJob:
 
     corpus: Path
     shards: tuple[int, ...]
-    processes: int  # that crawl at once
+    running: RunningTasks  # which share each platform's budget
     budget: int | None = None  # requests
     seeds: bool = True  # else only blogs that are already known
     checkpoint_seconds: float = 5  # between two checkpoints of one shard
@@ -64,9 +65,11 @@ def _in_event_loop() -> bool:
 
 def _run(job: CrawlJob, budget: Budget) -> int:
     corpus = CorpusFolder(job.corpus)
+    job.running.note_start(job.shards[0])
     with ExitStack() as stack:
         shards = [stack.enter_context(Shard(corpus, number)) for number in job.shards]
         asyncio.run(_crawl(job, shards, corpus, budget))
+    job.running.note_end(job.shards[0])
     return budget.spent
 
 
@@ -77,7 +80,7 @@ async def _crawl(job: CrawlJob, shards: list[Shard], corpus: CorpusFolder, budge
     last = max(shard.captures.last_time() for shard in shards)
     await asyncio.sleep(min(settings.delay, last + settings.delay - time.time()))
     last_ids = {shard.number: shard.captures.last_id() for shard in shards}
-    async with Client(settings, processes=job.processes, pauses=corpus.pauses_path) as client:
+    async with Client(settings, processes=job.running.count(), pauses=corpus.pauses_path) as client:
         add_archives(client, settings)
         if settings.wpcom_api:
             client.add_service(settings.endpoint or f"https://{WPCOM_HOST}", documented_api=True)
@@ -88,7 +91,7 @@ async def _crawl(job: CrawlJob, shards: list[Shard], corpus: CorpusFolder, budge
         )
         try:
             async with asyncio.TaskGroup() as tasks:
-                checkpoints = tasks.create_task(_keep_checkpoints(shards, job.checkpoint_seconds))
+                checkpoints = tasks.create_task(_keep_checkpoints(shards, job, client))
                 spare_work = tasks.create_task(
                     in_spare_time(partial(job.meanwhile, corpus, last_ids))
                 )
@@ -121,11 +124,16 @@ async def _work_through(hosts: Iterator[Host], job: CrawlJob, tasks: asyncio.Tas
         await free_slots.acquire()
 
 
-async def _keep_checkpoints(shards: list[Shard], seconds: float) -> None:
-    """Checkpoint the shards in turn, so that no request waits for more than one disk write."""
-    for shard in cycle(shards):
-        await asyncio.sleep(seconds / len(shards))
-        shard.checkpoint()
+async def _keep_checkpoints(shards: list[Shard], job: CrawlJob, client: Client) -> None:
+    """Checkpoint the shards in turn, so that no request waits for more than one disk write.
+
+    After each turn the client learns how many tasks still share the budgets.
+    """
+    while True:
+        for shard in shards:
+            await asyncio.sleep(job.checkpoint_seconds / len(shards))
+            shard.checkpoint()
+        client.share_among(job.running.count())
 
 
 def _waiting_hosts(shards: list[Shard]) -> Iterator[tuple[Shard, str]]:

@@ -65,6 +65,7 @@ class CrawlState:
     named: dict[str, list[int]] = field(default_factory=dict)  # users and terms already known
     # Posts from the API whose names and gaps are yet to be filled: permalink to their ids.
     unfinished: dict[str, dict[str, list[int]]] = field(default_factory=dict)
+    has_co_authors: bool = False  # by a plugin, so that only the pages name all authors
     comments_hidden: bool = False  # the API lists none, but there are some
     comments_withheld: int = 0  # the API counts them, and they were shown to be on no public post
     pages: dict[str, PageNote] = field(default_factory=dict)  # by URL key

@@ -15,6 +15,7 @@ from flux.corpus.texts.roles import Roles
 from flux.corpus.texts.selecting import resolve_selection, selected, selects_only_comments
 from flux.corpus.texts.selection import EVERYTHING, Selection
 from flux.corpus.texts.text import Text, text_of
+from flux.corpus.withdrawn import shown_posts
 from flux.errors import DamagedCorpus, UsageError
 from flux.export.conllu import write_conllu
 from flux.export.convokit import write_convokit
@@ -124,9 +125,14 @@ def export_corpus(
             nonlocal count
             left_out, roles = 0, Roles(snapshot)
             posts = snapshot.posts(dropped=dropped, has_blog=selection.has_blog)
-            for post in _up_to_damage(posts, damage):
+            for post in _up_to_damage(shown_posts(snapshot, posts), damage):
                 found = selected(
-                    post, selection, roles, split_comments=split_comments, rewrite=rewrite
+                    post,
+                    selection,
+                    roles,
+                    split_comments=split_comments,
+                    whole_threads=not writer.can_split,
+                    rewrite=rewrite,
                 )
                 yield from found
                 is_in_post = writer.regroups and any(text.kind == "post" for text in found)

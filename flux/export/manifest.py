@@ -32,6 +32,8 @@ _SHARED_SETTINGS = frozenset({
     "licence", "max_posts_per_blog", "sample", "seed", "keep_threads",
     "drop_signal", "post_types", "all_pages", "all_blogs", "balance",
 })  # fmt: skip
+# These set a site's wishes aside. A manifest states them, but each user must choose them anew.
+_OWN_DECISIONS = ("keep_tdm_reserved", "wpcom_api")
 _OPENING = re.compile(rf'\s*\{{.*"format"\s*:\s*"{FORMAT}"')
 
 
@@ -69,6 +71,7 @@ class Manifest:
     path: Path
     settings: Settings  # the defaults, where a manifest has no say
     selection: Selection  # the filters of the export that wrote it
+    own_decisions: tuple[str, ...] = ()  # settings of its corpus that it does not pass on
 
     def entries(self) -> Iterator[ManifestEntry]:
         records = _records(self.path)
@@ -125,8 +128,12 @@ def read_manifest(path: Path) -> Manifest:
     settings, selection = header.get("settings"), header.get("selection", {})
     if not (isinstance(settings, dict) and isinstance(selection, dict)):
         raise UsageError(f"{where}: the settings or the selection are missing or damaged.")
+    used = tuple(name for name in _OWN_DECISIONS if settings.pop(name, False))
     return Manifest(
-        path, _checked(Settings, _shared(settings), where), _checked(Selection, selection, where)
+        path,
+        _checked(Settings, _shared(settings), where),
+        _checked(Selection, selection, where),
+        used,
     )
 
 

@@ -6,6 +6,7 @@ As a rule two are enough: robots.txt, and the feed, which shows the software and
 from collections.abc import Collection, Iterator
 from enum import StrEnum
 from typing import NamedTuple
+from urllib.parse import urlsplit
 
 from detect.address import host_key, split
 from detect.response import examine
@@ -16,6 +17,7 @@ from flux.net.session import Session
 from flux.probe.languages import entry_markups, language_of_markup
 from flux.responses.capture import Capture
 from flux.responses.failure import Failure, Reason
+from flux.responses.robots import Robots
 from flux.responses.status import is_unknown_blog, redirect_target
 
 MOST_REQUESTS = 3
@@ -134,7 +136,7 @@ class _HostCheck:
         return HostOutcome.UNREACHABLE if last.status >= 500 else HostOutcome.UNDECIDED
 
     async def _reach(self, url: str) -> str | Failure:
-        """`url` with the scheme and the spelling of the host at which robots.txt was served."""
+        """`url` with the scheme and the spelling of the host that robots.txt shows."""
         for base, is_last in _by_https_first(url):
             self._budget.can_fall_back = not is_last
             try:
@@ -145,19 +147,40 @@ class _HostCheck:
                 break
         if isinstance(robots, Failure):
             return robots
+        base = self._as_last_served(base)
+        other = self._other_spelling(base, robots)
+        if other and not isinstance(await self._session.robots(other), Failure):
+            return self._as_last_served(other)
+        return base
+
+    def _as_last_served(self, base: str) -> str:
         served = self._budget.responses[-1].url if self._budget.responses else base
         if host_key(served) != self._host:
             return base
         return base.replace(split(base).origin, split(served).origin, 1)
 
+    def _other_spelling(self, base: str, robots: Robots) -> str | None:
+        """`base` with or without www, if the answer for robots.txt calls the site so.
+
+        WordPress names its sitemap there, or its API in a header. That spares the redirect.
+        """
+        if len(self._budget.responses) != 1:
+            return None
+        [answer] = self._budget.responses
+        blog = examine(answer.url, answer.status, answer.headers, answer.body).blog
+        urls = (url for url in (*robots.sitemaps, blog or "") if host_key(url) == self._host)
+        names, own = {urlsplit(url).netloc for url in urls}, urlsplit(base).netloc
+        return base.replace(own, min(names), 1) if names and own not in names else None
+
     def _stays_on_host(self, target: str) -> bool:
         """WordPress leads from example.org to www.example.org, but not for robots.txt.
 
-        The other name's robots.txt is a request to that name, and is granted on top.
+        Where nothing has told so before, a fourth request is granted. The other name's robots.txt
+        must be obeyed, and to give such hosts up would bias the sample.
         """
         if host_key(target) != self._host or is_unknown_blog(target) or _is_login(target):
             return False
-        if split(target).origin not in {split(each.url).origin for each in self._budget.responses}:
+        if split(target).origin != split(self._budget.responses[-1].url).origin:
             self._budget.limit = MOST_REQUESTS + 1
         return True
 

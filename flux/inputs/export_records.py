@@ -3,7 +3,6 @@
 Each record is built from named fields, so that nothing else can get into a corpus.
 """
 
-import hashlib
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,7 +13,7 @@ from typing import NamedTuple
 
 from detect.limits import Expansion
 from detect.post_types import is_wanted
-from extract.lists.rest import Item, number, read_json
+from extract.lists.rest import Item, number, number_of_name, read_json
 from extract.lists.syndication import read_time
 from extract.markup.tree import Element
 from extract.model import Drop
@@ -72,6 +71,19 @@ class ExportedBlog:
     authors: dict[str, str] = field(default_factory=dict)  # display names, by login
     patterns: dict[str, str] = field(default_factory=dict)  # the markup of synced patterns, by id
     last_comment: int = 0  # the highest id of any comment
+    has_pages: bool = False
+    post_ids: set[int] = field(default_factory=set)  # of its posts, whether public or not
+    days: set[str] = field(default_factory=set)  # on which its public posts came out
+
+    def note_item(self, item: Element) -> None:
+        kind = wxr.field(item, "post_type")
+        self.has_pages |= kind == "page"
+        if kind == "post" and (identifier := number(wxr.field(item, "post_id"))):
+            self.post_ids.add(identifier)
+            if wxr.field(item, "status") == "publish" and (date := wxr.field(item, "post_date")):
+                self.days.add(date[:10])
+        ids = (number(wxr.field(each, "comment_id")) for each in item.iterfind("{*}comment"))
+        self.last_comment = max([self.last_comment, *filter(None, ids)])
 
 
 class ExportedPost(NamedTuple):
@@ -97,8 +109,7 @@ def read_blog(name: str, elements: Iterable[Element]) -> ExportedBlog:
             if wxr.field(element, "status") == "publish":
                 blog.patterns[wxr.field(element, "post_id")] = element.findtext(_CONTENT) or ""
         elif tag == "item":
-            ids = (number(wxr.field(each, "comment_id")) for each in element.iterfind("{*}comment"))
-            blog.last_comment = max([blog.last_comment, *filter(None, ids)])
+            blog.note_item(element)
         elif element.text and element.text.strip():
             texts[tag] = element.text.strip()
     try:
@@ -158,6 +169,17 @@ def _standing(post_id: int, thread: list[Element], blog: ExportedBlog) -> Item:
     ids = filter(None, (number(wxr.field(each, "comment_id")) for each in approved))
     up_to = LARGEST if blog.time and blog.last_comment else blog.last_comment
     return {"id": post_id, "comments": list(ids), "up_to": up_to}
+
+
+def extent_of(blog: ExportedBlog, authors: Iterable[int]) -> Item | None:
+    """See `flux.posts.withdrawals.ExportExtent`. `authors` are those of its public posts.
+
+    Only an export of "All content" has both posts and pages, and only there does absence count.
+    """
+    if not (blog.time and blog.has_pages and blog.days):
+        return None
+    days = {"first_day": min(blog.days), "last_day": max(blog.days)}
+    return {"ids": sorted(blog.post_ids), "authors": sorted(authors), **days}
 
 
 def last_change(records: Iterable[Item]) -> datetime:
@@ -282,12 +304,8 @@ def _times(element: Element, name: str, key: str) -> Item:
 
 
 def _named(name: str) -> Item:
-    """The record of an author or a term.
-
-    An export has no ids for them, so one is made from the name, far above those of the live API.
-    """
-    digest = hashlib.blake2b(name.encode(), digest_size=6).digest()
-    return {"id": 2**48 + int.from_bytes(digest), "name": name}
+    """The record of an author or a term."""
+    return {"id": number_of_name(name), "name": name}
 
 
 def _without_addresses(name: str) -> str:

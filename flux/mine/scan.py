@@ -84,6 +84,9 @@ class _PageReader:
     def pages(self, allow_private: bool, pauses: Pauses) -> Iterator[MinedPage]:
         with open_archive(self._source, allow_private=allow_private, pauses=pauses) as stream:
             for capture in read_captures(stream, self._skip, accept=self._accept):
+                if self._withdrawn.is_superseded(capture):
+                    self.tally.add("input", "superseded")
+                    continue
                 is_closed, stated = read_wishes(capture, keep_tdm_reserved=self._keep_tdm_reserved)
                 if stated:
                     self._noted_wishes.write(page_line(capture.url, stated))

@@ -66,6 +66,14 @@ class Client:
         sender = Sender(self._wire, self._resolver, self._pacer, journal, self._services, refusals)
         return Session(sender, self._robots, self._documented_apis)
 
+    def share_among(self, processes: int) -> None:
+        """Divide the shared budgets anew, as when other processes have ended."""
+        factor, self._processes = processes / self._processes, processes
+        if factor != 1:
+            self._pacer.scale_shared(factor)
+            for gate in set(self._services.values()):
+                gate.interval *= factor
+
     def add_service(self, url: str, *, interval: float = 0, documented_api: bool = False) -> None:
         """Declare an origin that every process uses, such as an archive.
 

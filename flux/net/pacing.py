@@ -118,6 +118,13 @@ class Pacer:
             gate.close_for(random() * spread)
         return gate
 
+    def scale_shared(self, factor: float) -> None:
+        """Multiply the interval of every platform and address."""
+        self._shared_interval *= factor
+        for (kind, _), gate in self._gates.items():
+            if kind != "host":
+                gate.interval = self._shared_interval
+
     def release(self, gate: Gate) -> None:
         """Keep a gate alive after its session, until it would no longer delay the next session."""
         seconds = gate.opens_at - monotonic()

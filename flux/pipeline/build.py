@@ -66,6 +66,10 @@ def build_corpus(
     old = existing_corpus(folder)
     manifests, others = _manifests_among(arguments), _corpora_among(arguments)
     settings = _settings_so_far(old, manifests).changed(settings, reset)
+    for name in sorted({name for manifest in manifests for name in manifest.own_decisions}):
+        if not getattr(settings, name):
+            message = "The manifest's corpus was built with --%s. Add it if you may do the same."
+            log.warning(message, name.replace("_", "-"))
     rules = check_settings(settings, old, shards)
     with open_sources((a for a in arguments if not _is_manifest(a)), exports=True) as given:
         urls = chain(given.urls(encoding=encoding), *(manifest.blogs() for manifest in manifests))

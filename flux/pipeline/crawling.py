@@ -5,10 +5,12 @@ import math
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from threading import Event, Thread
+from uuid import uuid4
 
 from flux.corpus.census import crawl_progress
 from flux.crawl.crawl_shards import CrawlJob, crawl_shards
 from flux.crawl.crawl_state import CrawlState
+from flux.crawl.running_tasks import RunningTasks
 from flux.engine import Engine
 from flux.net.pauses import Paused, Pauses
 from flux.pipeline.intake import add_seeds
@@ -85,6 +87,7 @@ def run_crawl(
     processes = min(engine.workers_for(useful_processes), len(shards))
     # A task keeps all its shards open, so many shards may need more tasks than processes.
     task_count = max(processes, math.ceil(len(shards) / MOST_OPEN))
+    running = RunningTasks(corpus.path / "state" / "ended" / uuid4().hex, task_count, processes)
     jobs = []
     for group in (tuple(shards[start::task_count]) for start in range(task_count)):
         limits = (budgets[shard] for shard in group)
@@ -94,14 +97,16 @@ def run_crawl(
             CrawlJob(
                 corpus=corpus.path,
                 shards=group,
-                processes=processes,
+                running=running,
                 budget=budget,
                 seeds=seeds,
                 meanwhile=work_ahead,
             )
         )
     with _reporting_progress(corpus, progress):
-        return sum(outcome.unwrap() for outcome in engine.run(crawl_shards, jobs))
+        requests = sum(outcome.unwrap() for outcome in engine.run(crawl_shards, jobs))
+    running.forget_rounds()
+    return requests
 
 
 def reopen_failures(corpus: CorpusFolder) -> None:

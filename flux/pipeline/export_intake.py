@@ -13,13 +13,14 @@ from flux.inputs.export_records import (
     LOSSES,
     ExportedBlog,
     ExportedPost,
+    extent_of,
     last_change,
     public_records,
     read_blog,
 )
 from flux.inputs.wxr import read_exports
 from flux.pipeline.intake import count_losses
-from flux.posts.withdrawals import STANDING_ROUTE
+from flux.posts.withdrawals import EXTENT_ROUTE, STANDING_ROUTE
 from flux.responses.capture import Capture
 from flux.store.filing import file_capture
 from flux.store.folder import CorpusFolder
@@ -72,8 +73,10 @@ def _captures(
         )
 
     yield capture("", {"name": blog.title, "language": blog.language}, exported), 0
+    authors: set[int] = set()
     for batch in batches(records, _POSTS_A_CAPTURE):
         posts = [each.post for each in batch if each.post]
+        authors.update(number for post in posts for number in post["author"])
         comments = [comment for each in batch for comment in each.comments]
         # A file that was added to by hand is younger than it says.
         changed = last_change([*posts, *comments])
@@ -83,3 +86,5 @@ def _captures(
             yield capture("wp/v2/posts", posts, time), len(posts)
         for some in batches(comments, _COMMENTS_A_CAPTURE):
             yield capture("wp/v2/comments", some, time), len(some)
+    if extent := extent_of(blog, authors):
+        yield capture(EXTENT_ROUTE, extent, exported), 0

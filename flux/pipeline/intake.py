@@ -3,11 +3,14 @@
 import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import closing
 from functools import partial
+from itertools import count
 from pathlib import Path
 
 from flux.batches import batches
 from flux.inputs.saved_pages import read_saved_pages
+from flux.posts.disk_dict import DiskDict
 from flux.progress import Progress
 from flux.responses.capture import Capture
 from flux.responses.status import GONE
@@ -55,10 +58,17 @@ def copy_archives(corpus: CorpusFolder, names: Mapping[Path, str], progress: Pro
     """
     losses: dict[str, Counter[str]] = {name: Counter() for name in names.values()}
     revisits = Revisits()
-    with Shards(corpus) as shards:
+    with Shards(corpus) as shards, closing(DiskDict[tuple[str, Capture]]()) as missing:
+        places = count()
         for path, name in names.items():
             for capture in _read_archive(path, name, losses[name], revisits, progress):
-                _file_or_count(shards, capture, losses[name])
+                if capture.status in GONE and not capture.blog:
+                    # It withdraws a post, but need not show its blog, which may be in a later file.
+                    missing.put(f"{next(places):020}", (name, capture))
+                else:
+                    _file_or_count(shards, capture, losses[name])
+        for name, capture in missing.values():
+            _file_or_count(shards, capture, losses[name])
         shard_numbers = {corpus.shard_of(url) for _, url in revisits.unresolved()}
         own_files = [
             file

@@ -25,8 +25,6 @@ _COLLECTION = re.compile(r"wp/v2/([\w-]+)(?:/(\d+))?")
 _CORE_COLLECTIONS = ("posts", "comments", *rest.NAMED.values())
 BLOG_NAME = "blog"  # the key of the blog's title among the names of users and terms
 BLOG_LANGUAGE = "language"  # and that of its language, which only an export states
-# The namespaces of plugins that give a post other authors than the one that the API names.
-_CO_AUTHOR_NAMESPACES = ("coauthors/v1", "publishpress-authors/v1")
 
 
 class ApiNames(NamedTuple):
@@ -126,8 +124,7 @@ def _read_index(capture: Capture) -> Iterator[Piece]:
     if isinstance(language := index.get("language"), str) and language:
         stated[BLOG_LANGUAGE] = language
     yield Piece(ApiNames(stated=stated, embedded={}))
-    namespaces = str(index.get("namespaces"))
-    if any(namespace in namespaces for namespace in _CO_AUTHOR_NAMESPACES):
+    if rest.has_co_authors(index):
         yield Piece(HasCoAuthors())
 
 

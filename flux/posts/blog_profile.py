@@ -19,6 +19,7 @@ from flux.posts.read_capture import HomePageFacts
 from flux.posts.salvage import CommentsLost
 from flux.posts.shared_comments import ThreadChoice
 from flux.posts.theme_sample import learnt_habits
+from flux.posts.withdrawals import ExportExtent
 from flux.responses.failure import Reason
 from flux.responses.opt_out import TdmRule
 from flux.responses.robots import Robots
@@ -65,6 +66,7 @@ class Profile(NamedTuple):
     habits: Habits
     has_co_authors: bool
     outages: list[tuple[float, float]]  # from when until when its home page was gone
+    exports: list[ExportExtent]
 
 
 class BlogContext:
@@ -92,6 +94,7 @@ class BlogContext:
             habits=learnt_habits(pieces),
             has_co_authors=HasCoAuthors() in pieces.all_of(HasCoAuthors),
             outages=_outages(self._history(self.blog)),
+            exports=list(pieces.all_of(ExportExtent)),
         )
         visits = pieces.execute(_FIRST_VISIT_AFTER_API, home=pieces.hashed(url_key(self.blog)))
         self._after_api = tuple(next(visits, _NEVER))

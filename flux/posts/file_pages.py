@@ -84,8 +84,14 @@ def _without_withdrawn(
     """Of a post that its corpus knows to be withdrawn, only the address and the reason are left."""
     for item in items:
         if isinstance(item, Post):
-            blog = withdrawn.get(item.blog or "") or withdrawn.of_url(item.url or "")
-            yield blog.applied_to(item) if blog else item
+            blog = withdrawn.blogs.get(item.blog or "") or withdrawn.of_url(item.url or "")
+            if current := blog.applied_to(item) if blog else item:
+                yield current
+            else:
+                on_skip("superseded", item.url or "")
+            continue
+        if withdrawn.is_superseded(item):
+            on_skip("superseded", item.url)
             continue
         blog = withdrawn.of_response(item)
         removed = blog.in_response(item) if blog else None

@@ -173,6 +173,8 @@ def _with_blog(post: Post, context: BlogContext) -> Post:
         tdm_reserved=post.tdm_reserved or reserved,
         signals=tuple(sorted({*post.signals, *context.signals(post.url or context.blog)})),
     )
+    if any(export.shows_deletion(post) for export in profile.exports):
+        post = replace(post, gone=True)
     if profile.has_co_authors and post.rules.get("author") == "api" and not post.drop:
         post = replace(post, doubts=tuple(sorted({*post.doubts, "author"})))
     return _apply_blog_opt_out(post, context)
@@ -280,6 +282,8 @@ def _with_page(post: Post, page: Post | None, sources: _Sources, context: BlogCo
         return replace(post, comments=page.comments, tdm_reserved=page.tdm_reserved)
     if page.body and not post.body and not post.drop:  # a page builder keeps its text from the API
         post = replace(post, body=page.body, links=page.links, provenance=page.provenance)
+    if context.profile.has_co_authors and page.author:  # of whom the API names only one
+        post = replace(post, author=None, authors=())
     post = _filled(post, page, _SHARED_FIELDS)
     return replace(
         post, comments=page.comments, tdm_reserved=page.tdm_reserved, signals=page.signals

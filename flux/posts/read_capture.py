@@ -23,7 +23,13 @@ from flux.posts.extract_response import POST_URL_KINDS, extract_response
 from flux.posts.feed import FeedPost
 from flux.posts.html_posts import page_piece, read_miss
 from flux.posts.pieces import Piece, post_keys
-from flux.posts.withdrawals import STANDING_ROUTE, read_standings, read_unread_note
+from flux.posts.withdrawals import (
+    EXTENT_ROUTE,
+    STANDING_ROUTE,
+    read_extent,
+    read_standings,
+    read_unread_note,
+)
 from flux.responses.capture import Capture
 from flux.responses.opt_out import OptOut, TdmRule
 from flux.store.captures import CaptureEntry, is_site_file
@@ -78,6 +84,9 @@ def read_data(
             yield from read_standings(capture.body)
             return
         origin = _provenance(entry, capture, "export" if capture.source == "export" else "api")
+        if route == EXTENT_ROUTE and capture.source == "export":
+            yield from read_extent(capture.body, origin.time)
+            return
         yield from read_answer(capture, route, params, origin, load_rules(rules), post_types)
         return
     if entry.url.endswith(UNREAD_NOTE):

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple, Self
 
 from extract.model import Post
+from flux.clean import minhash
 from flux.clean.filters import judge
 from flux.clean.single_post import clean_post
 from flux.settings import Settings
@@ -18,12 +19,15 @@ class ThreadChoice(NamedTuple):
     lang: tuple[str, ...] = ()
     min_words: int = 0
     keep_threads: bool = False
+    similarity: float = 1
 
     @classmethod
     def of(cls, settings: Settings) -> Self:
         if settings.keep_all or settings.keep_duplicates:
             return cls(keeps_copies=True)
-        return cls(False, settings.lang, settings.min_words, settings.keep_threads)
+        return cls(
+            False, settings.lang, settings.min_words, settings.keep_threads, settings.similarity
+        )
 
 
 def share_comments(posts: Sequence[Post]) -> bool:
@@ -64,9 +68,16 @@ def with_each_comment_once(posts: Sequence[Post], choice: ThreadChoice) -> list[
 
 
 def _is_duplicate(post: Post, other: Post, choice: ThreadChoice) -> bool:
-    """Whether a missing translation shows the original's text.
+    """Whether a missing translation shows the original's text, perhaps below a notice.
 
     Either of the two may be dropped as the duplicate, so both keep the thread. Posts that only
     their threads make long enough are not compared for duplicates.
     """
-    return post.body == other.body and count_words(post.prose) >= max(choice.min_words, 1)
+    if count_words(post.prose) < max(choice.min_words, 1):
+        return False
+    if minhash.digest(post.text) == minhash.digest(other.text):
+        return True
+    one, two = minhash.signature(post.text), minhash.signature(other.text)
+    if not (one and two) or choice.similarity >= 1:
+        return False
+    return minhash.similarities(one, [two])[0] >= choice.similarity

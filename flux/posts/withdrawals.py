@@ -1,11 +1,12 @@
 """What an export, or a note of the crawl, says against keeping a post that came another way."""
 
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
 from detect.urls import url_key
-from extract.lists.rest import ApiPost, number, read_items
+from extract.lists.rest import ApiPost, number, number_of_name, read_items, read_json
 from extract.model import Comment, Drop, Post
 from flux.posts.api_posts import ApiComments
 from flux.posts.html_posts import Miss, PostPage
@@ -13,6 +14,7 @@ from flux.posts.pieces import Piece, post_keys
 
 # Where the intake of an export archives what it says of each post besides the public text.
 STANDING_ROUTE = "flux/standing"
+EXTENT_ROUTE = "flux/extent"
 
 
 class Standing(NamedTuple):
@@ -22,6 +24,35 @@ class Standing(NamedTuple):
     drop: Drop | None
     comments: frozenset[int]  # the approved ones
     up_to: int  # the export says nothing of comments with higher numbers
+
+
+class ExportExtent(NamedTuple):
+    """The posts that an export of "All content" has, public or not.
+
+    Tools can still cut such an export into parts, or limit it to an author or a period. So it
+    speaks only of its own authors, and of the numbers and days between its first post and its last.
+    """
+
+    time: str  # in the form of `Provenance.time`
+    ids: list[int]  # in order
+    authors: list[int]  # the `number_of_name` of each
+    first_day: str
+    last_day: str
+
+    def shows_deletion(self, post: Post) -> bool:
+        """Whether the post was seen before the export was made, and should be in it but is not."""
+        if not (post.post_id and post.provenance and post.provenance.time < self.time):
+            return False
+        place = bisect_left(self.ids, post.post_id)
+        return (
+            0 < place < len(self.ids)
+            and self.ids[place] != post.post_id
+            and post.post_type == "post"
+            and self.first_day < (post.date or "")[:10] < self.last_day
+            and any(
+                number_of_name(name or "") in self.authors for name in (post.author, *post.authors)
+            )
+        )
 
 
 class PageUnread(NamedTuple):
@@ -39,6 +70,11 @@ def read_standings(content: bytes) -> Iterator[Piece]:
             up_to=item.get("up_to", 0),
         )
         yield Piece(standing, post_keys(standing.post_id))
+
+
+def read_extent(content: bytes, time: str) -> Iterator[Piece]:
+    if isinstance(values := read_json(content), dict):
+        yield Piece(ExportExtent(time, *(values[name] for name in ExportExtent._fields[1:])))
 
 
 def read_unread_note(content: bytes) -> Iterator[Piece]:

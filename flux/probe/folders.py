@@ -5,6 +5,7 @@ import re
 from detect.address import split
 
 _LIKE_A_POST = re.compile(r"[-_.%]|^\d+$")
+_MOST_WORDS = 4  # in the name of a blog's folder
 _YEAR = re.compile(r"(?:19|20)\d\d")
 
 
@@ -12,6 +13,14 @@ def ends_like_a_post(url: str) -> bool:
     """False if the last segment is one plain word, which may name a blog of its own."""
     segments = split(url).segments
     return bool(segments and _LIKE_A_POST.search(segments[-1]))
+
+
+def may_name_a_blog(url: str) -> bool:
+    """Whether `url` is a short name at the top of its host, as blogs in folders have: /anna-m/."""
+    segments = split(url).segments
+    if len(segments) != 1 or segments[0].endswith((".html", ".htm", ".php")):
+        return False
+    return len(re.split("[-_.]", segments[0])) <= _MOST_WORDS
 
 
 def folder_key(url: str) -> str:

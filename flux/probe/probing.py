@@ -18,7 +18,7 @@ from flux.net.client import Client
 from flux.net.pauses import Paused
 from flux.net.session import Session
 from flux.probe.detection_table import DetectionTable
-from flux.probe.folders import ends_like_a_post, folder_key
+from flux.probe.folders import ends_like_a_post, folder_key, may_name_a_blog
 from flux.probe.inquiry import by_either_scheme, probe
 from flux.responses.failure import Failure, Reason
 from flux.settings import Settings
@@ -67,7 +67,7 @@ class _HostMemory:
         folder = self._folders.get(folder_key(url))
         if folder is None or folder.probes < _AGREEING_URLS or folder.disagree:
             return None
-        if ends_like_a_post(url):
+        if ends_like_a_post(url) and not may_name_a_blog(url):
             return replace(folder.verdict, evidence=("same-folder",))
         return None
 

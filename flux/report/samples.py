@@ -2,14 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
 
 from detect.urls import blog_key
 from extract.model import Drop, Post
-from flux.clean.filters import judge
 from flux.corpus.catalogue import short_hash
 from flux.corpus.decisions import in_force, read_decisions
 from flux.corpus.snapshot import Snapshot
+from flux.corpus.withdrawn import withdrawal_of
 from flux.settings import Settings
 
 KEPT = "kept"
@@ -17,8 +16,6 @@ COLUMNS = ("outcome", "url", "title", "date", "language", "detail", "duplicate_o
 
 _SIZE = 10  # posts for each outcome
 _EXCERPT = 600  # characters
-# Their authors, or the corpus's makers, do not want these texts passed on.
-_WITHHELD = (Drop.OPTED_OUT, Drop.GONE, Drop.EXCLUDED)
 
 _Lot = tuple[bool, int, str, int]  # whether it lies before the start, the lot, an id and its shard
 
@@ -59,12 +56,8 @@ def sample_rows(snapshot: Snapshot, seed: int) -> Iterator[tuple[str | None, ...
 
 def _is_withdrawn(post: Post, settings: Settings, excluded: set[str]) -> bool:
     """A post is counted under one reason, which can hide that it is withdrawn as well."""
-    return (
-        post.drop in _WITHHELD
-        or "opt_out" in post.rules
-        or blog_key(post.blog or "") in excluded
-        or judge(replace(post, drop=None), settings).drop in _WITHHELD
-    )
+    is_excluded = post.drop == Drop.EXCLUDED or blog_key(post.blog or "") in excluded
+    return is_excluded or bool(withdrawal_of(post, settings))
 
 
 def _excerpt(post: Post) -> str:

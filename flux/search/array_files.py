@@ -6,9 +6,11 @@ An array of strings is stored as two arrays, its offsets and its bytes.
 
 import json
 import mmap
+import os
 import struct
 import zlib
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -20,8 +22,9 @@ from flux.search.arrays import Numbers, string_bytes
 from flux.search.stand_ins import located, write_somewhere
 
 # A smaller file is held to its checksum whenever it is opened. For a larger one that would take
-# longer than a query, so only `flux check` and a merge do it.
+# longer than a query, so it is done only if something has written to the file since it was sealed.
 ALWAYS_VERIFIED_BYTES = 16 << 20
+_SEAL = 60 * 10**9  # a sealed file's time of change is a whole minute, in nanoseconds
 _TRAILER = struct.Struct("<QI")
 _ALIGNMENT = 64
 
@@ -47,6 +50,8 @@ def write_arrays(path: Path, arrays: Arrays, about: Mapping[str, Any]) -> None:
                     checksum = zlib.crc32(piece, checksum)
             contents = json.dumps({"arrays": places, "checksum": checksum, "about": about}).encode()
             stream.write(contents + _TRAILER.pack(len(contents), zlib.crc32(contents)))
+        if is_large:
+            _seal(target)
 
     write_somewhere(path, write)
 
@@ -57,6 +62,13 @@ def is_sound(path: Path) -> bool:
         return ArrayFile(path).is_whole()
     except UnreadableFile:
         return False
+
+
+def _seal(path: Path) -> None:
+    """Note that the file matches its checksum. Any later write gives it another time."""
+    with suppress(OSError):  # a read-only corpus
+        status = path.stat()
+        os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns // _SEAL * _SEAL))
 
 
 def _flattened(arrays: Arrays) -> Iterator[tuple[str, Numbers]]:
@@ -80,6 +92,7 @@ class ArrayFile:
         try:
             with once_free(path, lambda: located(path).open("rb")) as stream:
                 self._memory = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)
+                is_sealed = os.fstat(stream.fileno()).st_mtime_ns % _SEAL == 0
             length, checksum = _TRAILER.unpack(self._memory[-_TRAILER.size :])
         except (FileNotFoundError, ValueError, struct.error):
             raise UnreadableFile(path) from None
@@ -92,9 +105,12 @@ class ArrayFile:
         self._places, self._checksum = contents["arrays"], contents["checksum"]
         self.about: dict[str, Any] = contents["about"]
         self._is_verified = False
-        if self._size <= ALWAYS_VERIFIED_BYTES and not self.is_whole():
+        is_large = self._size > ALWAYS_VERIFIED_BYTES
+        if not (is_large and is_sealed) and not self.is_whole():
             self._memory.close()
             raise UnreadableFile(path)
+        if is_large and not is_sealed:  # as after a copy
+            _seal(located(path))
 
     def is_whole(self) -> bool:
         """Whether all arrays match the checksum. This reads the whole file, once."""

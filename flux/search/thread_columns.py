@@ -14,7 +14,7 @@ import pyarrow as pa
 from flux.corpus.snapshot import Snapshot
 from flux.corpus.texts.roles import all_first_comments, all_owners
 from flux.corpus.texts.selection import Condition
-from flux.corpus.texts.threads import writer_value
+from flux.corpus.texts.threads import is_a_person, name_in, writer_value
 from flux.search.arrays import Mask, Numbers, strings
 from flux.search.columns import NO_VALUE, Column
 from flux.search.lexicon import hashes_of
@@ -45,7 +45,8 @@ def role(index: IndexedTexts) -> Column:
     is_owner |= _having(index, "type", {"post"}) | is_comment & _having(
         index, "by_author", {"true"}
     )
-    is_known = (writers.codes[_posts(index)] != NO_VALUE) | _having(index, "blog", blogs)
+    is_signed = writers.meeting(Condition("writer", lambda w: is_a_person(name_key(name_in(w)))))
+    is_known = is_signed[_posts(index)] | _having(index, "blog", blogs)
     codes = np.select([is_owner, is_comment & is_known], [_OWNER, _VISITOR], NO_VALUE)
     if unknown := np.count_nonzero(is_comment & (codes == NO_VALUE)):
         log.warning(

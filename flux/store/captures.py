@@ -136,6 +136,13 @@ class CaptureStore:
         row = self._database.execute(query, (url, method, after, filed)).fetchone()
         return CaptureEntry(*row) if row else None
 
+    def superseded(self, file: str) -> list[CaptureEntry]:
+        """The responses in a WARC file whose URL has since given a page again."""
+        query = f"""{_ENTRY} AS older WHERE file = ? AND status = 200 AND EXISTS (
+            SELECT 1 FROM captures WHERE url = older.url AND method = 'GET' AND status = 200
+            AND (time, id) > (older.time, older.id))"""
+        return [CaptureEntry(*row) for row in self._database.execute(query, (file,))]
+
     def page_at(self, url: str) -> Capture | None:
         """The newest successful response for `url`, past any archived redirects."""
         query = f"{_ENTRY} WHERE url = ? AND method = 'GET' AND status < 500 ORDER BY time DESC"

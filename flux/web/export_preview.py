@@ -7,6 +7,7 @@ import numpy as np
 from flux.corpus.texts.roles import Roles
 from flux.corpus.texts.selecting import resolve_selection, selected
 from flux.corpus.texts.text import separate
+from flux.corpus.withdrawn import shown_posts
 from flux.export.deposit import ExportContents
 from flux.export.export_options import ExportOptions
 from flux.export.formats import checked_format, splits_comments
@@ -33,9 +34,11 @@ def preview_of(index: CorpusIndex, options: ExportOptions, progress: Progress) -
     is_split = splits_comments(options.format, snapshot, selection, options.split_comments, dropped)
     contents, roles = ExportContents(), Roles(snapshot)
     blogs, ids, last_capture = set(), list[str](), ""
-    for post in snapshot.posts(dropped=dropped, has_blog=selection.has_blog):
+    for post in shown_posts(snapshot, snapshot.posts(dropped=dropped, has_blog=selection.has_blog)):
         progress("Counting", len(ids), None)
-        chosen = selected(post, selection, roles, split_comments=is_split)
+        chosen = selected(
+            post, selection, roles, split_comments=is_split, whole_threads=not writer.can_split
+        )
         if chosen:
             texts = [text for each in chosen for text in separate(each)]
             contents.add(post, texts)

@@ -43,6 +43,8 @@ def thread(*bylines, text="<p>Remark {n}, as I see it.</p>", **options):
         ("<div>Posted in <a href='/t'>Travel</a> by <a href='/a'>Anna</a></div>", "en", "Anna"),
         ("<div>Publié le 3 mai 2014 par Anna Berg</div>", "fr", "Anna Berg"),
         ("<div>Photo by Bo Kim</div>", "en", None),
+        ('<div><a href="/author/">Acerca del autor</a></div>', "es", None),
+        (f"<p>{'Sigo con esto y ' * 12}con <a href='/v'>Virus, por Dan Ray</a>.</p>", "es", None),
         ("<div>By the way, it rained</div>", "en", None),
         ("<div>Von Hamburg nach Berlin</div>", "de", None),
         ('<div><h4>Jürgen Öz</h4><a href="/author/jurgen-oz/">Wpisy</a></div>', "pl", "Jürgen Öz"),
@@ -155,3 +157,15 @@ def test_kinds_of_comments(classes, text, kind):
 def test_kinds_of_comments_in_the_api():
     types = [read_comment({"id": 1, "type": t}).type for t in ("like", "mention", "review")]
     assert types == ["reaction", "pingback", "comment"]
+
+
+@pytest.mark.parametrize(
+    ("text", "kind"),
+    [
+        ("<p><strong>Blogs of the day&#8230;</strong></p><p>Vote for it&#8230;.</p>", "pingback"),
+        ("<p><strong>Well&#8230;</strong></p><p>I doubt it.</p>", "comment"),
+        ("<p>Well&#8230;</p><p>I doubt it&#8230;</p>", "comment"),
+    ],
+)
+def test_a_trackback_that_the_theme_does_not_mark(text, kind):
+    assert [each.type for each in thread('<b class="fn">Ben</b>', text=text).comments] == [kind]

@@ -60,11 +60,13 @@ def selected(
     roles: Roles,
     *,
     split_comments: bool,
+    whole_threads: bool = False,
     rewrite: Callable[[Post], Post] | None = None,
 ) -> list[Text]:
     """The selected texts of `post`. Comments come inside their post, unless they are held back.
 
     Texts are chosen by what the post says, and then given as `rewrite` makes them.
+    `whole_threads` is for a format that is made of threads.
     """
     whole, layers = text_of(post, roles.around(post)), selection.layers()
     split = split_comments or any(layer.kind for layer in layers)
@@ -74,7 +76,7 @@ def selected(
     shown = text_of(post, roles.around(post), shown=rewrite(post)) if rewrite else whole
     if split:
         return list(compress(separate(shown), chosen))
-    kept = [not selection.holds_back(comment) for comment in whole.comments]
+    kept = [not selection.holds_back(comment, whole_threads) for comment in whole.comments]
     return [shown if all(kept) else _with_comments(shown, kept)]
 
 

@@ -34,6 +34,7 @@ _CHOICES = {
 }
 _NUMBER = re.compile(r"\s*-?\d+(\.\d+)?\s*")
 _OF_TYPE = ("kind", "type")  # the columns that tell posts, comments and pingbacks apart
+_OF_WRITER = ("author", "writer", "role")
 
 
 class Condition(NamedTuple):
@@ -190,9 +191,13 @@ class Selection(Options):
         """Whether this post or comment is selected, judged by itself."""
         return text.type != "heading" and _meets(text, self.conditions)
 
-    def holds_back(self, text: Text) -> bool:
-        """Whether a comment stays behind though its post is selected: for its type, or by !=."""
-        binding = [each for each in self.conditions if each.negated or each.facet in _OF_TYPE]
+    def holds_back(self, text: Text, whole_threads: bool = False) -> bool:
+        """Whether a comment stays behind though its post is selected.
+
+        It does so by !=, for its type, and unless `whole_threads` are wanted for its writer.
+        """
+        columns = _OF_TYPE if whole_threads else (*_OF_TYPE, *_OF_WRITER)
+        binding = [each for each in self.conditions if each.negated or each.facet in columns]
         return not _meets(text, binding)
 
     def has_blog(self, blog: str) -> bool:

@@ -20,6 +20,7 @@ _NO_NAMES = """
     匿名 匿名用户 名無し 익명 นิรนาม unknown guest gast invité invitado visitor
 """
 _NO_NAME_KEYS = frozenset(map(name_key, ["", "غير معروف", "ẩn danh", *_NO_NAMES.split()]))
+_STOCK_LOGINS = frozenset({"admin", "administrator", "administrador", "webmaster", "user", "root"})
 _TO_THE_MINUTE = len("2020-01-31T12:00")
 
 
@@ -47,7 +48,7 @@ def turns(post: Post, blog: BlogRoles | None) -> list[Turn]:
     """Of the post, and then of each comment. Without `blog`, the roles and `newcomer` are None."""
     texts: list[Post | Comment] = [post, *post.comments]
     keys = [person_key(signature(text)) for text in texts]
-    roles = [_role(text, blog, is_signed=bool(keys[0])) if blog else None for text in texts]
+    roles = [_role(text, blog, is_signed=is_a_person(keys[0])) if blog else None for text in texts]
     found = []
     for place, answers in enumerate([None, *_answered_places(post)]):
         key, role, newcomer = keys[place], roles[place], None
@@ -74,6 +75,11 @@ def person_key(name: str | None) -> str | None:
     """The same for all spellings of a name. None for "Anonymous", which names nobody."""
     key = name_key(name or "")
     return None if key in _NO_NAME_KEYS else key
+
+
+def is_a_person(key: str | None) -> bool:
+    """False for no name, and for a stock login, whose holder may comment under any name."""
+    return bool(key) and key not in _STOCK_LOGINS
 
 
 def writer_value(name: str, blog: str) -> str:

@@ -12,7 +12,7 @@ from flux.crawl.api.records import ApiRecords
 from flux.crawl.pages.feeds import has_comments, read_whole_feed, refresh_commented
 from flux.crawl.pages.fetcher import PostFetcher
 from flux.crawl.post_lists import ListName, set_whole
-from flux.crawl.visit import Visit
+from flux.crawl.visit import Visit, is_page
 
 
 class Coverage(Enum):
@@ -38,7 +38,11 @@ class ApiRoute:
         if not posts.answered or not (state.links or state.api_root):
             return Coverage.GUARDED if posts.guarded else Coverage.NONE
         if not state.api_root:  # archive what the API says of the blog itself, once
-            await visit.ask(api_url(self._root, "", _fields="name,home,namespaces"), optional=True)
+            url = api_url(self._root, "", _fields="name,home,namespaces")
+            index = await visit.ask(url, optional=True)
+            state.has_co_authors = is_page(index) and rest.has_co_authors(
+                rest.read_json(index.body)
+            )
         state.api_root, visit.blog.route = self._root, "api"
         custom = [
             await self._records.synchronise(name)
@@ -90,7 +94,7 @@ class ApiRoute:
                 for field, numbers in ids.items()
                 if not named.get(field, set()).issuperset(numbers)
             }
-            needs_page = bool(unnamed) or not comments_known
+            needs_page = bool(unnamed) or not comments_known or self._state.has_co_authors
             if needs_page and not await self._fetcher.fetch(link):
                 continue  # the post stays unfinished, for the next visit
             del unfinished[link]

@@ -9,6 +9,7 @@ from extract.lists import navigation
 from extract.lists.navigation import Slot
 from extract.markup.document import Document
 from extract.page import extract_document
+from flux.crawl.comment_services import doubt_comments_if_elsewhere
 from flux.crawl.crawl_state import PageNote, Shortfall
 from flux.crawl.pages.comment_feeds import CommentFeeds
 from flux.crawl.visit import (
@@ -97,6 +98,8 @@ class PostReader:
         )
         if kind == "listing":
             self.listings.append(first.url)
+        if not self._has_checked_theme:
+            doubt_comments_if_elsewhere(visit, first)
         self._check_author_and_date(page, first.url)
         opt_out = read_opt_out(first, page)
         if opt_out.noindex or opt_out.nofollow:

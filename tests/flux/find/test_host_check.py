@@ -63,6 +63,22 @@ def test_a_blog_under_www_is_found_from_the_bare_name(own_robots, monkeypatch):
     assert max(asked.values()) == 2
 
 
+@pytest.mark.parametrize(
+    "robots",
+    [
+        page(f"User-agent: *\nDisallow: /wp-admin/\nSitemap: http://{WWW}/wp-sitemap.xml"),
+        page("Not found", 404, {"Link": API_LINK["Link"].replace(HOST, WWW)}),
+    ],
+)
+def test_robots_txt_that_names_www_spares_the_redirect(robots, monkeypatch):
+    sites = {HOST: moved_to(WWW) | {"/robots.txt": robots}, WWW: site_of("en", WWW)}
+    checked, asked = check(sites, monkeypatch)
+    assert (checked.outcome, asked.total()) == (HostOutcome.OTHER_LANGUAGE, 3)
+    outdated = {HOST: site_of("de", HOST) | {"/robots.txt": robots}}
+    outdated[WWW] = moved_to(HOST) | {"/robots.txt": robots}
+    assert check(outdated, monkeypatch)[0].blog == f"http://{HOST}/"
+
+
 def test_a_folder_that_is_no_blog_leads_to_the_blog_above(monkeypatch):
     routes = site_of("de", HOST) | {None: page("Not found", 404, API_LINK)}
     checked, _ = check({HOST: routes}, monkeypatch, f"http://{HOST}/archiv/")

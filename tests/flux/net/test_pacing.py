@@ -8,6 +8,7 @@ from time import monotonic
 
 import pytest
 
+from flux.crawl.running_tasks import RunningTasks
 from flux.net.pacing import Gate, Pacer, platform_of, retry_after
 from flux.responses.capture import Capture
 from tests.flux.net.fetching import (
@@ -195,3 +196,26 @@ def test_nothing_is_kept_of_hosts_that_are_done():
     with serve() as site:
         kept = with_client(many, delay=0.001, lookup=lambda host: ["127.0.0.1"], robots_kept=5)
     assert kept == (0, 5)
+
+
+def test_a_process_takes_over_the_shares_of_those_that_have_ended():
+    async def use(client):
+        client.add_service("http://api.test", documented_api=True)
+        client.add_service("http://api.test/index", interval=3)
+        gates = [client._pacer.gate(kind, "a.test") for kind in ("host", "platform")]
+        client.share_among(2)
+        gates += [client._pacer.gate("address", "192.0.2.1"), *client._services.values()]
+        assert [gate.interval for gate in gates] == [1, 0.2, 0.2, 2, 6]
+
+    with_client(use, processes=8, delay=1)
+
+
+def test_only_tasks_that_have_ended_give_up_their_share(tmp_path):
+    running = RunningTasks(tmp_path / "ended" / "round", tasks=4, at_once=3)
+    counts = [running.count()]
+    for task in range(4):
+        running.note_end(task)
+        counts.append(running.count())
+    running.note_start(0)
+    running.note_start(1)
+    assert (counts, running.count()) == ([3, 3, 2, 1, 1], 2)

@@ -9,6 +9,7 @@ from tests.flux.pipeline.builds import build
 
 HOME = "https://river.example/"
 GERMAN = "<p>Wir sind heute am Fluss entlang gegangen und haben über den Garten gesprochen.</p>"
+NOTICE = "<p>Nur deutsch.</p>"
 THREAD = '<li id="comment-1" class="comment"><b class="fn">Ben</b><p>What a fine walk.</p></li>'
 
 
@@ -47,7 +48,8 @@ def test_the_thread_stays_with_a_version_that_the_filters_keep(tmp_path):
 
 
 @pytest.mark.parametrize("lang", [[], ["de"]])
-def test_the_thread_outlasts_a_missing_translation_that_shows_the_original(tmp_path, lang):
-    archive = translated(tmp_path, GERMAN, GERMAN)
+@pytest.mark.parametrize("notices", [("", ""), (NOTICE, ""), ("", NOTICE)])
+def test_the_thread_outlasts_a_translation_that_shows_the_original(tmp_path, lang, notices):
+    archive = translated(tmp_path, *(GERMAN + notice for notice in notices))
 
     assert list(comments(archive, lang=lang).values()) == [1]

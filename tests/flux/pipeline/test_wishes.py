@@ -6,7 +6,8 @@ from itertools import product
 
 import pytest
 
-from flux import Worker, extract_files, mine_archives, update_corpus
+from flux import Worker, export_corpus, extract_files, mine_archives, update_corpus
+from tests.archives import pack, record, response
 from tests.flux.pipeline import toy
 from tests.flux.pipeline.builds import build, only_blog, records
 from tests.flux.pipeline.living_blog import living_blog, traces
@@ -150,6 +151,107 @@ def test_a_corpus_s_archives_give_no_deleted_post_or_comment(tmp_path, api):
     assert extracted() == (["postword1", "commentword1"], {blog.link(2)})
 
 
+@pytest.mark.parametrize("route", ["api", "pages", "pages without numbers"])
+def test_a_corpus_s_archives_give_no_earlier_wording(tmp_path, route):
+    def texts(page):
+        yield {"words": re.findall(r"\w+word\d", page.text)}
+
+    with living_blog(2, api=route == "api") as blog:
+        blog._widget = lambda: ""
+        blog._comment_items = lambda: ""
+        if route == "pages without numbers":
+            numbered = blog.post_page
+            blog.post_page = lambda post: re.sub(r' id="comment-\d"', "", numbered(post))
+        for number in (1, 2, 3):
+            blog.add_comment(number, 1)
+        build(blog.url, tmp_path / "corpus")
+        blog.comments[1]["content"] = {"rendered": "<p>Rather laterword1x.</p>"}
+        del blog.comments[2]
+        blog.add_post(1, "Rather laterword2x.")
+        blog.posts[1] |= dict.fromkeys(("modified", "modified_gmt"), "2016-01-01T10:00:00")
+        update_corpus(tmp_path / "corpus", full=True)
+    mine_archives(tmp_path / "corpus", tmp_path / "mined", workers=Worker(texts, mime="*/*"))
+    extracted = str(list(extract_files(tmp_path.glob("corpus/warc/*/*.gz"))))
+    for word in ("commentword1", "commentword2", "postword1"):
+        assert word not in extracted
+        assert not traces(tmp_path / "mined" / "texts", word)
+    for word in ("laterword1", "laterword2", "commentword3", "postword2"):
+        assert word in extracted
+        assert traces(tmp_path / "mined" / "texts", word)
+
+
+def test_the_dropped_posts_of_an_export_have_no_withdrawn_word(tmp_path):
+    with living_blog(4) as blog:
+        for number in (1, 2, 3, 4):
+            blog.add_comment(number, number)
+        rules = [{"location": "/2014/05/story-3/", "tdm-reservation": 1}]
+        blog.site.routes["/.well-known/tdmrep.json"] = page(json.dumps(rules), headers=toy.JSON)
+        build(blog.url, tmp_path / "corpus", keep_all=False)
+        del blog.posts[2]
+        update_corpus(tmp_path / "corpus")
+    assert verdicts(tmp_path / "corpus") == {1: "short", 2: "gone", 3: "opted_out", 4: "short"}
+    for name in ("jsonl", "csv", "vrt", "conllu", "txt", "tei", "convokit"):
+        (folder := tmp_path / name).mkdir()
+        export_corpus(tmp_path / "corpus", name, folder / "export", dropped=True)
+        for pattern in ("postword{}x", "commentword{}x"):
+            assert [n for n in (1, 2, 3, 4) if traces(folder, pattern.format(n))] == [1, 4]
+        assert not traces(folder, "Reader2x")
+
+
+@pytest.mark.parametrize("names", ["ab", "ba"])
+@pytest.mark.parametrize(
+    "body", ["<html><h1>Not Found</h1></html>", toy.home()], ids=["plain", "themed"]
+)
+def test_a_later_404_in_another_s_archive_withdraws_the_post(tmp_path, names, body):
+    with living_blog(2) as blog:
+        old = [record(blog.link(n), response(blog.post_page(n))) for n in (1, 2)]
+    later = record(blog.link(2), response(body, status=404)).replace(b"2024-05-06", b"2025-05-06")
+    (tmp_path / "a.warc.gz").write_bytes(pack(old))
+    (tmp_path / "b.warc.gz").write_bytes(pack([later]))
+    build([tmp_path / f"{name}.warc.gz" for name in names], tmp_path / "corpus")
+    assert verdicts(tmp_path / "corpus") == {1: None, 2: "gone"}
+
+
+@pytest.mark.parametrize("api", [True, False])
+def test_a_blog_whose_comments_a_service_keeps_is_not_complete(tmp_path, api):
+    script = '<script id="disqus_count-js" src="/count.js"></script></body>'
+    with living_blog(2, api=api) as blog:
+        list_in_sitemap(blog, 1, 2)
+        blog.add_post(2, "I have left &lt;div id=&quot;disqus_thread&quot;&gt; behind.")
+        build(blog.url, tmp_path / "own")
+        if api:
+            blog.site.routes["/"] = page(toy.home().replace("</body>", script))
+        else:
+            plain = blog.post_page
+            blog.post_page = lambda number: plain(number) + '<div id="disqus_thread"></div>'
+        build(blog.url, tmp_path / "elsewhere")
+    assert only_blog(tmp_path / "own").completeness == "complete"
+    assert only_blog(tmp_path / "elsewhere").completeness == "unknown"
+    assert "Disqus" in only_blog(tmp_path / "elsewhere").completeness_reason
+
+
+def test_a_plugin_s_co_authors_come_from_the_pages(tmp_path):
+    link = '<a class="author url fn" rel="author" href="/author/{0}/">{0}</a>'
+    byline = f'</h1><span class="byline">{link.format("Anna")} and {link.format("Ben")}</span>'
+    with living_blog(1) as blog:
+        blog.posts[1]["author"] = 7
+        blog.site.routes["/2014/05/story-1/"] = page(blog.post_page(1).replace("</h1>", byline))
+        answers = {"/wp-json/wp/v2/users": [{"id": 7, "name": "Anna"}], "/wp-json/": {}}
+        usual = blog.answer
+        blog.answer = lambda path, query: (
+            page(json.dumps(answers[path]), headers=toy.JSON)
+            if path in answers
+            else usual(path, query)
+        )
+        build(blog.url, tmp_path / "plain")
+        assert "/2014/05/story-1/" not in blog.site.paths
+        answers["/wp-json/"] = {"namespaces": ["coauthors/v1", "wp/v2"]}
+        build(blog.url, tmp_path / "plugin")
+    [plain], [plugin] = records(tmp_path / "plain"), records(tmp_path / "plugin")
+    assert (plain["authors"], plugin["authors"]) == (("Anna",), ("Anna", "Ben"))
+    assert "author" not in plugin["doubts"]
+
+
 def exported(folder, year, *items):
     path = folder / f"{year}.xml"
     path.write_text(
@@ -195,6 +297,21 @@ def test_the_newest_export_decides_in_whatever_order_they_are_given(tmp_path):
 
     build(exported(tmp_path, 2022, *public), corpus)
     assert (len(records(corpus)), len(comments(corpus))) == (6, 3)
+
+
+@pytest.mark.parametrize("is_all_content", [True, False])
+def test_an_export_of_all_content_withdraws_a_post_that_it_lacks(tmp_path, is_all_content):
+    def post(number, author="anna", day=None):
+        fields = f"<wp:post_date>2012-01-0{day or number} 10:00:00</wp:post_date>"
+        return item(number).replace("<link>", f"{fields}<creator>{author}</creator><link>")
+
+    first = [post(1), post(2), post(3, "ben"), post(4, day=9), post(5), post(6, day=3)]
+    about = item(9).replace(">post<", ">page<") if is_all_content else ""
+    exports = [exported(tmp_path, 2020, post(1), post(5), about), exported(tmp_path, 2015, *first)]
+    build(exports, tmp_path / "corpus")
+    # The later export may be limited to Anna, or be cut off by day or by number.
+    gone = [number for number, drop in verdicts(tmp_path / "corpus").items() if drop]
+    assert gone == ([2] if is_all_content else [])
 
 
 def test_an_export_gives_the_footnotes_that_a_post_shows(tmp_path):

@@ -155,10 +155,20 @@ def test_damage_in_a_large_segment_is_found_by_a_check_and_not_merged(corpus, mo
     monkeypatch.setattr(array_files, "ALWAYS_VERIFIED_BYTES", 0)
     (file,) = segments(corpus)
     file.write_bytes(file.read_bytes().replace(b"zebra", b"cobra"))
+    array_files._seal(file)  # as when a disk decays
     faults = index_faults(published(corpus), must_exist=True)
     assert list(faults) == [(f"search/{file.name}", "is corrupt")]
     snapshot = run_ends(store(corpus, [blog_of(n, "new") for n in range(20, 40)]))
     assert (count(corpus, "zebra"), list(index_faults(snapshot, must_exist=True))) == (1, [])
+
+
+def test_a_large_segment_that_something_has_written_to_is_verified(corpus, monkeypatch):
+    monkeypatch.setattr(array_files, "ALWAYS_VERIFIED_BYTES", 0)
+    assert count(corpus, "zebra") == 1
+    (file,) = segments(corpus)
+    assert not array_files.ArrayFile(file)._is_verified
+    file.write_bytes(file.read_bytes().replace(b"zebra", b"cobra"))
+    assert (count(corpus, "zebra"), count(corpus, "cobra")) == (1, 0)
 
 
 def test_progress_can_stop_a_query(corpus):

@@ -221,3 +221,30 @@ def test_the_index_and_the_exports_agree_on_random_threads(tmp_path, monkeypatch
     assert {("owner", False), ("visitor", True), ("visitor", False), (None, None)} <= {
         *found.values()
     }
+
+
+def test_under_a_stock_login_nobody_passes_for_a_visitor(tmp_path):
+    posts = [
+        thread(1, "Admin", said(1, "Anna", "10:10")),
+        thread(
+            2,
+            "admin",
+            said(2, "admin", "10:10"),
+            said(3, "Ben", "10:20"),
+            blog="https://b.example/",
+        ),
+    ]
+    corpus = corpus_of(tmp_path, posts)
+    assert columns(corpus, "role") == {1: (None,), 2: ("owner",), 3: ("visitor",)}
+
+
+@pytest.mark.parametrize(
+    "filters", [{"where": "role=owner"}, {"author": "Anna"}, {"where": "writer=anna"}]
+)
+def test_an_export_of_some_writers_has_no_other_s_comments(tmp_path, filters):
+    corpus = corpus_of(tmp_path / "corpus", [thread(1, "Anna", said(1, "Ben"), said(2, "Anna"))])
+    selection = flux.Selection(**filters)
+    [record] = records(corpus, selection=selection)
+    assert [each["author"] for each in record["comments"]] == ["Anna"]
+    flux.export_corpus(corpus, "convokit", tmp_path / "threads", selection=selection)
+    assert "Ben" in (tmp_path / "threads" / "speakers.json").read_text()
