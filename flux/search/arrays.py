@@ -68,6 +68,11 @@ def numbers(column: pa.Array | pa.ChunkedArray) -> Numbers:
     return np.from_dlpack(column)
 
 
+def narrowest(values: Numbers) -> Numbers:
+    """Numbers that are not negative, in as few bytes as hold them."""
+    return values.astype(np.min_scalar_type(values.max(initial=0)))
+
+
 def flags(column: pa.Array) -> Mask:
     return numbers(column.cast(pa.uint8())).view(bool)
 
@@ -126,6 +131,26 @@ def distinct_pairs(first: Numbers, second: Numbers) -> tuple[Numbers, Numbers, N
     starts = group_starts(pairs)
     distinct = pairs[starts]
     return distinct >> 32, distinct & 0xFFFFFFFF, np.diff(starts, append=len(pairs))
+
+
+def order_of_hashes(hashes: Numbers) -> tuple[Numbers, Numbers]:
+    """An order that sorts some hashes, and the hashes in that order.
+
+    Sorting is several times as quick as `argsort`, so each row's number takes the place of its
+    hash's lowest bits. The few hashes that differ only there are put right afterwards.
+    """
+    bits = np.uint64(len(hashes).bit_length())
+    packed = hashes >> bits
+    packed <<= bits
+    packed |= np.arange(len(hashes), dtype=np.uint64)
+    packed.sort()
+    packed &= (np.uint64(1) << bits) - np.uint64(1)
+    order = packed.view(np.int64)
+    hashes = hashes.take(order)
+    if (hashes[1:] < hashes[:-1]).any():
+        mended = np.argsort(hashes, kind="stable")  # which is linear on what is nearly sorted
+        return order.take(mended), hashes.take(mended)
+    return order, hashes
 
 
 def scrambled(hashes: Numbers) -> Numbers:

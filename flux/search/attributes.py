@@ -52,7 +52,7 @@ class TypeValues(NamedTuple):
 
 
 def mark_values(segment: Segment, name: str) -> TypeValues:
-    lexicon = Lexicon(name, lexicon_arrays(name, TRUTH_VALUES)[0])
+    lexicon = Lexicon(name, lexicon_arrays(name, strings(TRUTH_VALUES))[0])
     return TypeValues(lexicon, (segment.marks & MARKS[name] != 0).view(np.uint8))
 
 
@@ -134,5 +134,5 @@ def _pair_hashes(segment: Segment) -> Numbers:
 
 def _arrays(name: str, of_types: list[str]) -> Arrays:
     values, rows = encoded(strings(of_types))
-    arrays, order = lexicon_arrays(name, values.to_pylist())
+    arrays, order = lexicon_arrays(name, values)
     return arrays | {f"{name}.rows": np.argsort(order).astype(np.min_scalar_type(len(order)))[rows]}

@@ -28,7 +28,7 @@ log = logging.getLogger(__name__)
 
 FOLDER = "search"
 _COLUMNS = ("flux.corpus.texts.facets", "flux.corpus.texts.threads")
-_WRITERS = ("array_files", "lexicon", "part_contents", "postings", "segment_writer")
+_WRITERS = ("array_files", "blog_counts", "lexicon", "part_contents", "postings", "segment_writer")
 
 
 class ManifestLine(NamedTuple):

@@ -5,19 +5,21 @@ without strings, and without a shared vocabulary that every change would have to
 """
 
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from hashlib import blake2b
+from itertools import chain
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from flux.search.array_files import ArrayFile, Arrays
-from flux.search.arrays import Numbers, booleans, numbers, string_bytes, strings, taken
+from flux.search.arrays import Mask, Numbers, booleans, flags, numbers, string_bytes, strings, taken
 from flux.text.keys import spelling, without_case, without_diacritics
 
 _AFTER_ANY_CHARACTER = "\U0010ffff"
+_STRINGS_AT_ONCE = 1 << 16
 
 
 def sort_key(key: str) -> str:
@@ -37,23 +39,44 @@ def hashes_of(values: Iterable[str]) -> Numbers:
     return np.frombuffer(digests, "<u8")
 
 
-def lexicon_arrays(name: str, written: Sequence[str]) -> tuple[Arrays, Numbers]:
+def lexicon_arrays(name: str, written: pa.Array) -> tuple[Arrays, Numbers]:
     """The arrays of a `Lexicon`, and for each of its rows the index of its word in `written`."""
-    keys = strings(sort_key(without_case(spelling(word))) for word in written)
-    order = numbers(pc.sort_indices(keys)).astype(np.int64)
-    written = [written[index] for index in order.tolist()]
-    values = list(map(spelling, written))
-    unusual = [row for row, word in enumerate(written) if word != values[row]]
+    is_ascii = flags(pc.string_is_ascii(written))
+    is_plain = is_ascii & ~flags(pc.match_substring(written, "`"))
+    values = _converted(written, ~is_plain, spelling, written)
+    keys = _converted(values, ~is_ascii, without_case, pc.ascii_lower(values))
+    order = numbers(pc.sort_indices(_converted(keys, ~is_ascii, sort_key, keys))).astype(np.int64)
+    written, values, keys = (taken(each, order) for each in (written, values, keys))
+    unusual = np.flatnonzero(flags(pc.not_equal(written, values)))
+    cased = np.flatnonzero(flags(pc.not_equal(values, keys)))
+    case_hashes = np.zeros(len(order), np.uint32)
+    case_hashes[cased] = hashes_of(_each(taken(values, cased))).astype(np.uint32) | 1
     arrays = {
-        "values": strings(values),
-        "hashes": hashes_of(values),
-        "keys": strings(map(without_case, values)),
-        "key_hashes": hashes_of(map(without_case, values)),
-        "unusual_rows": np.array(unusual, np.int32),
-        "unusual_forms": strings(written[row] for row in unusual),
-        "unusual_hashes": hashes_of(written[row] for row in unusual),
+        "values": values,
+        "keys": keys,
+        "key_hashes": hashes_of(_each(keys)),
+        "case_hashes": case_hashes,
+        "unusual_rows": unusual.astype(np.int32),
+        "unusual_forms": taken(written, unusual),
+        "unusual_hashes": hashes_of(_each(taken(written, unusual))),
     }
     return {f"{name}.{part}": array for part, array in arrays.items()}, order
+
+
+def _converted(
+    values: pa.Array, chosen: Mask, convert: Callable[[str], str], others: pa.Array
+) -> pa.Array:
+    """The chosen values converted, and `others` in the place of the rest."""
+    if not chosen.any():
+        return others
+    converted = strings(map(convert, _each(taken(values, np.flatnonzero(chosen)))))
+    return pc.replace_with_mask(others, booleans(chosen), converted)
+
+
+def _each(values: pa.Array) -> Iterator[str]:
+    """Python's strings take ten times the memory of Arrow's, so few are held at once."""
+    starts = range(0, len(values), _STRINGS_AT_ONCE)
+    return chain.from_iterable(values[n : n + _STRINGS_AT_ONCE].to_pylist() for n in starts)
 
 
 class Lexicon:
@@ -73,8 +96,14 @@ class Lexicon:
     def keys(self) -> pa.Array:
         return self._arrays[f"{self._name}.keys"]
 
-    def hashes(self, *, ignore_case: bool) -> Numbers:
-        return self._numbers("key_hashes" if ignore_case else "hashes")
+    def hashes(self, rows: Numbers | slice = slice(None), *, ignore_case: bool) -> Numbers:
+        """A spelling has the hash of its key, with 32 bits changed if it differs from the key."""
+        hashes = self._numbers("key_hashes")[rows]
+        return hashes if ignore_case else hashes ^ self._numbers("case_hashes")[rows]
+
+    def hashes_of_unusual(self) -> Numbers:
+        """Of the spellings that are also, or only, written otherwise."""
+        return self.hashes(self._numbers("unusual_rows"), ignore_case=False)
 
     def forms(self, rows: Numbers) -> pa.Array:
         """The values of some rows as they are written in the texts."""
@@ -86,7 +115,7 @@ class Lexicon:
         return pc.replace_with_mask(values, booleans(is_unusual), unusual)
 
     def form_hashes(self, rows: Numbers) -> Numbers:
-        hashes = self._numbers("hashes").take(rows)
+        hashes = self.hashes(rows, ignore_case=False)
         is_unusual, places = self._unusual(rows)
         if len(places):
             hashes[is_unusual] = self._numbers("unusual_hashes")[places]

@@ -7,10 +7,10 @@ tokens lie in each block of 65,536 positions. That halves the space, and is quic
 import numpy as np
 
 from flux.search.array_files import ArrayFile, Arrays
-from flux.search.arrays import Numbers, bounds_of, group_starts, positions_in
+from flux.search.arrays import Numbers, bounds_of, group_starts, narrowest, positions_in
 
 _BLOCK = 1 << 16
-_FREQUENT_IN_A_BLOCK = 4  # from which on the counts take less space than they save
+_FREQUENT_IN_A_BLOCK = 2  # from which on the counts take less space than they save
 _SLICED_ONE_BY_ONE = 300  # lists; more are quicker to gather by their indices
 
 
@@ -44,14 +44,14 @@ def postings_arrays(types: Numbers, frequencies: Numbers) -> Arrays:
         "postings.frequencies": frequencies.astype(np.int32),
         "postings.offsets": offsets.astype(np.int32),
         "postings.frequent": frequent.astype(np.int32),
-        "postings.counts": counts.ravel(),
+        "postings.counts": narrowest(counts.ravel()),
         "postings.lower_bits": lower_bits,
         "postings.positions": positions,
     }
 
 
 class Postings:
-    def __init__(self, file: ArrayFile, size: int) -> None:
+    def __init__(self, file: ArrayFile | Arrays, size: int) -> None:
         self.frequencies: Numbers = file["postings.frequencies"]
         self._offsets, self._frequent = file["postings.offsets"], file["postings.frequent"]
         self._lower_bits, self._positions = file["postings.lower_bits"], file["postings.positions"]

@@ -115,11 +115,13 @@ class QueryScope:
             self.note_untagged(query.attributes)
             give_hints(query, self.index, has_hits=total + in_code > 0)
 
-    def tokens_of(self, types: Callable[[Segment], Mask]) -> Iterator[HitBatch]:
+    def tokens_of(self, types: Callable[[Segment], Mask | Numbers]) -> Iterator[HitBatch]:
         """Each covered token of the chosen types as a hit, one segment after the other."""
 
         def finder(segment: Segment) -> Finder:
-            return _TokenFinder(segment, types(segment) & self.covered_types(segment))
+            if (chosen := types(segment)).dtype == bool:
+                return _TokenFinder(segment, chosen & self.covered_types(segment))
+            return _TokenFinder(segment, chosen[segment.marks[chosen] & self._left_out == 0])
 
         batches = self._found(finder, self.runs_by_segment())
         return (batch for batch in batches if len(batch.matches.starts))
@@ -201,7 +203,7 @@ class QueryScope:
 
 
 class _TokenFinder:
-    def __init__(self, segment: Segment, types: Mask) -> None:
+    def __init__(self, segment: Segment, types: Mask | Numbers) -> None:
         self._types = TypeSet(segment, types)
         self.step = 4 * step_for(segment, self._types.frequency)
 

@@ -8,7 +8,17 @@ import pyarrow.compute as pc
 
 from flux.progress import Progress
 from flux.search.array_files import Arrays, write_arrays
-from flux.search.arrays import Numbers, bounds_of, encoded, numbers, numeric, strings, taken
+from flux.search.arrays import (
+    Numbers,
+    bounds_of,
+    encoded,
+    narrowest,
+    numbers,
+    numeric,
+    strings,
+    taken,
+)
+from flux.search.blog_counts import blog_count_arrays
 from flux.search.lexicon import lexicon_arrays, searched_form, sort_key
 from flux.search.part_contents import TYPE_FIELDS, Contents, StringColumn, joined_types
 from flux.search.postings import postings_arrays
@@ -25,7 +35,7 @@ def write_segment(
 
     def report(step: int) -> None:
         if tokens_in_all > _TOKENS_AT_ONCE:  # a smaller one takes no time to speak of
-            progress("Writing the index", step, 4)
+            progress("Writing the index", step, 5)
 
     tokens_in_all = sum(len(piece.tokens) for piece in pieces)
     report(0)
@@ -34,7 +44,7 @@ def write_segment(
     facet_names = sorted({name for piece in pieces for name in piece.facets})
     for name in facet_names:
         values, rows = _united([_facet(piece, name) for piece in pieces])
-        arrays |= {f"facets.{name}.values": values, f"facets.{name}.rows": _narrow(rows)}
+        arrays |= {f"facets.{name}.values": values, f"facets.{name}.rows": narrowest(rows)}
 
     types, rows = encoded(pa.concat_arrays([piece.types for piece in pieces]))
     report(1)
@@ -46,6 +56,8 @@ def write_segment(
     arrays |= type_arrays | _border_arrays(tokens, type_arrays["types.marks"])
     report(3)
     arrays |= {"tokens": tokens} | postings_arrays(tokens[:-1] >> 2, frequencies)
+    report(4)
+    arrays |= blog_count_arrays(arrays)
     sizes = np.bincount(arrays["types.language"], frequencies).astype(int).tolist()
     about = {"parts": parts, "facets": facet_names, "languages": languages, "language_sizes": sizes}
     write_arrays(path, arrays, about | {"erased": erased})
@@ -106,10 +118,6 @@ def _united(columns: list[StringColumn]) -> StringColumn:
     return values, np.concatenate(rows)
 
 
-def _narrow(values: Numbers) -> Numbers:
-    return values.astype(np.min_scalar_type(values.max(initial=0)))
-
-
 def _type_arrays(types: pa.Array) -> tuple[Arrays, list[str], Numbers]:
     """The arrays, the languages, and for each type of the segment its row in `types`."""
     lists = pc.split_pattern(types, SEPARATOR).values
@@ -117,13 +125,13 @@ def _type_arrays(types: pa.Array) -> tuple[Arrays, list[str], Numbers]:
         name: taken(lists, np.arange(number, len(lists), len(TYPE_FIELDS)))
         for number, name in enumerate(TYPE_FIELDS)
     }
-    arrays, order = lexicon_arrays("word", fields["word"].to_pylist())
+    arrays, order = lexicon_arrays("word", fields["word"])
     marks = numbers(fields["marks"].cast(pa.uint8()))[order]
     languages, rows = encoded(fields["language"])
-    arrays |= {"types.marks": marks, "types.language": _narrow(rows[order])}
+    arrays |= {"types.marks": marks, "types.language": narrowest(rows[order])}
     for tag in ("lemma", "pos"):
         values, rows = encoded(fields[tag])
-        rows = _narrow(rows[order] if len(values) > 1 else rows[:0])
+        rows = narrowest(rows[order] if len(values) > 1 else rows[:0])
         arrays |= {f"{tag}.values": values, f"{tag}.rows": rows}
     arrays |= _term_arrays(arrays["word.values"], arrays["word.keys"], marks)
     return arrays, languages.to_pylist(), order
@@ -150,7 +158,7 @@ def _term_arrays(words: pa.Array, keys: pa.Array, marks: Numbers) -> Arrays:
         "terms.counts": np.array(counts, np.int32),
         "terms.values": strings(entry[1] for entry in entries),
         "terms.types": np.array([entry[2] for entry in entries], np.int32),
-        "terms.places": _narrow(np.array([entry[3] for entry in entries], np.int64)),
+        "terms.places": narrowest(np.array([entry[3] for entry in entries], np.int64)),
         "terms.joined": strings(sorted(joined)),
     }
 

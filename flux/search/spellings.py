@@ -38,10 +38,15 @@ class SolidWords(Words):
                 found[key].add(form)
         return {key: sorted(forms) for key, forms in found.items()}
 
-    def _row_keys(self, segment: Segment) -> Numbers:
-        rows, solid = self._with_hyphens(segment)
-        hashes = super()._row_keys(segment).copy()
-        hashes[rows] = solid
+    def _row_keys(self, segment: Segment, rows: Numbers | slice) -> Numbers:
+        hyphenated, solid = self._with_hyphens(segment)
+        if isinstance(rows, slice):
+            hashes = super()._row_keys(segment, slice(None)).copy()
+            hashes[hyphenated] = solid
+            return np.asarray(hashes[rows])
+        hashes = super()._row_keys(segment, rows)
+        has_hyphen = np.isin(rows, hyphenated, kind="table")
+        hashes[has_hyphen] = solid[hyphenated.searchsorted(rows[has_hyphen])]
         return hashes
 
     def _solid_hashes(self, segment: Segment) -> Numbers:

@@ -19,6 +19,7 @@ from flux.search.arrays import (
     distinct_pairs,
     group_starts,
     numeric,
+    order_of_hashes,
     positions_in,
     scrambled,
     strings,
@@ -48,7 +49,7 @@ class TypeCounts(NamedTuple):
 
     @classmethod
     def of(cls, segment: Segment, counts: Numbers) -> "TypeCounts":
-        types = np.flatnonzero(counts).astype(np.int32)
+        types = np.flatnonzero(counts != 0).astype(np.int32)
         return cls(segment, types, counts.take(types))
 
     def dense(self) -> tuple[Segment, Numbers]:
@@ -66,8 +67,8 @@ class Words:
 
     def keys_of(self, segment: Segment) -> Numbers:
         """The key of each type."""
-        values, hashes = self._values(segment), self._row_keys(segment)
-        return hashes if values.rows is None else hashes.take(values.rows)
+        rows = self._values(segment).rows
+        return self._row_keys(segment, slice(None) if rows is None else rows)
 
     def among(self, keys: Iterable[Numbers]) -> Callable[[Segment], Mask]:
         """Says which types of a segment may have one of these keys. A few others pass as well."""
@@ -82,7 +83,7 @@ class Words:
         values = self._values(segment)
         rows = values.rows_of(types)
         return {
-            "key": self._row_keys(segment).take(rows),
+            "key": self._row_keys(segment, rows),
             "form": values.lexicon.form_hashes(rows),
             "example": types.astype(np.int64) | self._numbers[segment] << _SEGMENT_SHIFT,
         }
@@ -165,9 +166,9 @@ class Words:
     def _values(self, segment: Segment) -> TypeValues:
         return self._scope.index.attribute(segment, self._attribute, self._scope.progress)
 
-    def _row_keys(self, segment: Segment) -> Numbers:
-        """The key of each row of the lexicon."""
-        return self._values(segment).lexicon.hashes(ignore_case=self._ignore_case)
+    def _row_keys(self, segment: Segment, rows: Numbers | slice) -> Numbers:
+        """The keys of some rows of the lexicon."""
+        return self._values(segment).lexicon.hashes(rows, ignore_case=self._ignore_case)
 
     def _buckets(self, tables: Iterable[Columns], names: list[str]) -> Iterator[Columns]:
         buckets = in_buckets(tables, self._scope.progress)
@@ -248,8 +249,8 @@ def as_table(columns: Columns) -> pa.Table:
 
 def _by_key(table: Columns) -> tuple[Numbers, Numbers]:
     """An order of the rows that brings each key's together, and where in it each key begins."""
-    order = np.argsort(table["key"])
-    return order, group_starts(table["key"].take(order))
+    order, keys = order_of_hashes(table["key"])
+    return order, group_starts(keys)
 
 
 def _reduced(function: np.ufunc, column: Numbers, starts: Numbers) -> Numbers:

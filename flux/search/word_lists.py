@@ -8,12 +8,9 @@ from operator import attrgetter
 import numpy as np
 import pyarrow as pa
 
-from flux.search.arrays import (
-    Mask,
-    Numbers,
-    numbers,
-)
+from flux.search.arrays import Mask, numbers
 from flux.search.cells import Cells
+from flux.search.commonest_words import CommonestWords, spread_of_spellings
 from flux.search.count_tables import cell_sizes, row_order, with_rates
 from flux.search.queries import Query
 from flux.search.questions import CountQuestion
@@ -32,15 +29,19 @@ def word_list(
     (attribute,) = question.by
     words, total = Words(scope, attribute, ignore_case=question.ignore_case), None
     if query and question.limit and (counts := _types_hit(scope, query)) is not None:
-        keys, total = _commonest_keys(words, map(TypeCounts.dense, counts), question.limit)
+        commonest = CommonestWords(scope, words, map(TypeCounts.dense, counts), question.limit)
         batches = scope.hits(query, scope.runs_by_segment(), with_notes=False)
-        tables = words.spread(_of_types(batches, words.among([keys])))
+        tables, total = words.spread(_of_types(batches, commonest.types_of)), commonest.total
     elif query:
         tables = words.spread(scope.hits(query, scope.runs_by_segment()))
     elif question.limit:
         stored = ((segment, scope.frequencies(segment)) for segment in scope.index.segments)
-        keys, total = _commonest_keys(words, stored, question.limit)
-        tables = words.spread(scope.tokens_of(words.among([keys])))
+        commonest = CommonestWords(scope, words, stored, question.limit)
+        total, has_usual_tokens = commonest.total, question.quoted and not question.with_code
+        if attribute == "word" and has_usual_tokens and not question.ignore_case:
+            tables = spread_of_spellings(scope, words, commonest.types_of)
+        else:
+            tables = words.spread(scope.tokens_of(commonest.types_of))
     else:
         tables = words.spread(scope.tokens_of(scope.covered_types))
     sizes, _ = cell_sizes(scope, cells)
@@ -76,21 +77,3 @@ def _of_types(
         for batch in of_segment:
             if (is_chosen := types.take(segment.types_at(batch.matches.starts))).any():
                 yield batch.only(is_chosen)
-
-
-def _commonest_keys(
-    words: Words, frequencies: Iterable[tuple[Segment, Numbers]], limit: int
-) -> tuple[Numbers, int]:
-    """The words that can be in the first rows of a word list, and the number of all words.
-
-    Texts, writers and blogs cost far more to count than hits, so that is done only for these.
-    """
-    counts = ((segment, {"hits": hits}) for segment, hits in frequencies)
-    keys, hits, total = np.zeros(0, np.uint64), np.zeros(0, np.int64), 0
-    for sums in words.summed(counts, ["hits"]):
-        total += len(sums["key"])
-        keys, hits = np.append(keys, sums["key"]), np.append(hits, sums["hits"])
-        if len(hits) > limit:
-            is_common = hits >= np.partition(hits, -limit)[-limit]
-            keys, hits = keys[is_common], hits[is_common]
-    return keys, total

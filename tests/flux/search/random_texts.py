@@ -10,7 +10,7 @@ import pytest
 from extract.model import Node
 from flux.corpus import catalogue
 from flux.corpus.texts.text import separate, text_of
-from flux.search import index
+from flux.search import blog_counts, index
 from flux.text.tokens import sentences
 from tests.flux.corpus.stored import published, store
 from tests.flux.export.corpora import comment, corpus_of, post
@@ -57,6 +57,9 @@ def small_pieces():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(catalogue, "_LARGEST", 2)
         patch.setattr(index, "SEGMENT_TOKENS", 300)
+        patch.setattr(blog_counts, "LEAST_SEGMENT_TOKENS", 50)
+        patch.setattr(blog_counts, "LEAST_BLOG_TOKENS", 20)
+        patch.setattr(blog_counts, "WORDS", 6)
         yield
 
 
