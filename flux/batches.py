@@ -6,6 +6,10 @@ from typing import TypeVar
 
 T = TypeVar("T")
 
+# How much goes through one step of the work before the next step begins. One item at a time is
+# slower, because each step pushes the code and tables of the others out of the processor's caches.
+STEP_ITEMS, STEP_BYTES = 32, 2 * 2**20
+
 
 def batches(
     items: Iterable[T],

@@ -5,10 +5,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing
 from functools import partial
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 
-from flux.batches import batches
+from flux.batches import STEP_BYTES, STEP_ITEMS, batches
 from flux.inputs.saved_pages import read_saved_pages
 from flux.posts.disk_dict import DiskDict
 from flux.progress import Progress
@@ -61,7 +61,9 @@ def copy_archives(corpus: CorpusFolder, names: Mapping[Path, str], progress: Pro
     with Shards(corpus) as shards, closing(DiskDict[tuple[str, Capture]]()) as missing:
         places = count()
         for path, name in names.items():
-            for capture in _read_archive(path, name, losses[name], revisits, progress):
+            captures = _read_archive(path, name, losses[name], revisits, progress)
+            in_steps = batches(captures, STEP_ITEMS, size=_size, full_at=STEP_BYTES)
+            for capture in chain.from_iterable(in_steps):
                 if capture.status in GONE and not capture.blog:
                     # It withdraws a post, but need not show its blog, which may be in a later file.
                     missing.put(f"{next(places):020}", (name, capture))
@@ -119,3 +121,7 @@ def _file_or_count(shards: Shards, capture: Capture, losses: Counter[str]) -> No
         losses[filed] += 1
     elif filed and capture.status >= 400 and not capture.source:
         losses["not_found" if capture.status in GONE else "http_error"] += 1
+
+
+def _size(capture: Capture) -> int:
+    return len(capture.body)

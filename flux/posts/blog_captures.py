@@ -3,11 +3,13 @@
 import logging
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import partial
 
 from detect.urls import blog_key, url_key
 from extract.lists.navigation import is_themed
 from extract.markup.document import Document
+from flux.batches import STEP_BYTES, STEP_ITEMS, batches
 from flux.posts.pieces import Piece, PieceStore, skip_on_error
 from flux.posts.read_capture import PageReader, Role, read_data, role_of
 from flux.posts.salvage import DAMAGED, Losses
@@ -21,6 +23,17 @@ from flux.warc.reader import DamagedRecord
 log = logging.getLogger(__name__)
 
 Read = Callable[[CaptureEntry, Capture], Iterable[Piece]]
+
+
+@dataclass(slots=True)
+class _Reading:
+    """A capture on its way into pieces."""
+
+    id: int
+    entry: CaptureEntry
+    capture: Capture | None = None  # unless it cannot be loaded
+    pieces: list[Piece] = field(default_factory=list)
+    errors: list[Skip] = field(default_factory=list)
 
 
 def site_file(archive: CaptureStore, url: str) -> Capture | None:
@@ -94,21 +107,38 @@ class BlogCaptures:
         return list(self._pieces.execute(query))
 
     def _read_unread(self, where: str, read: Read) -> None:
-        for reading, capture in self._readings(f"unread AND {where}"):
-            entry = self._entries[capture]
-            skips: list[Skip] = []
-            with skip_on_error(entry.url, skips):
-                self._pieces.add(reading, self._read(entry, read))
-            for skip in skips:
-                self._pieces.mark_unread(reading)  # deletes the pieces from before the error
-                self._pieces.add(reading, [Piece.of_skip(skip.url, skip.reason, skip.detail)])
-            self._pieces.store.commit_if_due()
+        """Load a few captures, then cut them, then store them: each step's code stays cached."""
+        store = self._pieces.store
+        loaded = (self._load(*row) for row in self._readings(f"unread AND {where}"))
+        for batch in batches(loaded, STEP_ITEMS, size=_size, full_at=STEP_BYTES):
+            for each in batch:
+                if each.capture:
+                    with skip_on_error(each.entry.url, each.errors):
+                        each.pieces += read(each.entry, each.capture)
+                store.commit_if_due()
+            for each in batch:
+                self._store(each)
+            store.commit_if_due()
 
-    def _read(self, entry: CaptureEntry, read: Read) -> Iterable[Piece]:
-        try:
-            capture = self._archive.read(entry)
-        except DamagedRecord as error:
-            log.warning("%s The response from %s is lost.", error, entry.url)
-            skip = Piece.of_skip(entry.url, DAMAGED, f"{entry.file}#offset={entry.offset}")
-            return [skip, *self._losses.pieces_for(entry)]
-        return read(entry, capture)
+    def _load(self, reading: int, capture: int) -> _Reading:
+        loaded = _Reading(reading, entry := self._entries[capture])
+        with skip_on_error(entry.url, loaded.errors):
+            try:
+                loaded.capture = self._archive.read(entry)
+            except DamagedRecord as error:
+                log.warning("%s The response from %s is lost.", error, entry.url)
+                skip = Piece.of_skip(entry.url, DAMAGED, entry.place)
+                loaded.pieces = [skip, *self._losses.pieces_for(entry)]
+        return loaded
+
+    def _store(self, reading: _Reading) -> None:
+        if not reading.errors:
+            with skip_on_error(reading.entry.url, reading.errors):
+                self._pieces.add(reading.id, reading.pieces)
+        for skip in reading.errors:
+            self._pieces.mark_unread(reading.id)  # deletes the pieces from before the error
+            self._pieces.add(reading.id, [Piece.of_skip(skip.url, skip.reason, skip.detail)])
+
+
+def _size(reading: _Reading) -> int:
+    return len(reading.capture.body) if reading.capture else 0

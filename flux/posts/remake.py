@@ -5,15 +5,16 @@ posts. So the merged posts wait on disk until the patterns are known.
 """
 
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, contextmanager
 from functools import partial
 from typing import NamedTuple
 
 from extract.model import Post
+from flux.batches import STEP_ITEMS, batches
 from flux.clean.whole_blog import BlogPatterns, Outline, Outlines
 from flux.posts.blog_profile import BlogContext
 from flux.posts.disk_dict import DiskDict
-from flux.posts.merge import merge, url_of_bundle
+from flux.posts.merge import Merged, merge, url_of_bundle
 from flux.posts.outline_store import OutlineStore
 from flux.posts.pieces import Bundle, PieceStore, skip_on_error
 from flux.settings import Settings
@@ -26,6 +27,12 @@ class _MergedPost(NamedTuple):
     post: Post
     anchor: int
     marks: dict[str, str]
+
+
+class _MergedBundle(NamedTuple):
+    keys: set[int]
+    url: str  # for messages
+    merged: Merged
 
 
 def remake(
@@ -71,21 +78,34 @@ class _PostMaker:
         self._merged_anchors: set[int] = set()
 
     def merge_pending(self) -> None:
-        for bundle in self._pending_bundles():
-            anchor = min(bundle.keys)
-            skips: list[Skip] = []
-            self._merged_anchors.add(anchor)
-            self._outlines.clear(bundle.keys)
-            values = [self._pieces.value(piece) for piece in bundle.pieces]
-            with skip_on_error(url_of_bundle(values) or self._context.blog, skips):
-                merged = merge(values, self._context)
-                skips += merged.skips
-                for post in merged.posts:
-                    outline = Outline.of(post)
-                    self._merged_posts.put(post.id or "", _MergedPost(post, anchor, outline.marks))
-                    self._outlines.add(post.id or "", anchor, merged.names, outline)
-            self._outlines.add_skips(anchor, skips)
+        merged = map(self._merge, self._pending_bundles())
+        for batch in batches(merged, STEP_ITEMS):
+            outlined = [self._outline(bundle) for bundle in batch]
+            for bundle, outlines in zip(batch, outlined, strict=True):
+                self._keep(bundle, outlines)
             self._store.commit_if_due()
+
+    def _merge(self, bundle: Bundle) -> _MergedBundle:
+        self._merged_anchors.add(min(bundle.keys))
+        values = [self._pieces.value(piece) for piece in bundle.pieces]
+        url, skips = url_of_bundle(values) or self._context.blog, list[Skip]()
+        with skip_on_error(url, skips):
+            return _MergedBundle(bundle.keys, url, merge(values, self._context))
+        return _MergedBundle(bundle.keys, url, Merged([], skips, []))
+
+    def _outline(self, bundle: _MergedBundle) -> list[Outline]:
+        with skip_on_error(bundle.url, bundle.merged.skips):
+            return list(map(Outline.of, bundle.merged.posts))
+        return []
+
+    def _keep(self, bundle: _MergedBundle, outlines: list[Outline]) -> None:
+        anchor, (posts, skips, names) = min(bundle.keys), bundle.merged
+        self._outlines.clear(bundle.keys)
+        with skip_on_error(bundle.url, skips):
+            for post, outline in zip(posts, outlines, strict=False):
+                self._merged_posts.put(post.id or "", _MergedPost(post, anchor, outline.marks))
+                self._outlines.add(post.id or "", anchor, names, outline)
+        self._outlines.add_skips(anchor, skips)
 
     def _pending_bundles(self) -> Iterator[Bundle]:
         keys = self._pieces.pending() - self._merged_anchors
@@ -108,11 +128,21 @@ class _PostMaker:
         return next(post for post in merge(values, self._context).posts if post.id == identifier)
 
     def clean_and_store(self, patterns: BlogPatterns) -> None:
-        for post, anchor, marks in self._merged_posts.values():
-            skips: list[Skip] = []
-            with skip_on_error(post.url or self._context.blog, skips):
-                self._store.put(self._context.blog, patterns.clean(post, marks))
-            if skips:
-                self._store.delete([post.id or ""])
-                self._outlines.add_skips(anchor, skips)
+        for batch in batches(self._merged_posts.values(), STEP_ITEMS):
+            cleaned: list[tuple[Post, int]] = []
+            for post, anchor, marks in batch:
+                with self._dropping_on_error(post, anchor):
+                    cleaned.append((patterns.clean(post, marks), anchor))
+            for post, anchor in cleaned:
+                with self._dropping_on_error(post, anchor):
+                    self._store.put(self._context.blog, post)
             self._store.commit_if_due()
+
+    @contextmanager
+    def _dropping_on_error(self, post: Post, anchor: int) -> Iterator[None]:
+        skips: list[Skip] = []
+        with skip_on_error(post.url or self._context.blog, skips):
+            yield
+        if skips:
+            self._store.delete([post.id or ""])
+            self._outlines.add_skips(anchor, skips)
