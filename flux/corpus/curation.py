@@ -169,11 +169,15 @@ class Curation:
         """`post` with the fields that were set, and without the comments that were excluded."""
         edits = self._edits(post.blog or "", post.id or "")
         comments = [kept for _, kept in self.comments(post) if kept]
-        for decision in (each for each in edits if each.scope != "comment" and each.field != CONFIRMED):
+        for decision in (
+            each for each in edits if each.scope != "comment" and each.field != CONFIRMED
+        ):
             post = _with_field(post, decision)
         if len(comments) < len(post.comments):
             post = replace(post, corrected=tuple(sorted({*post.corrected, "comments"})))
-        return _without_confirmed_doubts(with_replies(replace(post, comments=tuple(comments))), edits)
+        return _without_confirmed_doubts(
+            with_replies(replace(post, comments=tuple(comments))), edits
+        )
 
     def comments(self, post: Post) -> Iterator[tuple[str, Comment | None]]:
         """The key of each extracted comment, and the comment as decided; None if excluded."""
@@ -217,7 +221,9 @@ def _is_column(decision: Decision) -> bool:
 def _without_confirmed_doubts(post: Post, edits: Iterable[Decision]) -> Post:
     """A doubt comes back once its value is no longer the one that was confirmed."""
     confirmed = {doubt: judged for each in edits for doubt, judged in each.confirmed().items()}
-    ended = {doubt for doubt in confirmed.keys() & post.doubts if confirmed[doubt] == stamp(post, doubt)}
+    ended = {
+        doubt for doubt in confirmed.keys() & post.doubts if confirmed[doubt] == stamp(post, doubt)
+    }
     return replace(post, doubts=tuple(doubt for doubt in post.doubts if doubt not in ended))
 
 

@@ -11,9 +11,9 @@ from starlette.responses import HTMLResponse, Response
 
 from extract.model import Post
 from flux.corpus.audit import AUDITED, Audit, is_corrected, read_audit
-from flux.corpus.field_stamps import stamp
 from flux.corpus.curation import FIELDS, obstacle_to_keeping
 from flux.corpus.decisions import in_force, read_decisions
+from flux.corpus.field_stamps import stamp
 from flux.corpus.reading import open_snapshot
 from flux.corpus.snapshot import Snapshot
 from flux.corpus.texts.text import Text, flat, text_of
