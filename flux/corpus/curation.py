@@ -169,15 +169,13 @@ class Curation:
         """`post` with the fields that were set, and without the comments that were excluded."""
         edits = self._edits(post.blog or "", post.id or "")
         comments = [kept for _, kept in self.comments(post) if kept]
-        for decision in (
-            each for each in edits if each.scope != "comment" and each.field != CONFIRMED
-        ):
-            post = _with_field(post, decision)
+        for decision in edits:
+            if decision.scope != "comment" and decision.field != CONFIRMED:
+                post = _with_field(post, decision)
         if len(comments) < len(post.comments):
             post = replace(post, corrected=tuple(sorted({*post.corrected, "comments"})))
-        return _without_confirmed_doubts(
-            with_replies(replace(post, comments=tuple(comments))), edits
-        )
+        post = with_replies(replace(post, comments=tuple(comments)))
+        return _without_confirmed_doubts(post, edits)
 
     def comments(self, post: Post) -> Iterator[tuple[str, Comment | None]]:
         """The key of each extracted comment, and the comment as decided; None if excluded."""

@@ -26,7 +26,7 @@ STAGES = {
     "first capture": "open:*/warc/*.gz",
     "download": "",  # the blog sends the signal
     "extraction": "sqlite3.connect:*/posts/*.sqlite open:*/warc/*.gz",
-    "verdicts": "sqlite3.connect:*/posts/.select* sqlite3.connect:*/posts/*.sqlite",
+    "verdicts": "sqlite3.connect:*/candidates.sqlite sqlite3.connect:*/posts/*.sqlite",
     "parts": "os.rename:*/published/* os.rename:*/published/*",
     "index": "os.rename:*/search/*",
     "TEI": "os.rename:*/tei/* os.rename:*/tei/*",

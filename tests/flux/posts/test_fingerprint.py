@@ -17,7 +17,7 @@ from tests.servers import serve
 from tests.test_imports import SOURCE, imports, within
 
 # These run, store or pack things, and decide nothing about a post.
-PLUMBING = ["flux.engine", "seeds.unpacking"]
+PLUMBING = ["flux.engine", "seeds.unpacking", "seeds.zip_files"]
 PLUMBING += [
     "cloudpickle",
     "distributed",

@@ -45,7 +45,7 @@ def test_the_first_rows_are_those_of_the_whole_list_across_changes(tmp_path, mon
     monkeypatch.setattr(catalogue, "_LARGEST", 2)
     monkeypatch.setattr(index, "SEGMENT_TOKENS", 700)
     monkeypatch.setattr(blog_counts, "LEAST_SEGMENT_TOKENS", 150)
-    monkeypatch.setattr(blog_counts, "LEAST_BLOG_TOKENS", 130)
+    monkeypatch.setattr(blog_counts, "LEAST_BLOG_TOKENS", 90)
     monkeypatch.setattr(blog_counts, "WORDS", 9)
     monkeypatch.setattr(commonest_words, "_BIN_BITS", 4)
     blogs_taken, sums = [], blog_counts.StoredBlogCounts.sums
