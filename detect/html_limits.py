@@ -31,10 +31,11 @@ class NodeCount:
 
 def parse_html(markup: bytes, parser: etree.HTMLParser) -> etree._Element | None:
     """The root, if there is one. Large markup is first counted, which builds no tree."""
-    if len(markup) > _HARMLESS:
+    if is_counted := len(markup) > _HARMLESS:
         count: Any = NodeCount()
         etree.fromstring(markup, etree.HTMLParser(encoding="utf-8", huge_tree=True, target=count))
     root: etree._Element | None = etree.fromstring(markup, parser)
-    if root is not None and len(markup) > 2 * MAX_ATTRIBUTES and _HAS_TOO_MANY(root):
+    is_in_doubt = not is_counted and len(markup) > 2 * MAX_ATTRIBUTES
+    if root is not None and is_in_doubt and _HAS_TOO_MANY(root):
         raise OverLimit(_TOO_MANY_ATTRIBUTES)
     return root

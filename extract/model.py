@@ -50,13 +50,15 @@ def inline_text(node: Node | str) -> str:
     return "".join([child if type(child) is str else inline_text(child) for child in children])
 
 
-def paragraphs(blocks: tuple[Node | str, ...]) -> Iterator[str]:
+def paragraphs(blocks: tuple[Node | str, ...], leave_out: Kind | None = None) -> Iterator[str]:
     """The text of each paragraph, heading, list item and table cell, in reading order."""
     for block in blocks:
         if isinstance(block, str):
             yield block
+        elif block.kind == leave_out:
+            continue
         elif block.kind not in _LINES:
-            yield from paragraphs(block.children)
+            yield from paragraphs(block.children, leave_out)
         elif len(children := block.children) == 1 and type(children[0]) is str:
             yield children[0]
         else:
@@ -86,7 +88,7 @@ def marked_paragraphs(
 
 def prose(blocks: tuple[Node | str, ...]) -> Iterator[str]:
     """The `paragraphs` that are language: all but the listings."""
-    return (each.text for each in marked_paragraphs(blocks) if not each.is_code)
+    return paragraphs(blocks, leave_out="pre")
 
 
 class Drop(StrEnum):

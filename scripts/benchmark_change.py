@@ -39,7 +39,8 @@ def run_command(*command: str | Path) -> Spent:
         command,
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
-        env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
+        # An installed program starts from compiled modules.
+        env=os.environ | {"OPENBLAS_NUM_THREADS": "1", "PYTHONDONTWRITEBYTECODE": ""},
     )
     _, status, usage = os.wait4(process.pid, 0)
     if status:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import cache, partial
 from itertools import islice
 
 from extract.body.density import is_bare_text, prose_length
@@ -28,17 +29,21 @@ _BIOGRAPHY = 1500
 
 def metadata_lines(body: Element, headings: Sequence[Element]) -> Iterator[Element]:
     """In a box that holds more than the text: lines of metadata, and lines about the author."""
-    half = _length(body) * 0.6
+    body_length = cache(partial(_length, body))  # which most pages never need
+
+    def is_short(box: Element, most: int) -> bool:
+        return (length := _length(box)) < most and length < 0.6 * body_length()
+
     for box in body.iterdescendants(_BOXES):
         names = _names(box)
         most = _BIOGRAPHY if _AUTHOR.search(names) else _LINE if _META.search(names) else 0
-        if most and _length(box) < min(most, half) and not _is_in_text(box):
+        if most and is_short(box, most) and not _is_in_text(box):
             is_post = "hentry" in names or any(is_within(heading, [box]) for heading in headings)
             if not is_post:  # whose classes can name its author
                 yield box
     for heading in headings:
         for box in islice(heading.itersiblings(_BOXES), 2):
-            if not is_bare_text(box) and _length(box) < min(_LINE, half) and _has_meta_link(box):
+            if not is_bare_text(box) and _has_meta_link(box) and is_short(box, _LINE):
                 yield box
 
 
@@ -59,19 +64,20 @@ def author_boxes(parts: Sequence[Element]) -> Iterator[Element]:
             is_about = heading.getprevious() is None and _ABOUT.match("".join(heading.itertext()))
             if is_about and box is not None and _length(box) < min(_BIOGRAPHY, 0.9 * _length(part)):
                 yield box
-        for picture in part.iter("img"):
-            if "avatar" in f"{picture.get('class')} {picture.get('src')}":
-                yield from _author_box(picture, part)
+        avatars = list(filter(_is_avatar, part.iter("img")))
+        most_prose = prose_length(part) / 2 + _LINE if avatars else 0
+        for avatar in avatars:
+            yield from _author_box(avatar, part, most_prose)
 
 
-def _author_box(avatar: Element, body: Element) -> list[Element]:
+def _is_avatar(picture: Element) -> bool:
+    return "avatar" in f"{picture.get('class')} {picture.get('src')}"
+
+
+def _author_box(avatar: Element, body: Element, most_prose: float) -> list[Element]:
     boxes = []
     for box in avatar.iterancestors():
-        if (
-            box is body
-            or _length(box) > _BIOGRAPHY
-            or 2 * prose_length(box) > prose_length(body) + _LINE * 2
-        ):
+        if box is body or _length(box) > _BIOGRAPHY or prose_length(box) > most_prose:
             break
         if any(is_bare_text(other) and _length(other) for other in box.itersiblings("p")):
             return []  # the text goes on, so the author has put it there

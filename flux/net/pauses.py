@@ -11,12 +11,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from filelock import FileLock
 
 from flux.errors import FluxError
 from flux.files import atomic_text
-from flux.net.refusals import Refusal
+
+if TYPE_CHECKING:  # a build from archives looks at the pauses, and needs no HTTP client
+    from flux.net.refusals import Refusal
 
 log = logging.getLogger(__name__)
 
@@ -101,7 +104,7 @@ class Pauses:
             else:
                 self._pauses[name].trial_ends = 0.0
 
-    def note_refusal(self, name: str, refusal: Refusal, *, of_trial: bool) -> None:
+    def note_refusal(self, name: str, refusal: "Refusal", *, of_trial: bool) -> None:
         """Begin a pause, or double it if a trial was refused.
 
         Requests that were already under way when the pause began do not double it.
@@ -203,7 +206,7 @@ class PauseWaiter:
         self._strikes = 0
         self._end_trial(served=True)
 
-    def note_refused(self, name: str, refusal: Refusal) -> bool:
+    def note_refused(self, name: str, refusal: "Refusal") -> bool:
         """Count a refusal, and return whether the request is to be sent again after the pause."""
         is_trial = self._trial_of is not None
         # To be refused while others are served says more about a request than a failed trial.

@@ -8,7 +8,6 @@ from threading import Event, Thread
 from uuid import uuid4
 
 from flux.corpus.census import crawl_progress
-from flux.crawl.crawl_shards import CrawlJob, crawl_shards
 from flux.crawl.crawl_state import CrawlState
 from flux.crawl.running_tasks import RunningTasks
 from flux.engine import Engine
@@ -81,6 +80,9 @@ def run_crawl(
     seeds: bool = True,
 ) -> int:
     """Crawl these shards, each with its share of the requests. Returns how many were sent."""
+    # The HTTP client is slow to import, and a build from archives never needs it.
+    from flux.crawl.crawl_shards import CrawlJob, crawl_shards
+
     shards = sorted(budgets)
     done, total = crawl_progress(corpus)
     useful_processes = math.ceil((total - done) / _BLOGS_PER_PROCESS)

@@ -3,13 +3,14 @@
 import io
 import pickle
 import sys
-import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import is_dataclass
 from enum import Enum
 from functools import cache
 from typing import Any
+
+from zlib_ng import zlib_ng
 
 from extract.model import Post
 from extract.record import from_stored, stored_json
@@ -28,13 +29,13 @@ def pickled(value: object) -> bytes:
 
 
 def pack(value: object) -> bytes:
-    return zlib.compress(pickled(value), 1)
+    return zlib_ng.compress(pickled(value), 2)
 
 
 def unpack(packed: bytes) -> Any:
     try:
-        return _ValueReader(io.BytesIO(zlib.decompress(packed))).load()
-    except (zlib.error, pickle.UnpicklingError, TypeError, ValueError) as error:
+        return _ValueReader(io.BytesIO(zlib_ng.decompress(packed))).load()
+    except (zlib_ng.error, pickle.UnpicklingError, TypeError, ValueError) as error:
         raise GarbledPiece(str(error)) from None
 
 

@@ -8,12 +8,13 @@ and the settings. Triggers list each post that changes, so that later stages loo
 """
 
 import hashlib
-import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from sqlite3 import Row
 from typing import NamedTuple, Self
+
+from zlib_ng import zlib_ng
 
 from extract.model import Drop, Post, Reason
 from extract.record import from_stored, stored_json
@@ -329,14 +330,14 @@ class PostStore:
 
 def compressed(record: bytes) -> bytes:
     """The JSON of a post as it is stored, with a checksum."""
-    return zlib.compress(record, 1)
+    return zlib_ng.compress(record, 2)
 
 
 def unpack_post(packed: bytes) -> Post:
     """The post in a `compressed` record. Raises `ValueError` if the record is damaged."""
     try:
-        return from_stored(zlib.decompress(packed))
-    except (zlib.error, TypeError) as error:  # damage can also change the type of a column
+        return from_stored(zlib_ng.decompress(packed))
+    except (zlib_ng.error, TypeError) as error:  # damage can also change the type of a column
         raise ValueError(error) from None
 
 
