@@ -85,7 +85,7 @@ class SentenceSplitter:
                 continue
             if at == last and self._tokens[at][0] != ".":
                 break
-            if self._is_bracketed(at):
+            if at < last and self._is_bracketed(at):
                 continue
             if self._tokens[at][0] == "." and self._is_owned(at):
                 owned.append(at)
@@ -118,8 +118,10 @@ class SentenceSplitter:
         return self._tokens[at][0] if self._start <= at < len(self._tokens) else ""
 
     def _next_word(self, at: int) -> str:
-        following = self._tokens[at : at + _LOOK_AHEAD]
-        return next((token for token, _ in following if token[0].isalnum()), "")
+        for token, _ in self._tokens[at : at + _LOOK_AHEAD]:
+            if token[0].isalnum():
+                return token
+        return ""
 
     def _opens_sentence(self, word: str) -> bool:
         """Whether `word` has a capital that only the beginning of a sentence explains."""
@@ -136,7 +138,7 @@ class SentenceSplitter:
 
     def _is_bracketed(self, at: int) -> bool:
         """`(!)` and `[...]` end no sentence."""
-        return self._text(at - 1) in ("(", "[") and self._text(at + 1) in (")", "]")
+        return self._tokens[at + 1][0] in (")", "]") and self._text(at - 1) in ("(", "[")
 
     def _is_owned(self, at: int) -> bool:
         """Whether the stop belongs to an initial, an ordinal or a doubtful abbreviation."""
