@@ -47,6 +47,8 @@ def names_in_line(line: Value, evidence: Evidence) -> list[str]:
                 continue
             if n and not start.end() and credit[0].islower() and _is_of_a_picture(texts[n - 1]):
                 continue
+            if n and start.end() and _is_open_sentence(texts[n - 1]):
+                continue
             names = [rest] if rest else _joined(texts[n + 1 :])
             names = [without_trailer(_END.sub("", name), language) for name in names]
             if names and all(" " not in name or _are_names(name) for name in names):
@@ -59,8 +61,11 @@ def _is_within_a_sentence(line: Element) -> bool:
     parent, previous = line.getparent(), line.getprevious()
     if parent is None or line.tag not in _INLINE:
         return False
-    before = (parent.text if previous is None else previous.tail) or ""
-    return len(before.split()) >= _SENTENCE and before.rstrip()[-1].isalpha()
+    return _is_open_sentence((parent.text if previous is None else previous.tail) or "")
+
+
+def _is_open_sentence(text: str) -> bool:
+    return len(text.split()) >= _SENTENCE and text.rstrip()[-1].isalpha()
 
 
 def _is_of_a_picture(label: str) -> bool:

@@ -18,8 +18,9 @@ from flux.corpus.appearances import APPEARANCES_SCHEMA, PartAppearances
 from flux.corpus.curation import Curation, Verdict
 from flux.corpus.snapshot import StoredFile
 from flux.files import atomic_write, draft_of
+from flux.store.compression import compressed
 from flux.store.database import connect, connect_immutable
-from flux.store.posts import Position, compressed, unpack_post
+from flux.store.posts import Position, unpack_post
 
 _SCHEMA = f"""{APPEARANCES_SCHEMA}
 CREATE TABLE IF NOT EXISTS posts (

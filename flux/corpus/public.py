@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from extract.model import Post
 from flux.corpus.reading import open_snapshot
-from flux.corpus.withdrawn import shown_posts
 from flux.store.folder import CorpusFolder
 
 
@@ -12,9 +11,6 @@ class Corpus(CorpusFolder):
     """An existing corpus, which also serves as a path. Opening one changes nothing in it."""
 
     def posts(self, *, dropped: bool = False) -> Iterator[Post]:
-        """The kept posts, with the dropped ones on request. A blog's posts come together.
-
-        A post that its author has withdrawn has only its address and the reason.
-        """
+        """The kept posts, with the dropped ones on request. A blog's posts come together."""
         with open_snapshot(self) as snapshot:
-            yield from shown_posts(snapshot, snapshot.posts(dropped=dropped))
+            yield from snapshot.posts(dropped=dropped)

@@ -47,7 +47,10 @@ def withdrawal_of(post: Post, settings: Settings) -> Drop | None:
 def shown_posts(snapshot: Snapshot, posts: Iterator[Post]) -> Iterator[Post]:
     """A snapshot's posts as they may leave it: the withdrawn ones without any words or names."""
     for post in posts:
-        yield _without_content(post) if withdrawal_of(post, snapshot.settings) else post
+        # A blog still shows the title and date of a post that has a password.
+        is_bare = post.drop == Drop.PROTECTED and not (post.gone or post.body or post.comments)
+        is_shown = is_bare or not withdrawal_of(post, snapshot.settings)
+        yield post if is_shown else _without_content(post)
 
 
 @dataclass

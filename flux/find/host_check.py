@@ -9,6 +9,7 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from detect.address import host_key, split
+from detect.clues import in_headers
 from detect.response import examine
 from extract.lists.syndication import read_feed
 from extract.markup.decode import decode
@@ -167,8 +168,8 @@ class _HostCheck:
         if len(self._budget.responses) != 1:
             return None
         [answer] = self._budget.responses
-        blog = examine(answer.url, answer.status, answer.headers, answer.body).blog
-        urls = (url for url in (*robots.sitemaps, blog or "") if host_key(url) == self._host)
+        named = (*robots.sitemaps, *(clue.url for clue in in_headers(answer.url, answer.headers)))
+        urls = (url for url in named if url and host_key(url) == self._host)
         names, own = {urlsplit(url).netloc for url in urls}, urlsplit(base).netloc
         return base.replace(own, min(names), 1) if names and own not in names else None
 

@@ -122,6 +122,7 @@ def _module(place: str) -> ModuleType:
     spec = spec_from_file_location(f"flux_worker_{Path(place).stem}", Path(place).resolve())
     assert spec and spec.loader
     module = sys.modules[spec.name] = module_from_spec(spec)
-    spec.loader.exec_module(module)
+    # Python's cache of compiled files misses an edit within the same second.
+    exec(compile(Path(place).read_bytes(), Path(place).resolve(), "exec"), vars(module))
     cloudpickle.register_pickle_by_value(module)  # other processes cannot import it
     return module

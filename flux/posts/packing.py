@@ -10,10 +10,9 @@ from enum import Enum
 from functools import cache
 from typing import Any
 
-from zlib_ng import zlib_ng
-
 from extract.model import Post
 from extract.record import from_stored, stored_json
+from flux.store.compression import ZlibError, compressed, decompressed
 
 _OWN_PACKAGES = ("detect", "extract", "flux")
 
@@ -29,13 +28,13 @@ def pickled(value: object) -> bytes:
 
 
 def pack(value: object) -> bytes:
-    return zlib_ng.compress(pickled(value), 2)
+    return compressed(pickled(value))
 
 
 def unpack(packed: bytes) -> Any:
     try:
-        return _ValueReader(io.BytesIO(zlib_ng.decompress(packed))).load()
-    except (zlib_ng.error, pickle.UnpicklingError, TypeError, ValueError) as error:
+        return _ValueReader(io.BytesIO(decompressed(packed))).load()
+    except (ZlibError, pickle.UnpicklingError, TypeError, ValueError) as error:
         raise GarbledPiece(str(error)) from None
 
 

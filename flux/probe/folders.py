@@ -5,7 +5,7 @@ import re
 from detect.address import split
 
 _LIKE_A_POST = re.compile(r"[-_.%]|^\d+$")
-_MOST_WORDS = 4  # in the name of a blog's folder
+_LIKE_A_NAME = re.compile(r"[^\W\d_]+[-_.](?!html?$|php$)[^\W\d_]+")
 _YEAR = re.compile(r"(?:19|20)\d\d")
 
 
@@ -16,11 +16,9 @@ def ends_like_a_post(url: str) -> bool:
 
 
 def may_name_a_blog(url: str) -> bool:
-    """Whether `url` is a short name at the top of its host, as blogs in folders have: /anna-m/."""
+    """Whether `url` is two words at the top of its host, as blogs in folders have: /anna-m/."""
     segments = split(url).segments
-    if len(segments) != 1 or segments[0].endswith((".html", ".htm", ".php")):
-        return False
-    return len(re.split("[-_.]", segments[0])) <= _MOST_WORDS
+    return len(segments) == 1 and _LIKE_A_NAME.fullmatch(segments[0]) is not None
 
 
 def folder_key(url: str) -> str:

@@ -14,12 +14,11 @@ from pathlib import Path
 from sqlite3 import Row
 from typing import NamedTuple, Self
 
-from zlib_ng import zlib_ng
-
 from extract.model import Drop, Post, Reason
 from extract.record import from_stored, stored_json
 from flux.errors import DamagedCorpus
 from flux.store import extraction_tables
+from flux.store.compression import ZlibError, compressed, decompressed
 from flux.store.database import connect
 
 _SCHEMA = """
@@ -328,16 +327,11 @@ class PostStore:
             self.set_note(note, value)
 
 
-def compressed(record: bytes) -> bytes:
-    """The JSON of a post as it is stored, with a checksum."""
-    return zlib_ng.compress(record, 2)
-
-
 def unpack_post(packed: bytes) -> Post:
     """The post in a `compressed` record. Raises `ValueError` if the record is damaged."""
     try:
-        return from_stored(zlib_ng.decompress(packed))
-    except (zlib_ng.error, TypeError) as error:  # damage can also change the type of a column
+        return from_stored(decompressed(packed))
+    except (ZlibError, TypeError) as error:  # damage can also change the type of a column
         raise ValueError(error) from None
 
 

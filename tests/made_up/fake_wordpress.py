@@ -83,6 +83,8 @@ class Blog:
         params = dict(parse_qsl(query))
         if path.startswith("/wp-json/") or "rest_route" in params:
             return self._rest(params.get("rest_route") or path.removeprefix("/wp-json"), params)
+        if "s" in params:
+            return self._page("Search", "search search-no-results", "<h1>Nothing found</h1>")
         if path == "/robots.txt":
             rules = f"User-agent: *\nDisallow: /wp-admin/\n\nSitemap: {self.url}wp-sitemap.xml\n"
             return Answer(rules, "text/plain")

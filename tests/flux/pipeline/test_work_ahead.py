@@ -49,7 +49,7 @@ def test_posts_are_made_while_their_blog_is_still_being_downloaded(tmp_path, mon
             sketched.set()
 
     hurried = partial(CrawlJob, checkpoint_seconds=0.05)
-    monkeypatch.setattr("flux.pipeline.crawling.CrawlJob", hurried)
+    monkeypatch.setattr("flux.crawl.crawl_shards.CrawlJob", hurried)
     eager = partial(work_ahead, pace=Pace(rest_seconds=0.05, first_captures=8, further_captures=1))
     monkeypatch.setattr("flux.pipeline.crawling.work_ahead", eager)
     monkeypatch.setattr("flux.posts.work_ahead.sketch_posts", note)

@@ -54,11 +54,12 @@ def test_the_table_of_a_real_blog_and_another_site_is_a_list_of_blogs(lab):
 def test_blogs_on_one_host_stay_apart_and_their_posts_cost_no_probes():
     with serve(default=blog_at("/")) as site:
         nested = {"ben/": "ben/", "cem/2020/05/x/": "cem/", "cem/2020/05/y/": "cem/"}
+        nested["anna-m/"] = "anna-m/"
         site.routes |= {f"/{path}": blog_at(f"/{base}") for path, base in nested.items()}
         expected = {"": ""} | {f"post-{n}/": "" for n in range(250)} | nested
         rows = detect(*(site.url + path for path in expected))
     assert [row.blog for row in rows] == [site.url + base for base in expected.values()]
-    assert len(site.paths) == 7  # robots.txt, the three blogs, and three witnesses
+    assert len(site.paths) == 8  # robots.txt, the four blogs, and three witnesses
 
 
 def test_redirects_merge_and_each_short_link_is_followed():
