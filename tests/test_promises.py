@@ -88,7 +88,7 @@ def contents(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
-@pytest.mark.parametrize("name", ["format-1", "format-2"])
+@pytest.mark.parametrize("name", ["format-1", "format-2", "format-3"])
 def test_a_stored_corpus_opens_whole_and_can_be_worked_on(tmp_path, name):
     corpus = unpacked(HERE / f"corpora/{name}.tar.gz", tmp_path)
     stored = [json.loads(line) for line in (tmp_path / "records.jsonl").read_bytes().splitlines()]

@@ -196,3 +196,18 @@ def test_in_a_merge_an_exclusion_stands(own, others, added):
 
     found = decisions_to_add([decision(own)], [decision(others)])
     assert [f"{each.action} {each.scope}" for each in found] == added
+
+
+def test_a_confirmed_doubt_comes_back_when_its_value_changes(tmp_path):
+    def edit(text, year):
+        blog.add_post(1, text)
+        blog.posts[1] |= dict.fromkeys(("modified", "modified_gmt"), f"{year}-01-01T10:00:00")
+        flux.update_corpus(tmp_path, full=True)
+        return by_title(tmp_path)["Post 1"]["doubts"]
+
+    with living_blog(1) as blog:
+        build(blog.url, tmp_path)
+        assert edit("A br\ufffdken word.", 2016) == ("encoding",)
+        flux.curate_corpus(tmp_path, "set", blog.link(1), {"confirmed": "encoding"})
+        assert edit("A br\ufffdken word.", 2017) == ()
+        assert edit("An\ufffdther one.", 2018) == ("encoding",)
