@@ -133,6 +133,13 @@ def distinct_pairs(first: Numbers, second: Numbers) -> tuple[Numbers, Numbers, N
     return distinct >> 32, distinct & 0xFFFFFFFF, np.diff(starts, append=len(pairs))
 
 
+def inverse(order: Numbers) -> Numbers:
+    """Where each row stands in an order of all rows."""
+    places = np.empty(len(order), np.int32)
+    places[order] = np.arange(len(order))
+    return places
+
+
 def order_of_hashes(hashes: Numbers) -> tuple[Numbers, Numbers]:
     """An order that sorts some hashes, and the hashes in that order.
 
@@ -151,6 +158,24 @@ def order_of_hashes(hashes: Numbers) -> tuple[Numbers, Numbers]:
         mended = np.argsort(hashes, kind="stable")  # which is linear on what is nearly sorted
         return order.take(mended), hashes.take(mended)
     return order, hashes
+
+
+def places_of_hashes(hashes: Numbers, known: Numbers) -> Numbers:
+    """The place of each hash among the sorted `known` ones, or else -1.
+
+    For millions this is many times as quick as `np.isin`, or as a search in any order.
+    """
+    places = np.full(len(hashes), -1, np.int32)
+    if len(known):
+        order, hashes = order_of_hashes(hashes)
+        found = known.searchsorted(hashes).clip(max=len(known) - 1)
+        places[order] = np.where(known.take(found) == hashes, found, -1)
+    return places
+
+
+def are_among(hashes: Numbers, known: Numbers) -> Mask:
+    """Whether each hash is one of the sorted `known` ones."""
+    return np.asarray(places_of_hashes(hashes, known) >= 0)
 
 
 def scrambled(hashes: Numbers) -> Numbers:

@@ -10,11 +10,24 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from flux.editions import edition
 from flux.progress import Progress
 from flux.search.array_files import ArrayFile, Arrays, UnreadableFile, is_sound, write_arrays
-from flux.search.arrays import Numbers, encoded, strings, taken
+from flux.search.arrays import (
+    Mask,
+    Numbers,
+    encoded,
+    group_starts,
+    inverse,
+    numbers,
+    order_of_hashes,
+    places_of_hashes,
+    strings,
+    taken,
+)
 from flux.search.lexicon import Lexicon, hashes_of, lexicon_arrays
 from flux.search.segment import CODE, QUOTED, Segment
 from flux.search.segment_writer import tag_rows
@@ -68,8 +81,8 @@ def lemma_file(
     with suppress(UnreadableFile):
         return ArrayFile(path)
     lemmas = _lemmas(segment, others, progress, task_map)
-    tags = taken(segment.file["pos.values"], tag_rows(segment, "pos")).to_pylist()
-    arrays = _arrays("lemma", lemmas) | _arrays("pos", [tag or NO_POS for tag in tags])
+    tags = strings(tag or NO_POS for tag in segment.file["pos.values"].to_pylist())
+    arrays = _arrays("lemma", lemmas) | _arrays("pos", taken(tags, tag_rows(segment, "pos")))
     if not is_sound(path):  # another process may have been quicker, and have it mapped by now
         write_arrays(path, arrays, {})
     return ArrayFile(path)
@@ -79,51 +92,75 @@ def stored_values(file: ArrayFile, name: str) -> TypeValues:
     return TypeValues(Lexicon(name, file), file[f"{name}.rows"])
 
 
+class _Lemmas:
+    """The lemmas of some types, as they are found. They stay in Arrow, which takes less memory."""
+
+    def __init__(self, segment: Segment) -> None:
+        self._values = [segment.file["lemma.values"]]  # spaCy's, and "" where it gave none
+        self._rows = tag_rows(segment, "lemma").astype(np.int32)
+        self.missing = np.flatnonzero(~_is_tagged(segment))
+
+    def add(self, types: Numbers, lemmas: pa.Array) -> None:
+        self._rows[types] = sum(map(len, self._values)) + np.arange(len(types))
+        self._values.append(lemmas)
+
+    def share(self, types: Numbers, sources: Numbers) -> None:
+        """Give each of the types the lemma of its source."""
+        self._rows[types] = self._rows[sources]
+
+    def of_types(self) -> pa.Array:
+        return taken(pa.concat_arrays(self._values), self._rows)
+
+
 def _lemmas(
     segment: Segment, others: Iterable[Segment], progress: Progress, task_map: TaskMap
-) -> list[str]:
-    found = np.array(segment.file["lemma.values"].to_pylist(), object)[tag_rows(segment, "lemma")]
-    missing = np.flatnonzero(found == "")
-    pairs, firsts, pair_rows = np.unique(_pair_hashes(segment)[missing], True, True)
-    lemmas = np.full(len(pairs), "", object)
-    unknown = np.arange(len(pairs))
+) -> pa.Array:
+    """A word is looked up once for each of its languages, unless another segment knows it."""
+    lemmas = _Lemmas(segment)
+    order, pairs = order_of_hashes(_pair_hashes(segment)[lemmas.missing])
+    missing, firsts = lemmas.missing[order], group_starts(pairs)
+    unknown, pairs = missing[firsts], pairs[firsts]
     for other in others:
         if len(unknown) * _TYPES_READ_PER_LOOK_UP > other.type_count:
             progress("Finding lemmas", 0, len(unknown))
-            lemmas[unknown] = _known_lemmas(pairs[unknown], other)
-            unknown = unknown[lemmas[unknown] == ""]
+            places, known = _known_lemmas(pairs, other)
+            lemmas.add(unknown[places], known)
+            unknown, pairs = np.delete(unknown, places), np.delete(pairs, places)
+    unknown.sort()  # a dictionary is quicker with neighbouring words
 
     def words_from(start: int) -> _Words:
-        types = missing[firsts[unknown[start : start + _WORDS_IN_A_TASK]]]
+        types = unknown[start : start + _WORDS_IN_A_TASK]
         rows = segment.file["types.language"][types].tolist()
         languages = (segment.languages[row] or None for row in rows)
         return list(zip(taken(segment.words.values, types).to_pylist(), languages, strict=True))
 
     starts = range(0, len(unknown), _WORDS_IN_A_TASK)
     for start, some in zip(starts, task_map(_looked_up, map(words_from, starts)), strict=True):
-        lemmas[unknown[start : start + len(some)]] = some
+        lemmas.add(unknown[start : start + len(some)], strings(some))
         progress("Finding lemmas", start + len(some), len(unknown))
-    found[missing] = lemmas[pair_rows]
-    return list(found)
+    lemmas.share(missing, np.repeat(missing[firsts], np.diff(firsts, append=len(missing))))
+    return lemmas.of_types()
 
 
 def _looked_up(words: _Words) -> list[str]:
     return [lemma(word, language) for word, language in words]
 
 
-def _known_lemmas(pairs: Numbers, other: Segment) -> Numbers:
-    """For each of the sorted pairs the lemma that a dictionary gave it in `other`, or else ""."""
-    lemmas = np.full(len(pairs), "", object)
+def _known_lemmas(pairs: Numbers, other: Segment) -> tuple[Numbers, pa.Array]:
+    """Which of the sorted pairs a dictionary gave a lemma in `other`, and these lemmas."""
     with suppress(UnreadableFile):
-        file = ArrayFile(lemmas_path(other.file.path))
-        is_untagged = np.array(other.file["lemma.values"].to_pylist(), object) == ""
-        theirs = _pair_hashes(other)
-        places = pairs.searchsorted(theirs).clip(max=len(pairs) - 1)
-        is_shared = (pairs[places] == theirs) & is_untagged[tag_rows(other, "lemma")]
-        if file.is_whole():
-            values, types = stored_values(file, "lemma"), np.flatnonzero(is_shared)
-            lemmas[places[types]] = values.lexicon.forms(values.rows_of(types)).to_pylist()
-    return lemmas
+        if (file := ArrayFile(lemmas_path(other.file.path))).is_whole():
+            places = places_of_hashes(_pair_hashes(other), pairs)
+            types = np.flatnonzero((places >= 0) & ~_is_tagged(other))
+            values = stored_values(file, "lemma")
+            return places[types], values.lexicon.forms(values.rows_of(types))
+    return np.zeros(0, int), strings([])
+
+
+def _is_tagged(segment: Segment) -> Mask:
+    """For each type, whether spaCy gave it a lemma."""
+    lengths = numbers(pc.binary_length(segment.file["lemma.values"]))
+    return np.asarray((lengths > 0)[tag_rows(segment, "lemma")])
 
 
 def _pair_hashes(segment: Segment) -> Numbers:
@@ -132,7 +169,7 @@ def _pair_hashes(segment: Segment) -> Numbers:
     return np.asarray(segment.words.hashes(ignore_case=False) + languages)
 
 
-def _arrays(name: str, of_types: list[str]) -> Arrays:
-    values, rows = encoded(strings(of_types))
+def _arrays(name: str, of_types: pa.Array) -> Arrays:
+    values, rows = encoded(of_types)
     arrays, order = lexicon_arrays(name, values)
-    return arrays | {f"{name}.rows": np.argsort(order).astype(np.min_scalar_type(len(order)))[rows]}
+    return arrays | {f"{name}.rows": inverse(order).astype(np.min_scalar_type(len(order)))[rows]}

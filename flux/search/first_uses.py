@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from flux.progress import Progress, silent
-from flux.search.arrays import Mask, Numbers, booleans, flags, numbers, strings
+from flux.search.arrays import Mask, Numbers, are_among, booleans, flags, inverse, numbers, strings
 from flux.search.buckets import Columns
 from flux.search.corpus_index import CorpusIndex, Queried
 from flux.search.functions import listed, public_function
@@ -46,9 +46,7 @@ class _Timeline(NamedTuple):
     @classmethod
     def of(cls, times: Numbers) -> Self:
         texts = np.argsort(times, kind="stable")
-        ranks = np.empty(len(texts), np.int32)
-        ranks[texts] = np.arange(len(texts))
-        return cls(times, ranks, texts)
+        return cls(times, inverse(texts), texts)
 
 
 def new_word_rows(
@@ -78,7 +76,8 @@ class _NewWords:
         self._certain = self._possible
         if not question.doubtful:
             self._certain = _Timeline.of(index.for_each_text(certain_times, np.int64))
-        self._keys = np.setdiff1d(self._new_keys(), known)
+        keys = np.sort(self._new_keys())
+        self._keys = keys[~are_among(keys, np.sort(known))]
         self._spellings = self._words.spellings(self._keys)
 
     def rows(self) -> RowStream:
@@ -119,7 +118,7 @@ class _NewWords:
         is_spread = (sums["blogs"] >= question.min_blogs) & (
             sums["writers"] >= question.min_writers
         )
-        sums = rows_where(sums, is_spread & np.isin(sums["key"], self._keys))
+        sums = rows_where(sums, is_spread & are_among(sums["key"], self._keys))
         if question.unknown:
             is_listed = self._described(sums)["in_dictionary"].to_pylist()
             sums = rows_where(sums, np.array([each != "true" for each in is_listed], bool))

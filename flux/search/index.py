@@ -16,6 +16,7 @@ from typing import NamedTuple
 import numpy as np
 
 from detect.urls import blog_key
+from flux.batches import batches
 from flux.corpus.catalogue import short_hash
 from flux.corpus.snapshot import Part, Snapshot
 from flux.corpus.texts.annotation import Annotation
@@ -45,7 +46,7 @@ SEGMENT_TOKENS = 50_000_000  # a segment ends with the part that reaches this
 MOST_UNREAD = 0.2  # of a segment's tokens
 GROWTH = 2  # a segment that is not half full is this many times as large as all smaller ones
 LEMMAS_AHEAD_TOKENS = 1_000_000  # a smaller segment gets its lemmas in seconds, when first asked
-_PARTS_AT_ONCE = 16
+_PIECE_TOKENS = 4_000_000  # that move together; each piece costs a pass over its segment's types
 
 
 class _Place(NamedTuple):
@@ -187,8 +188,16 @@ def _contents(places: list[_Place | None], fresh: Iterator[Contents]) -> Iterato
             yield from (next(fresh) for _ in group)
         else:
             for segment, first, end in _runs([each for each in group if each]):
-                for start in range(first, end, _PARTS_AT_ONCE):
-                    yield contents_of(segment, start, min(start + _PARTS_AT_ONCE, end))
+                yield from _pieces(segment, first, end)
+
+
+def _pieces(segment: Segment, first: int, end: int) -> Iterator[Contents]:
+    """Adjoining parts, in pieces that are small beside a segment."""
+    most = min(_PIECE_TOKENS, SEGMENT_TOKENS // 10)
+    for parts in batches(
+        range(first, end), end, size=lambda n: segment.parts[n].tokens, full_at=most
+    ):
+        yield contents_of(segment, parts[0], parts[-1] + 1)
 
 
 def _runs(places: list[_Place]) -> Iterator[tuple[Segment, int, int]]:

@@ -14,6 +14,7 @@ from flux.search.cql_tree import (
     Region,
     Restriction,
     Target,
+    TokenTest,
     ValueTest,
     nodes_of,
     whole_unit,
@@ -35,6 +36,8 @@ class CqlQuery:
             nodes = list(nodes_of(expression))
         except RecursionError:
             raise UsageError("The query has too many brackets inside each other.") from None
+        # If the query is just one test of a token, the token's type decides what is a hit.
+        self.token_test = expression if isinstance(expression, TokenTest) else None
         self.comparisons = [node for node in nodes if isinstance(node, ValueTest)]
         self.attributes = {comparison.attribute for comparison in self.comparisons}
 

@@ -22,10 +22,11 @@ from flux.search.filtering import filtered
 from flux.search.hit_batch import HitBatch as HitBatch
 from flux.search.hit_labels import LabelColumn
 from flux.search.matches import Finder, Matches, step_for
+from flux.search.patterns import CqlQuery
 from flux.search.queries import Query, give_hints
 from flux.search.questions import Question
 from flux.search.segment import CODE, QUOTED, Segment
-from flux.search.type_sets import TypeSet
+from flux.search.type_sets import TypeSet, TypeSets
 
 log = logging.getLogger(__name__)
 
@@ -108,12 +109,34 @@ class QueryScope:
             if len(batch.matches.starts):
                 yield batch
         if with_notes:
-            _note_code("Hits", in_code)
             for column, condition in labelled:
                 column.note_unknown(condition)
                 column.note_disputes()
-            self.note_untagged(query.attributes)
-            give_hints(query, self.index, has_hits=total + in_code > 0)
+            self._note_hits(query, total, in_code)
+
+    def types_hit(self, query: Query) -> dict[Segment, Mask] | None:
+        """The types whose tokens are the hits, with the notes of `hits`. None if there are no such.
+
+        That spares finding each hit of a query such as `".*ung"`.
+        """
+        if not (isinstance(query, CqlQuery) and query.token_test) or self._label_conditions:
+            return None
+        with_code = QueryScope(self.index, self.texts, quoted=self._quoted, with_code=True)
+        found, total, in_code = {}, 0, 0
+        for segment in self.index.segments:
+            attribute = partial(self.index.attribute, segment, progress=self.progress)
+            types = TypeSets(segment, attribute)[query.token_test]
+            hits = with_code.frequencies(segment).take(types.types)
+            is_covered = segment.marks.take(types.types) & self._left_out == 0
+            total, in_code = total + hits[is_covered].sum(), in_code + hits[~is_covered].sum()
+            found[segment] = types.mask
+        self._note_hits(query, int(total), int(in_code))
+        return found
+
+    def _note_hits(self, query: Query, total: int, in_code: int) -> None:
+        _note_code("Hits", in_code)
+        self.note_untagged(query.attributes)
+        give_hints(query, self.index, has_hits=total + in_code > 0)
 
     def tokens_of(self, types: Callable[[Segment], Mask | Numbers]) -> Iterator[HitBatch]:
         """Each covered token of the chosen types as a hit, one segment after the other."""

@@ -12,6 +12,7 @@ from flux.search.arrays import (
     Numbers,
     bounds_of,
     encoded,
+    inverse,
     narrowest,
     numbers,
     numeric,
@@ -51,7 +52,7 @@ def write_segment(
     type_arrays, languages, order = _type_arrays(types)
     del types
     report(2)
-    renumbered = np.argsort(order).astype(np.int32)[rows]
+    renumbered = inverse(order)[rows]
     tokens, frequencies = _tokens(pieces, renumbered, len(order))
     arrays |= type_arrays | _border_arrays(tokens, type_arrays["types.marks"])
     report(3)

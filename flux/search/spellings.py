@@ -5,7 +5,7 @@ from collections import defaultdict
 import numpy as np
 import pyarrow.compute as pc
 
-from flux.search.arrays import Numbers, flags, taken
+from flux.search.arrays import Numbers, are_among, flags, taken
 from flux.search.lexicon import hashes_of
 from flux.search.scope import QueryScope
 from flux.search.segment import Segment
@@ -25,13 +25,16 @@ class SolidWords(Words):
         self._hyphenated: dict[Segment, tuple[Numbers, Numbers]] = {}
 
     def spellings(self, keys: Numbers) -> dict[int, list[str]]:
-        """For those of some keys that have a spelling with a hyphen: all that the scope uses."""
+        """For each of the sorted keys that has a hyphenated spelling: all that the scope uses."""
         segments = self._scope.index.segments
-        keys = keys[np.isin(keys, np.concatenate([keys[:0], *map(self._solid_hashes, segments)]))]
+        solid = np.concatenate([keys[:0], *map(self._solid_hashes, segments)])
+        keys = np.sort(solid[are_among(solid, keys)])
+        candidates = self.among([keys])
         found: dict[int, set[str]] = defaultdict(set)
-        for segment in segments:
+        for segment in segments if len(keys) else ():
             of_types, values = self.keys_of(segment), self._values(segment)
-            types = np.flatnonzero(np.isin(of_types, keys))
+            types = np.flatnonzero(candidates(segment))
+            types = types[are_among(of_types[types], keys)]
             types = types[self._scope.frequencies(segment)[types] > 0]
             forms = taken(values.lexicon.keys, values.rows_of(types)).to_pylist()
             for key, form in zip(of_types[types].tolist(), forms, strict=True):

@@ -15,7 +15,7 @@ from flux.corpus.snapshot import Snapshot
 from flux.corpus.texts.roles import all_first_comments, all_owners
 from flux.corpus.texts.selection import Condition
 from flux.corpus.texts.threads import is_a_person, name_in, writer_value
-from flux.search.arrays import Mask, Numbers, strings
+from flux.search.arrays import Mask, Numbers, are_among, strings
 from flux.search.columns import NO_VALUE, Column
 from flux.search.lexicon import hashes_of
 from flux.text.keys import name_key
@@ -68,7 +68,8 @@ def newcomer(index: IndexedTexts) -> Column:
     firsts = list(all_first_comments(index.snapshot))
     # A post's hash plus a place stands for the comment at that place.
     wanted = hashes_of(post for post, _ in firsts) + np.array([n for _, n in firsts], np.uint64)
-    is_first = np.isin(index.text_numbers("hash")[_posts(index)] + places.astype(np.uint64), wanted)
+    comments = index.text_numbers("hash")[_posts(index)] + places.astype(np.uint64)
+    is_first = are_among(comments, np.sort(wanted))
     applies = (places > 0) & (roles != NO_VALUE) & (index.column("writer").codes != NO_VALUE)
     truths = np.where(is_first & (roles == _VISITOR), _TRUE, _FALSE)
     return _column(_TRUTHS, np.where(applies, truths, NO_VALUE))
