@@ -6,6 +6,7 @@ rate times the time since the last one.
 """
 
 from collections.abc import Iterator
+from contextlib import nullcontext
 from datetime import UTC, datetime
 from typing import NamedTuple
 
@@ -55,24 +56,21 @@ def due_blogs(corpus: CorpusFolder, now: float) -> list[Due]:
 
 def _due_in_shard(corpus: CorpusFolder, shard: int, now: float) -> Iterator[Due]:
     with read_state(corpus, shard) as state:
-        blogs = [blog for blog in state.blogs() if blog.state != BlogState.REMOVED]
-    for blog in blogs:
-        cost = blog.cost or USUAL_COST
-        if blog.state == BlogState.WAITING:
-            yield Due(float("inf"), cost, shard, blog.url)
-        elif blog.last_visit and blog.last_visit < now:
-            gain = expected_gain(blog, _recent_posts(corpus, shard, blog), now)
-            yield Due(gain, cost, shard, blog.url)
+        blogs = state.blogs_due(now)
+    path = corpus.posts_path(shard)
+    with PostStore(path) if blogs and path.exists() else nullcontext() as store:
+        for blog in blogs:
+            gain = float("inf")
+            if blog.state != BlogState.WAITING:
+                gain = expected_gain(blog, _recent_posts(store, blog) if store else 0, now)
+            yield Due(gain, blog.cost or USUAL_COST, shard, blog.url)
 
 
-def _recent_posts(corpus: CorpusFolder, shard: int, blog: Blog) -> int:
+def _recent_posts(store: PostStore, blog: Blog) -> int:
     """How many posts the blog published in the year up to its first visit."""
-    if not corpus.posts_path(shard).exists():
-        return 0
     first = blog.first_visit or 0
     start, end = (
         f"{datetime.fromtimestamp(t, UTC):%Y-%m-%d}" for t in (first - YEAR, first + 86_400)
     )
-    with PostStore(corpus.posts_path(shard)) as store:
-        query = "SELECT count(*) FROM posts WHERE blog = ? AND date BETWEEN ? AND ?"
-        return int(store.database.execute(query, (blog.url, start, end)).fetchone()[0])
+    query = "SELECT count(*) FROM posts WHERE blog = ? AND date BETWEEN ? AND ?"
+    return int(store.database.execute(query, (blog.url, start, end)).fetchone()[0])

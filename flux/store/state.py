@@ -211,6 +211,11 @@ class State:
     def blogs(self, host: str | None = None) -> Iterator[Blog]:
         return self._blogs("1") if host is None else self._blogs("host = ?", host)
 
+    def blogs_due(self, now: float) -> list[Blog]:
+        """Those in the middle of a visit, and those that were last visited before `now`."""
+        where = "state = ? OR (state != ? AND last_visit > 0 AND last_visit < ?)"
+        return list(self._blogs(where, BlogState.WAITING, BlogState.REMOVED, now))
+
     def blogs_around(self, url: str) -> list[Blog]:
         """The blogs at or below whose base `url` lies, the innermost first."""
         segments = blog_key(url).split("/")
@@ -223,7 +228,7 @@ class State:
         below = self._blogs("key > ?1 || '/' AND key < ?1 || '0'", outer.key)  # 0 follows /
         return [blog for blog in below if belongs_to(blog.url, outer.url)]
 
-    def _blogs(self, where: str, *values: str) -> Iterator[Blog]:
+    def _blogs(self, where: str, *values: str | float) -> Iterator[Blog]:
         cursor = self._database.execute(f"SELECT * FROM blogs WHERE {where} ORDER BY key", values)
         names = [column[0] for column in cursor.description if column[0] in _BLOG_FIELDS]
         return (Blog(**{name: row[name] for name in names}) for row in cursor.fetchall())
