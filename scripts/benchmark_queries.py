@@ -297,9 +297,11 @@ def print_sizes(index: CorpusIndex, folder: Path) -> None:
     tokens = sum(segment.size for segment in index.segments)
     sizes = [each for segment in index.segments for each in segment.file.sizes().items()]
     of_words = sum(size for name, size in sizes if not name.startswith(("facets.", "texts.")))
+    borders = sum(size for name, size in sizes if name.startswith(("starts.", "passages.")))
     types = " + ".join(f"{segment.type_count:,}" for segment in index.segments)
     print(f"{tokens:,} tokens, {index.text_count:,} texts, {types} types in the segments")
-    print(f"Bytes a token for the words and their borders: {of_words / tokens:.2f}")
+    print(f"Bytes a token for the words: {(of_words - borders) / tokens:.2f}", end="")
+    print(f"; with the borders of sentences and paragraphs: {of_words / tokens:.2f}")
     whole = megabytes(folder / "corpus/search"), megabytes(folder / "cwb/blogs")
     print("With lemmas and columns: {:.0f} MB; CWB, not compressed: {:.0f} MB".format(*whole))
 
