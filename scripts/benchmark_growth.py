@@ -6,7 +6,7 @@
 Each corpus has N short posts in N/50 blogs of Zipf sizes, with a vocabulary that keeps growing,
 tags, comments, copies and links between the blogs. `flux build` makes it from a WARC file. Each
 change is a whole command, and is checked to have been made. Each question is asked by its command,
-and by its function in a process that has answered it before. Needs Linux.
+and by its function and its page in a process that has answered it before. Needs Linux.
 """
 
 import argparse
@@ -29,6 +29,7 @@ from flux.store.folder import UNFINISHED, CorpusFolder
 from flux.store.removals import read_removals
 from flux.warc.writer import response_record
 from scripts.benchmark_change import Spent, run_flux
+from scripts.served import cost, peak_megabytes, server_on
 
 _POSTS_IN_A_BLOG = 50  # on average
 _POSTS_IN_AN_ANSWER = 100
@@ -44,16 +45,34 @@ import sys, flux
 census = flux.take_census(sys.argv[1])
 print(census.kept + census.dropped.total(), census.dropped["excluded"])"""
 _WORD = "zu"  # about the seventieth in frequency
-# For each question its command, and the call of its function.
+# For each question its command, the call of its function, and its page.
 _QUESTIONS = {
-    "First page of a word": (f"search {_WORD}", f"concordance_page(corpus, '{_WORD}').hits"),
-    "A trend": (f"count {_WORD} --by year", f"count_corpus(corpus, '{_WORD}', by='year')"),
-    "Collocations": (f"collocations {_WORD}", f"find_collocations(corpus, '{_WORD}', limit=100)"),
+    "First page of a word": (
+        f"search {_WORD}",
+        f"concordance_page(corpus, '{_WORD}').hits",
+        f"/search?q={_WORD}",
+    ),
+    "A trend": (
+        f"count {_WORD} --by year",
+        f"count_corpus(corpus, '{_WORD}', by='year')",
+        f"/trend?q={_WORD}",
+    ),
+    "Collocations": (
+        f"collocations {_WORD}",
+        f"find_collocations(corpus, '{_WORD}', limit=100)",
+        f"/collocations?q={_WORD}",
+    ),
     "Keywords": (
         "keywords --since 2020",
         "find_keywords(corpus, flux.Selection(since=2020), limit=100)",
+        "/keywords?since=2020",
     ),
-    "New words": ("new-words --since 2020", "find_new_words(corpus, 2020, limit=100)"),
+    "New words": (
+        "new-words --since 2020",
+        "find_new_words(corpus, 2020, limit=100)",
+        "/new-words?since=2020",
+    ),
+    "Status": ("status", "take_census(corpus).kept", "/"),
 }
 _CALL = """
 import resource, sys, time, flux
@@ -175,12 +194,15 @@ def changes(corpus: Path, sizes: dict[str, int], turn: int) -> Costs:
 
 
 def questions(corpus: Path) -> Costs:
-    for name, (arguments, call) in _QUESTIONS.items():
+    for name, (arguments, call, page) in _QUESTIONS.items():
         command, *options = arguments.split()
         yield name, run_flux(command, corpus, *options)
         printed = subprocess.check_output([sys.executable, "-c", _CALL.format(call=call), corpus])
-        yield f"{name}, without start-up", Spent(*map(float, printed.split()))
-    yield "Status", run_flux("status", corpus)
+        yield f"{name}, by function", Spent(*map(float, printed.split()))
+        with server_on(corpus) as (web, server):
+            seconds = [cost(web, server, page, 1) for _ in range(2)][-1]
+            spent = Spent(seconds, peak_megabytes(server))
+        yield f"{name}, in the browser", spent
 
 
 def whole_readings(corpus: Path) -> Costs:

@@ -1,23 +1,14 @@
-"""Measure `flux serve` on a small and a large made-up corpus, and its queries beside the commands.
+"""Measure `flux serve` on a small and a large made-up corpus.
 
 python -m scripts.benchmark_serve --posts 1000 100000
 """
 
 import argparse
-import os
 import random
-import shlex
-import subprocess
-import sys
 import tempfile
-import time
 from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import accumulate
 from pathlib import Path
-
-import httpx
-import psutil
 
 from extract.model import Comment, Drop, Node, Post
 from flux import Corpus
@@ -25,9 +16,9 @@ from flux.corpus.reading import open_snapshot
 from flux.report.report_files import write_report
 from flux.search.index import update_index
 from flux.settings import Settings
+from scripts.served import cost, peak_megabytes, server_on
 from tests.flux.corpus.stored import published, put
 
-FLUX = Path(sys.executable).with_name("flux")
 PER_BLOG = 44
 WORDS = [f"w{rank}" for rank in range(1, 50_001)]
 ZIPF = list(accumulate(1 / rank for rank in range(1, len(WORDS) + 1)))
@@ -36,15 +27,6 @@ PAGES = (
     "/posts?of=https://b7.example/", "/posts?show=doubtful", "/posts?show=dropped",
     "/post/b7p7?place=5", "/search", "/subcorpora", "/audit", "/decisions", "/export", "/build",
 )  # fmt: skip
-QUERIES = {
-    "/search?q=w1": "search w1 --limit 50",
-    "/search?q=w20&sort=right": "search w20 --sort right --limit 50",
-    "/trend?q=w20": "count w20",
-    "/count?by=word": "count --by word --limit 50",
-    "/collocations?q=w20": "collocations w20 --limit 50",
-    "/keywords?since=2020": "keywords --since 2020 --limit 50",
-    "/new-words?since=2020": "new-words --since 2020 --limit 50",
-}
 
 
 def posts_of(blog: int) -> Iterator[Post]:
@@ -78,37 +60,6 @@ def make_corpus(folder: Path, posts: int) -> None:
     write_report(published(corpus))
 
 
-@contextmanager
-def server_on(folder: Path) -> Iterator[tuple[httpx.Client, psutil.Process]]:
-    command = [FLUX, "serve", folder, "--port", "0", "--no-browser", "--quiet"]
-    with psutil.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            address = server.stdout.readline().strip()
-            with httpx.Client(base_url=address.split("?")[0], timeout=600, trust_env=False) as web:
-                web.get(address.replace("/?", "/static/pages.js?"))
-                yield web, server
-        finally:
-            server.terminate()
-
-
-def cost(web: httpx.Client, server: psutil.Process, page: str, times: int) -> float:
-    """The server's CPU seconds for one answer."""
-    clock = ~server.pid << 3 | 2  # Linux's CPU clock of a process, which is finer than its ticks
-    before = time.clock_gettime(clock)
-    for _ in range(times):
-        web.get(page).raise_for_status()
-    return (time.clock_gettime(clock) - before) / times
-
-
-def cost_of_command(folder: Path, typed: str) -> float:
-    name, *rest = shlex.split(typed)
-    with subprocess.Popen([FLUX, name, folder, *rest, "-q"], stdout=subprocess.DEVNULL) as child:
-        _, status, usage = os.wait4(child.pid, 0)
-    if status:
-        sys.exit(f"flux {typed} failed.")
-    return usage.ru_utime + usage.ru_stime
-
-
 def measure(small: Path, large: Path) -> None:
     with server_on(small) as few, server_on(large) as many:
         print("page", "first, small", "first, large", "small", "large", "ratio", sep="\t")
@@ -118,14 +69,7 @@ def measure(small: Path, large: Path) -> None:
             later = [sorted(each)[2] for each in zip(*rounds, strict=True)]
             shown = (f"{1000 * seconds:.1f} ms" for seconds in (*first, *later))
             print(page, *shown, f"{later[1] / later[0]:.2f}", sep="\t")
-        print("query", "page", "command", sep="\t")
-        for page, typed in QUERIES.items():
-            seconds = cost(*many, page, 1), cost_of_command(large, typed)
-            print(page, *(f"{each:.2f} s" for each in seconds), sep="\t")
-        for page in ("/count?by=word&format=csv", "/search?q=w100&format=csv", "/posts?format=csv"):
-            print(page, f"{cost(*many, page, 1):.2f} s", sep="\t")
-        status = Path(f"/proc/{many[1].pid}/status").read_text()
-        print("peak memory", f"{int(status.split('VmHWM:')[1].split()[0]) / 1024:.0f} MB", sep="\t")
+        print("peak memory", f"{peak_megabytes(many[1]):.0f} MB", sep="\t")
 
 
 if __name__ == "__main__":

@@ -22,6 +22,8 @@ class HostedBlog(ModelBlog):
 
     def _answer(self, path, query):
         status, headers, body = super()._answer(path, query)
+        if isinstance(body, str):  # the platform's themes date each comment
+            body = body.replace("Ben</b>", 'Ben</b><time datetime="2013-01-01T10:00:00Z"></time>')
         return status, headers | {"Link": LINK}, body
 
     def _record(self, name, n):
