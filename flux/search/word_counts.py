@@ -37,6 +37,7 @@ _IDENTITY = {"key": np.uint64, "form": np.uint64, "example": np.int64}
 _LENGTH_SHIFT, _SEGMENT_SHIFT = 28, 52
 _ADDED = ("hits", "texts", "text_squares", "text_products")
 _SIEVE_BITS = 24
+_TYPES_AT_ONCE = 1 << 18
 _NEVER = np.iinfo(np.int32).max
 
 
@@ -99,8 +100,10 @@ class Words:
 
         def rows() -> Iterator[Columns]:
             for segment, columns in counts:
-                types = np.flatnonzero(np.logical_or.reduce([columns[n] != 0 for n in names]))
-                yield self.of_types(segment, types) | {n: columns[n].take(types) for n in names}
+                used = np.flatnonzero(np.logical_or.reduce([columns[n] != 0 for n in names]))
+                for start in range(0, len(used), _TYPES_AT_ONCE):
+                    types = used[start : start + _TYPES_AT_ONCE]
+                    yield self.of_types(segment, types) | {n: columns[n].take(types) for n in names}
 
         for table in self._buckets(rows(), names):
             order, starts = _by_key(table)
