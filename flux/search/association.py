@@ -28,6 +28,8 @@ from flux.search.word_counts import TypeCounts, Words, rows_where
 
 log = logging.getLogger(__name__)
 
+_CROWD = 10  # writers
+
 _Counts = Iterator[tuple[Segment, dict[str, Numbers]]]  # for each type
 
 
@@ -74,7 +76,7 @@ def collocation_rows(
             log.warning(
                 "The query has hits, but no collocate reaches --min-texts %d, "
                 "--min-writers %d and --min-frequency %d.",
-                *(question.min_texts, question.min_writers, question.min_frequency),
+                *(question.min_texts, question.min_writers or 1, question.min_frequency),
             )
         return rows
 
@@ -122,6 +124,9 @@ def keyword_rows(
         other = reference.narrowed(~focus.texts) if comparison.is_rest else reference
         sides = tuple(map(Side.of, comparison.described(), (focus, other)))
         _note_sides(sides, shared=int(np.count_nonzero(focus.texts & other.texts)))
+        if question.min_writers is None and question.min_texts > 1 and _is_a_crowd(focus, sides[0]):
+            log.info("Words that only one commenter uses are left out. --min-writers 1 lists them.")
+            question = replace(question, min_writers=2)
         words = Words(everything, question.by, ignore_case=question.ignore_case)
         candidates = ScoredWords(scored, uses, "frequency", sides[0].tokens)
         rows = widespread_rows(words, candidates, question, question.sort)
@@ -133,6 +138,12 @@ find_collocations = public_function(
     "find_collocations", CollocationsQuestion, listed(collocation_rows)
 )
 find_keywords = public_function("find_keywords", KeywordsQuestion, listed(keyword_rows))
+
+
+def _is_a_crowd(scope: QueryScope, side: Side) -> bool:
+    """Whether the texts are comments of many writers, among whom a spammer would stand out."""
+    has_posts = (scope.texts & (scope.index.text_numbers("place") == 0)).any()
+    return side.writers >= _CROWD and not has_posts
 
 
 def _note_sides(sides: tuple[Side, ...], shared: int) -> None:

@@ -118,12 +118,17 @@ class AssociationQuestion(ListQuestion):
     by: Attribute = option("word", "What to list.", label="List", choice_labels=_ATTRIBUTE_LABELS)
     min_frequency: int = option(1, "Omit what is seen less often.", min=0, label="Least count")
     min_texts: int = option(2, "Omit what fewer texts have.", min=0, label="Least texts")
-    min_writers: int = option(1, "Omit what fewer writers use.", min=0, label="Least writers")
+    min_writers: int | None = option(
+        None,
+        "Omit what fewer writers use. By default 1, but 2 for the keywords of comments.",
+        min=0,
+        label="Least writers",
+    )
 
     @property
     def least_count(self) -> int:
         """A word cannot be in more texts than it has uses."""
-        return max(self.min_frequency, self.min_texts, self.min_writers)
+        return max(self.min_frequency, self.min_texts, self.min_writers or 1)
 
 
 @dataclass(frozen=True)

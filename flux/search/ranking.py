@@ -11,8 +11,10 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from extract.model import GAP
 from flux.search.arrays import Mask, Numbers, numbers
 from flux.search.buckets import Columns
+from flux.search.lexicon import hashes_of
 from flux.search.questions import AssociationQuestion
 from flux.search.rows import RowStream, first_rows
 from flux.search.scope import HitBatch
@@ -22,6 +24,8 @@ from flux.search.word_counts import Words, as_table, rows_where
 FEW_USES = 500_000  # so many are all counted in an instant, which gives the exact number of rows
 _BEST_KEPT = 20_000
 _SPREAD = ("texts", "writers", "blogs")
+# WordPress sets these around what a pingback quotes, and flux where a page withholds text.
+_OMISSIONS = hashes_of([GAP, "[...]"])
 
 
 class ScoredWords(NamedTuple):
@@ -34,7 +38,10 @@ class ScoredWords(NamedTuple):
 def widespread_rows(
     words: Words, candidates: ScoredWords, question: AssociationQuestion, score: str
 ) -> RowStream:
-    """The words with the highest `score` first."""
+    """The words with the highest `score` first. The marks of an omission are no words."""
+
+    def scored() -> Iterator[Columns]:
+        return (rows_where(each, ~np.isin(each["key"], _OMISSIONS)) for each in candidates.scored())
 
     def rows_of(tables: Iterable[Columns], types_of: Callable[[Segment], Mask]) -> RowStream:
         spread = _spread_by_key(words, candidates.uses(types_of))
@@ -48,7 +55,7 @@ def widespread_rows(
 
     limit = question.limit
     if limit and candidates.all_uses > FEW_USES:
-        kept, total = _best(candidates.scored(), score, max(_BEST_KEPT, 2 * limit))
+        kept, total = _best(scored(), score, max(_BEST_KEPT, 2 * limit))
         for count in (limit + limit // 2 + 10, len(kept["key"])):
             best, _ = _best([kept], score, count)
             rows = rows_of([best], words.among([best["key"]]))
@@ -57,7 +64,7 @@ def widespread_rows(
                     return replace(rows, total=rows.total + untried, is_total_exact=False)
             else:
                 return rows
-    return rows_of(candidates.scored(), lambda segment: np.ones(segment.type_count, bool))
+    return rows_of(scored(), lambda segment: np.ones(segment.type_count, bool))
 
 
 def _best(tables: Iterable[Columns], score: str, count: int) -> tuple[Columns, int]:
@@ -90,5 +97,6 @@ def _passing(table: Columns, spread: Columns, count: str, question: AssociationQ
     is_used = table[count] > 0
     places = np.where(is_used, spread["key"].searchsorted(table["key"]), -1)
     table = table | {name: spread[name][places] for name in _SPREAD}
-    is_spread = (table["texts"] >= question.min_texts) & (table["writers"] >= question.min_writers)
+    is_spread = table["texts"] >= question.min_texts
+    is_spread &= table["writers"] >= (question.min_writers or 1)
     return rows_where(table, is_spread | ~is_used)

@@ -131,6 +131,22 @@ def talk(tmp_path_factory):
     return corpus
 
 
+def test_neither_a_busy_spammer_nor_an_omission_makes_a_keyword(tmp_path):
+    spam = [comment(n, "buy now", author="Spam") for n in range(1, 6)]
+    remarks = [comment(n, "[…] thanks [...]", author=f"Reader {n}") for n in range(6, 16)]
+    posts = [post(1, "the river", comments=(*spam, *remarks)), post(2, "the river")]
+    corpus = corpus_of(tmp_path, posts)
+
+    def keywords(selection, **options):
+        return {row["word"] for row in flux.find_keywords(corpus, selection, **options)}
+
+    comments = Selection(kind="comment")
+    assert keywords(comments) == {"thanks"}
+    assert keywords(comments, min_writers=1) == keywords(comments, min_texts=1)
+    assert keywords(comments, min_writers=1) == {"thanks", "buy", "now"}
+    assert "river" in keywords(Selection(kind="post"))
+
+
 def test_one_text_makes_no_keyword_and_writers_are_counted(talk):
     rows = flux.find_keywords(talk, "comments")
     spread = [(row["word"], row["texts"], row["writers"], row["blogs"]) for row in rows]
