@@ -77,6 +77,12 @@ def main() -> None:
     except (FluxError, OSError, sqlite3.Error) as error:
         print(printable(f"flux: {explained(error)}"), file=sys.stderr)
         status = 2 if isinstance(error, UsageError) else 1
+    except UnicodeEncodeError as error:
+        if error.encoding == "utf-8":
+            raise
+        message = f"flux: This system cannot spell {error.object!r} in {error.encoding}."
+        print(printable(f"{message} Set PYTHONUTF8=1, and try again."), file=sys.stderr)
+        status = 1
     try:
         sys.stdout.flush()
     except OSError:  # Python would try again at its exit, and complain

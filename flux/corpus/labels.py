@@ -12,6 +12,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+import regex
+
 from flux.corpus.copied_files import content_of, write_with_copy
 from flux.corpus.texts.hit_ids import HitId
 from flux.errors import DamagedCorpus, UsageError
@@ -28,7 +30,7 @@ UNNAMED = "unnamed"  # the coder of labels that came without a name
 _COPY = f"state/{LABELS}"
 _LOCK = "state/labels.lock"
 _PATIENCE = 60  # seconds
-_NAME = re.compile(r"[^\W\d_]\w{0,39}")
+_NAME = regex.compile(r"[^\W\d_]\w{0,39}")
 
 
 class LabelKey(NamedTuple):

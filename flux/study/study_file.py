@@ -1,12 +1,12 @@
 """Reading and writing a study file, which is TOML with one [[question]] for each table."""
 
 import os
-import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import regex
 import tomli_w
 
 from extract.toml_text import parse_toml
@@ -29,7 +29,7 @@ class NamedQuestion(NamedTuple):
     @classmethod
     def of(cls, name: object, question: Question, plot: object = None) -> "NamedQuestion":
         """Unless `plot` says otherwise, a query that is counted over time gets a plot."""
-        if not isinstance(name, str) or not re.fullmatch(r"\w([\w .\-]{0,58}\w)?", name):
+        if not isinstance(name, str) or not regex.fullmatch(r"\w([\w .\-]{0,58}\w)?", name):
             raise UsageError("It needs a name of letters, digits and hyphens, for its files.")
         if is_device_name(name):
             raise UsageError(f"Windows reserves the name {name!r}. Choose another.")

@@ -1,10 +1,10 @@
 """Named selections. Each is a small TOML file of filters, so it follows the corpus as it grows."""
 
 import os
-import re
 from dataclasses import replace
 from pathlib import Path
 
+import regex
 import tomli_w
 
 from extract.toml_text import parse_toml
@@ -22,7 +22,7 @@ def define_subcorpus(
     corpus: CorpusFolder | str | os.PathLike[str], name: str, selection: Selection
 ) -> None:
     """Save `selection` under a name, which replaces any subcorpus of that name."""
-    if not re.fullmatch(r"\w[\w.\-]{0,59}", name):
+    if not regex.fullmatch(r"\w[\w.\-]{0,59}", name):  # whose \w has vowel signs and accents
         raise UsageError(f"{name!r} cannot name a subcorpus. Use letters, digits and hyphens.")
     if is_device_name(name):
         raise UsageError(f"{name!r} cannot name a subcorpus, because Windows reserves that name.")

@@ -8,6 +8,7 @@ import pytest
 
 import flux
 from flux import CorpusError, Selection, UsageError
+from flux.corpus.labels import checked_name
 from flux.export.destination import checksum
 from flux.study.study_file import read_study, write_study
 from flux.web.server import serving
@@ -185,3 +186,14 @@ def test_a_wrong_study_writes_nothing(corpus, tmp_path, old, new, message):
 def test_a_study_is_written_as_it_was_read(study, tmp_path):
     write_study(tmp_path / "copy.toml", read_study(study))
     assert read_study(tmp_path / "copy.toml") == read_study(study)
+
+
+@pytest.mark.parametrize("name", ["cafe\u0301", "हिंदी", "น้ำ"])
+def test_a_name_may_have_vowel_signs_and_accents(corpus, tmp_path, name):
+    copy = shutil.copytree(corpus, tmp_path / "corpus")
+    flux.define_subcorpus(copy, name, Selection(kind="post"))
+    question = f'[[question]]\nname = "{name}"\ncommand = "count"\nsubcorpus = "{name}"\n'
+    (study := tmp_path / "study.toml").write_text(question, "utf-8")
+    flux.run_study(copy, study, tmp_path / "tables")
+    assert (tmp_path / "tables" / f"{name}.tsv").exists()
+    assert len(checked_name(name, "scheme")) >= 3
