@@ -1,8 +1,7 @@
-"""The posts and comments that a corpus knows to be withdrawn, although it still stores them."""
+"""The posts and comments that a corpus knows to be withdrawn, although its WARC files hold them."""
 
 import re
 import zlib
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -17,40 +16,14 @@ from extract.redact import Removed
 from flux.corpus.current import has_snapshot
 from flux.corpus.decisions import in_force, read_decisions
 from flux.corpus.reading import open_snapshot
-from flux.corpus.snapshot import Snapshot
+from flux.corpus.withdrawn_posts import withdrawal_of, without_content
 from flux.responses.capture import Capture
-from flux.responses.signals import matching
-from flux.settings import Settings
 from flux.store.folder import DESCRIPTION, CorpusFolder
 from flux.store.shard import read_shard
 from flux.warc.reader import is_url
 
-_REASONS = (Drop.GONE, Drop.PROTECTED, Drop.OPTED_OUT)
 _COMMENT_NUMBER = re.compile(rb"comment-(\d{1,18})\b")
 _TO_THE_SECOND = len("2020-01-31T12:00:00")
-
-
-def withdrawal_of(post: Post, settings: Settings) -> Drop | None:
-    """How its author has withdrawn a dropped post. Another reason in `drop` can hide that."""
-    if not post.drop:
-        return None
-    if post.gone and settings.drop_gone:
-        return Drop.GONE
-    if post.drop in _REASONS:
-        return post.drop
-    is_reserved = post.tdm_reserved and not settings.keep_tdm_reserved
-    if is_reserved or "opt_out" in post.rules or matching(post.signals, settings.drop_signal):
-        return Drop.OPTED_OUT
-    return None
-
-
-def shown_posts(snapshot: Snapshot, posts: Iterator[Post]) -> Iterator[Post]:
-    """A snapshot's posts as they may leave it: the withdrawn ones without any words or names."""
-    for post in posts:
-        # A blog still shows the title and date of a post that has a password.
-        is_bare = post.drop == Drop.PROTECTED and not (post.gone or post.body or post.comments)
-        is_shown = is_bare or not withdrawal_of(post, snapshot.settings)
-        yield post if is_shown else _without_content(post)
 
 
 @dataclass
@@ -187,26 +160,10 @@ def _read_shard(
                 if post.drop and not reason and excluded & {post.id, blog_key(post.blog or "")}:
                     reason = Drop.EXCLUDED
                 if reason and post.url:
-                    blog.posts.append(replace(_without_content(post), drop=reason))
+                    blog.posts.append(replace(without_content(post), drop=reason))
                 else:
                     blog.add_remaining(post)
     return blogs
-
-
-def _without_content(post: Post) -> Post:
-    return Post(
-        id=post.id,
-        url=post.url,
-        blog=post.blog,
-        post_id=post.post_id,
-        post_type=post.post_type,
-        provenance=post.provenance,
-        gone=post.gone,
-        tdm_reserved=post.tdm_reserved,
-        signals=post.signals,
-        drop=post.drop,
-        drop_detail=post.drop_detail,
-    )
 
 
 def _wording(comment: Comment) -> int:

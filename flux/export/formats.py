@@ -15,17 +15,15 @@ from flux.corpus.texts.roles import Roles
 from flux.corpus.texts.selecting import resolve_selection, selected, selects_only_comments
 from flux.corpus.texts.selection import EVERYTHING, Selection
 from flux.corpus.texts.text import Text, text_of
-from flux.corpus.withdrawn import shown_posts
+from flux.corpus.withdrawn_posts import shown_posts
 from flux.errors import DamagedCorpus, UsageError
 from flux.export.conllu import write_conllu
 from flux.export.convokit import write_convokit
-from flux.export.deposit import write_deposit
 from flux.export.destination import staged, standard_output
 from flux.export.export_options import ExportOptions, TokeniserName
 from flux.export.job import ExportJob
 from flux.export.jsonl import write_jsonl
 from flux.export.manifest import write_manifest
-from flux.export.pseudonyms import open_pseudonyms
 from flux.export.review import File, Review
 from flux.export.tabular import write_csv, write_parquet
 from flux.export.tei import write_tei
@@ -33,7 +31,7 @@ from flux.export.txt import write_txt
 from flux.export.vrt import write_vrt, write_vrt_files
 from flux.progress import Progress, silent
 from flux.store.folder import CorpusFolder
-from flux.study.results import require_questions
+from flux.study.study_file import require_questions
 from flux.text.somajo import load_somajo
 from flux.text.tokens import sentences
 from flux.version import FLUX_VERSION
@@ -54,6 +52,13 @@ class Format:
     takes_dropped: bool = True
 
 
+def _write_deposit(job: ExportJob, path: Path) -> None:
+    """A deposit needs the index and the report, which would slow the start of every export."""
+    from flux.export.deposit import write_deposit
+
+    write_deposit(job, path)
+
+
 FORMATS = {
     "jsonl": Format(to_stream=write_jsonl),
     "csv": Format(to_stream=write_csv),
@@ -67,7 +72,7 @@ FORMATS = {
         to_stream=write_manifest, can_split=False, holds_text=False, takes_dropped=False
     ),
     "deposit": Format(
-        to_path=write_deposit, folder=True, can_split=False, regroups=True, takes_dropped=False
+        to_path=_write_deposit, folder=True, can_split=False, regroups=True, takes_dropped=False
     ),
 }
 TOKENISERS = {"builtin": lambda: sentences, "somajo": load_somajo}
@@ -117,6 +122,8 @@ def export_corpus(
         split_comments = splits_comments(format, snapshot, selection, split_comments, dropped)
         rewrite = None
         if hides:
+            from flux.export.pseudonyms import open_pseudonyms  # its patterns are slow to compile
+
             rewrite = stack.enter_context(open_pseudonyms(snapshot, review, output)).apply
         count = 0
         damage: list[DamagedCorpus] = []  # raised once all that can be read is written

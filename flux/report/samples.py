@@ -8,7 +8,7 @@ from extract.model import Drop, Post
 from flux.corpus.catalogue import short_hash
 from flux.corpus.decisions import in_force, read_decisions
 from flux.corpus.snapshot import Snapshot
-from flux.corpus.withdrawn import withdrawal_of
+from flux.corpus.withdrawn_posts import withdrawal_of
 from flux.settings import Settings
 
 KEPT = "kept"

@@ -21,7 +21,7 @@ from flux.search.frequencies import counts_by_query
 from flux.search.kwic import write_hits
 from flux.search.questions import CountQuestion, Question, SearchQuestion, WordQuestion
 from flux.store.folder import CorpusFolder
-from flux.study.study_file import STUDY, NamedQuestion, read_study
+from flux.study.study_file import STUDY, NamedQuestion, require_questions
 from flux.study.word_page import render_word
 from flux.study.word_profile import WordProfile, word_profile
 from flux.tables import in_columns, write_table
@@ -61,12 +61,6 @@ def run_study(
         for name in names:
             replace_file(Path(stage, name), folder / name)
     return [folder / name for name in names]
-
-
-def require_questions(study: str | os.PathLike[str]) -> list[NamedQuestion]:
-    if not (questions := read_study(study)):
-        raise UsageError(f"{study} has no [[question]].")
-    return questions
 
 
 def write_results(

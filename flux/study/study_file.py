@@ -76,6 +76,12 @@ def read_study(path: str | os.PathLike[str]) -> list[NamedQuestion]:
     return list(by_name.values())
 
 
+def require_questions(study: str | os.PathLike[str]) -> list[NamedQuestion]:
+    if not (questions := read_study(study)):
+        raise UsageError(f"{study} has no [[question]].")
+    return questions
+
+
 def write_study(path: Path, questions: Iterable[NamedQuestion]) -> None:
     def relative(file: Path) -> Path:
         whole, folder = file.absolute(), path.absolute().parent

@@ -7,7 +7,7 @@ import numpy as np
 from flux.corpus.texts.roles import Roles
 from flux.corpus.texts.selecting import resolve_selection, selected
 from flux.corpus.texts.text import separate
-from flux.corpus.withdrawn import shown_posts
+from flux.corpus.withdrawn_posts import shown_posts
 from flux.export.deposit import ExportContents
 from flux.export.export_options import ExportOptions
 from flux.export.formats import checked_format, splits_comments

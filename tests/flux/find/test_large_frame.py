@@ -53,6 +53,9 @@ def names(sample):
 
 def test_a_sample_costs_a_part_of_the_index_and_three_requests_a_host(server, find):
     sample = find(server, 20, seed=1)
+    blocks = len([path for path in server.paths if "/cdx-" in path])
+    print(f"{len(server.asked)} hosts, {server.asked.total()} requests, {blocks} blocks read")
+    print(sample.estimate)
 
     assert len(set(names(sample))) == 20
     assert {KINDS[name] for name in names(sample)} == {"de"}
@@ -61,7 +64,7 @@ def test_a_sample_costs_a_part_of_the_index_and_three_requests_a_host(server, fi
     assert not any(KINDS[name] == "en" for name in server.asked.keys() & set(CRAWLED))
     assert sample.estimate.low < 3000 < sample.estimate.high
     assert f"the crawl {OLD_CRAWL} or the host graph {hosts.GRAPH}" in sample.method
-    assert len([path for path in server.paths if "/cdx-" in path]) < 100  # of 1,000 blocks
+    assert blocks < 100  # of 1,000
 
 
 def test_every_blog_has_the_same_chance_and_the_estimate_holds(server, find, monkeypatch):
@@ -76,6 +79,7 @@ def test_every_blog_has_the_same_chance_and_the_estimate_holds(server, find, mon
     monkeypatch.setattr(checking.HostChecker, "outcome_without_request", outcome)
     samples = [find(server, 200, seed=seed, crawl=OLD_CRAWL) for seed in range(6)]
     drawn = [name for sample in samples for name in names(sample)]
+    print(*(sample.estimate for sample in samples), sep="\n")
 
     def source(name):
         return name in LARGE, name in ONLY_CRAWLED, int(name[1:6]) % 3 == 0
