@@ -8,6 +8,7 @@ of a sidebar costs nothing, and extraction itself shows that the post and its th
 import hashlib
 import re
 from collections.abc import Callable, Iterator, Set
+from functools import lru_cache
 from html import unescape
 
 from lxml import etree
@@ -22,7 +23,7 @@ from extract.rules import RuleSet
 _OPENING_LETTERS = 16  # fewer than any excerpt has
 _FEWEST_LETTERS = 8  # a shorter comment is no more than a common word
 _BEFORE_A_QUOTATION = re.compile(r'[:：“„«»"–—]')
-_TEXT_IN_MARKUP = re.compile(r">([^<>]{8,200})")
+_TEXT_IN_MARKUP = re.compile(r">\s*+([^<>]{8,1000})")
 _LONGEST_ENTRY = 600  # characters of one entry in a box
 _LONGEST_BOX = 4000
 _NEVER_AN_ENTRY = ("html", "head", "body", "main")
@@ -44,13 +45,19 @@ def quotes_one_of(text: str, openings: Set[str]) -> bool:
     return any(opening_of(text[start:]) in openings for start in starts)
 
 
-def may_quote(markup: bytes, openings: Set[str]) -> bool:
+def may_quote(markup: bytes, openings: frozenset[str]) -> bool:
     """A quick test, without parsing. False only if no text in the markup has such an opening."""
     try:
-        text = re.sub(r"\s+", " ", markup.decode())
+        text = markup.decode()
     except UnicodeDecodeError:
         return True
-    return any(quotes_one_of(unescape(each), openings) for each in _TEXT_IN_MARKUP.findall(text))
+    return any(_piece_quotes(piece, openings) for piece in _TEXT_IN_MARKUP.findall(text))
+
+
+@lru_cache(2**12)
+def _piece_quotes(piece: str, openings: frozenset[str]) -> bool:
+    """Remembered, since most texts of a page stand on every other page of its blog."""
+    return quotes_one_of(" ".join(unescape(piece).split()), openings)
 
 
 def cut_quotations(
