@@ -32,11 +32,6 @@ class HitBatch(NamedTuple):
         """How many tokens of its text come before each hit."""
         return np.asarray(self.matches.starts - self._text_starts())
 
-    def sentence_numbers(self) -> Numbers:
-        """How many sentences of its text come before the one in which each hit begins."""
-        first = self.segment.units_at("s", self._text_starts())
-        return np.asarray(self.segment.units_at("s", self.matches.starts) - first)
-
     def sentences(self) -> Matches:
         """For each hit, the sentence or sentences that hold it."""
         borders, found = self.segment.starts_of("s"), self.matches
