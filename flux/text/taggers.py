@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from functools import cache
 from importlib import import_module
-from importlib.metadata import version
+from importlib.metadata import entry_points, version
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -38,7 +38,9 @@ def tag(sentences: list[Sentence], language: str | None, models: Mapping[str, st
 
 def installed_models() -> dict[str, str]:
     """A spaCy model for each language that has any. Raises `UsageError` if none has."""
-    names = sorted(_spacy().util.get_installed_models(), reverse=True)  # lg wins, then md
+    _spacy()
+    # spaCy's own list lacks a model that was installed while `flux serve` was running.
+    names = sorted(entry_points(group="spacy_models").names, reverse=True)  # lg wins, then md
     if not (models := {name.partition("_")[0]: name for name in names}):
         raise UsageError(f"spaCy has no model. {_GET_A_MODEL}")
     return {"no" if code == "nb" else code: name for code, name in sorted(models.items())}

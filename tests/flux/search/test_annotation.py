@@ -13,6 +13,7 @@ from flux.pipeline.outputs import publish
 from flux.progress import silent
 from flux.search.part_tags import annotate_parts
 from flux.search.table_files import read_table
+from flux.text.taggers import installed_models
 from tests.cluster import dask_cluster
 from tests.flux.corpus.stored import put
 from tests.flux.export.corpora import GARDEN, comment, corpus_of, exported, post
@@ -40,6 +41,12 @@ def model(monkeypatch):
     folder = ROOT / ".venv/spacy-model"
     require(folder.exists(), "spaCy's German model is missing: see install_spacy_model in .ci/run")
     monkeypatch.syspath_prepend(folder)
+
+
+def test_a_model_is_found_that_was_installed_after_spacy_was_loaded(request):
+    pytest.importorskip("spacy")
+    request.getfixturevalue("model")
+    assert installed_models()["de"] == "de_core_news_sm"
 
 
 def found(corpus, query, **options):
