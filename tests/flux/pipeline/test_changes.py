@@ -92,7 +92,9 @@ def test_changes_are_followed_while_the_api_is_closed_and_after_it_opens(lab, tm
 
 
 def test_a_post_keeps_its_comments_when_it_goes_and_brings_them_when_it_opens(lab, tmp_path):
-    locked = Post("Locked", "Text", password="x", comments=[Comment("Ben", "Hidden at first")])
+    # WordPress times a change to the second, so the post must be older than the edit below.
+    hidden = [Comment("Ben", "Hidden at first")]
+    locked = Post("Locked", "Text", date="2015-01-01 10:00:00", password="x", comments=hidden)
     site = lab.site([locked])
     site.add_posts(many_posts(1, 101))  # so that the hidden comment is not among the newest
     [doomed] = site.add_posts([Post("Doomed", "Text", comments=[Comment("Cem", "Stays")])])
