@@ -5,7 +5,7 @@
 
 Each stage runs in a process of its own, against made-up blogs on loopback. With two sizes, it exits
 with 1 if a stage grows more than 1.1 times as fast as the corpus, or to 1.5 times the memory.
-Indexing and checking hold one segment of the index, so their memory grows until that is full.
+Indexing and checking hold one segment of the index, and pass that limit until the segment is full.
 A shared machine's speed drifts, so CPU times are compared in units of a fixed piece of work that
 keeps being timed on the stage's own core. Needs Linux.
 """
@@ -144,8 +144,7 @@ def main() -> None:
     missed = False
     for stage in STAGES if len(runs) > 1 else ():
         raw, cpu, memory = (b / a for a, b in zip(runs[0][stage], runs[-1][stage], strict=True))
-        missed |= cpu > 1.1 * options.sizes[-1] / options.sizes[0]
-        missed |= memory > 1.5 and stage not in ("index", "check")
+        missed |= cpu > 1.1 * options.sizes[-1] / options.sizes[0] or memory > 1.5
         print(f"{stage:15} CPU x {cpu:4.1f} (in seconds, x {raw:4.1f})   memory x {memory:.2f}")
     sys.exit(missed)
 
