@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 from extract.model import Drop, Post, prose
 from flux.clean.licence import ANY, KINDS, is_licensed_as, parse_licence
 from flux.errors import UsageError
+from flux.responses.reservations import binding_reservation
 from flux.responses.signals import SIGNALS, USES, matching
 from flux.settings import Settings
 from flux.text.language import check_language, normalise_language
@@ -82,11 +83,8 @@ def judge(post: Post, settings: Settings) -> Post:
 
 def objection(post: Traits, settings: Settings) -> tuple[Drop, str] | None:
     """The first reason to leave a post out, with its detail."""
-    if post.tdm_reserved and not settings.keep_tdm_reserved:
-        return Drop.OPTED_OUT, "text and data mining is reserved"
-    signals = matching(post.signals, settings.drop_signal)
-    if signals:
-        return Drop.OPTED_OUT, f"the site signals {signals[0]}"
+    if reservation := binding_reservation(post.tdm_reserved, post.signals, settings):
+        return Drop.OPTED_OUT, reservation
     if post.gone and settings.drop_gone:
         return Drop.GONE, "the blog has deleted it"
     if not settings.keep_all:

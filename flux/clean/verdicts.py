@@ -37,7 +37,7 @@ if TYPE_CHECKING:
 # The code that makes sketches and verdicts.
 _MODULES = (
     "extract.model", "flux.clean", "flux.corpus.curation", "flux.corpus.texts.facets",
-    "flux.responses.signals", "flux.text",
+    "flux.responses.reservations", "flux.responses.signals", "flux.text",
 )  # fmt: skip
 _LIBRARIES = ("babel", "icu4py", "regex")
 # A change of any other setting selects all posts again.

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from extract.model import Drop, Post
 from flux.corpus.snapshot import Snapshot
-from flux.responses.signals import matching
+from flux.responses.reservations import binding_reservation
 from flux.settings import Settings
 
 _REASONS = (Drop.GONE, Drop.PROTECTED, Drop.OPTED_OUT)
@@ -18,8 +18,7 @@ def withdrawal_of(post: Post, settings: Settings) -> Drop | None:
         return Drop.GONE
     if post.drop in _REASONS:
         return post.drop
-    is_reserved = post.tdm_reserved and not settings.keep_tdm_reserved
-    if is_reserved or "opt_out" in post.rules or matching(post.signals, settings.drop_signal):
+    if "opt_out" in post.rules or binding_reservation(post.tdm_reserved, post.signals, settings):
         return Drop.OPTED_OUT
     return None
 

@@ -120,7 +120,7 @@ def _module(place: str) -> ModuleType:
     if not place.endswith(".py"):
         return import_module(place)
     spec = spec_from_file_location(f"flux_worker_{Path(place).stem}", Path(place).resolve())
-    assert spec and spec.loader
+    assert spec
     module = sys.modules[spec.name] = module_from_spec(spec)
     # Python's cache of compiled files misses an edit within the same second.
     exec(compile(Path(place).read_bytes(), Path(place).resolve(), "exec"), vars(module))

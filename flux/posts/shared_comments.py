@@ -77,7 +77,9 @@ def _is_duplicate(post: Post, other: Post, choice: ThreadChoice) -> bool:
         return False
     if minhash.digest(post.text) == minhash.digest(other.text):
         return True
+    if choice.similarity >= 1:
+        return False
     one, two = minhash.signature(post.text), minhash.signature(other.text)
-    if not (one and two) or choice.similarity >= 1:
+    if not (one and two):
         return False
     return minhash.similarities(one, [two])[0] >= choice.similarity

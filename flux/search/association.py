@@ -76,7 +76,7 @@ def collocation_rows(
             log.warning(
                 "The query has hits, but no collocate reaches --min-texts %d, "
                 "--min-writers %d and --min-frequency %d.",
-                *(question.min_texts, question.min_writers or 1, question.min_frequency),
+                *(question.min_texts, question.least_writers, question.min_frequency),
             )
         return rows
 

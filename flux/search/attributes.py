@@ -22,6 +22,7 @@ from flux.search.arrays import (
     encoded,
     group_starts,
     inverse,
+    narrowest,
     numbers,
     order_of_hashes,
     places_of_hashes,
@@ -172,4 +173,4 @@ def _pair_hashes(segment: Segment) -> Numbers:
 def _arrays(name: str, of_types: pa.Array) -> Arrays:
     values, rows = encoded(of_types)
     arrays, order = lexicon_arrays(name, values)
-    return arrays | {f"{name}.rows": inverse(order).astype(np.min_scalar_type(len(order)))[rows]}
+    return arrays | {f"{name}.rows": narrowest(inverse(order))[rows]}

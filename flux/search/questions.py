@@ -126,9 +126,13 @@ class AssociationQuestion(ListQuestion):
     )
 
     @property
+    def least_writers(self) -> int:
+        return self.min_writers or 1
+
+    @property
     def least_count(self) -> int:
         """A word cannot be in more texts than it has uses."""
-        return max(self.min_frequency, self.min_texts, self.min_writers or 1)
+        return max(self.min_frequency, self.min_texts, self.least_writers)
 
 
 @dataclass(frozen=True)

@@ -98,5 +98,5 @@ def _passing(table: Columns, spread: Columns, count: str, question: AssociationQ
     places = np.where(is_used, spread["key"].searchsorted(table["key"]), -1)
     table = table | {name: spread[name][places] for name in _SPREAD}
     is_spread = table["texts"] >= question.min_texts
-    is_spread &= table["writers"] >= (question.min_writers or 1)
+    is_spread &= table["writers"] >= question.least_writers
     return rows_where(table, is_spread | ~is_used)

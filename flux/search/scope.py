@@ -114,10 +114,11 @@ class QueryScope:
                 column.note_disputes()
             self._note_hits(query, total, in_code)
 
-    def types_hit(self, query: Query) -> dict[Segment, Mask] | None:
-        """The types whose tokens are the hits, with the notes of `hits`. None if there are no such.
+    def types_hit(self, query: Query) -> dict[Segment, tuple[Numbers, Numbers]] | None:
+        """The types whose tokens are the hits, and the hits of each, with the notes of `hits`.
 
-        That spares finding each hit of a query such as `".*ung"`.
+        That spares finding each hit of a query such as `".*ung"`. None if a token's type alone
+        does not decide.
         """
         if not (isinstance(query, CqlQuery) and query.token_test) or self._label_conditions:
             return None
@@ -125,11 +126,11 @@ class QueryScope:
         found, total, in_code = {}, 0, 0
         for segment in self.index.segments:
             attribute = partial(self.index.attribute, segment, progress=self.progress)
-            types = TypeSets(segment, attribute)[query.token_test]
-            hits = with_code.frequencies(segment).take(types.types)
-            is_covered = segment.marks.take(types.types) & self._left_out == 0
+            types = TypeSets(segment, attribute)[query.token_test].types
+            hits = with_code.frequencies(segment).take(types)
+            is_covered = segment.marks.take(types) & self._left_out == 0
             total, in_code = total + hits[is_covered].sum(), in_code + hits[~is_covered].sum()
-            found[segment] = types.mask
+            found[segment] = types[is_covered], hits[is_covered]
         self._note_hits(query, int(total), int(in_code))
         return found
 

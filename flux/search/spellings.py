@@ -32,12 +32,12 @@ class SolidWords(Words):
         candidates = self.among([keys])
         found: dict[int, set[str]] = defaultdict(set)
         for segment in segments if len(keys) else ():
-            of_types, values = self.keys_of(segment), self._values(segment)
-            types = np.flatnonzero(candidates(segment))
-            types = types[are_among(of_types[types], keys)]
-            types = types[self._scope.frequencies(segment)[types] > 0]
-            forms = taken(values.lexicon.keys, values.rows_of(types)).to_pylist()
-            for key, form in zip(of_types[types].tolist(), forms, strict=True):
+            values, types = self._values(segment), np.flatnonzero(candidates(segment))
+            rows = values.rows_of(types[self._scope.frequencies(segment)[types] > 0])
+            of_rows = self._row_keys(segment, rows)
+            is_wanted = are_among(of_rows, keys)
+            forms = taken(values.lexicon.keys, rows[is_wanted]).to_pylist()
+            for key, form in zip(of_rows[is_wanted].tolist(), forms, strict=True):
                 found[key].add(form)
         return {key: sorted(forms) for key, forms in found.items()}
 

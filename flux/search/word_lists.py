@@ -13,7 +13,7 @@ from flux.search.queries import Query
 from flux.search.questions import CountQuestion
 from flux.search.rows import RowStream, first_rows
 from flux.search.scope import QueryScope
-from flux.search.word_counts import Words, as_table
+from flux.search.word_counts import TypeCounts, Words, as_table
 
 
 def word_list(
@@ -23,10 +23,10 @@ def word_list(
     (attribute,) = question.by
     words, total = Words(scope, attribute, ignore_case=question.ignore_case), None
     if query and question.limit and (hit := scope.types_hit(query)) is not None:
-        counts = ((segment, scope.frequencies(segment) * types) for segment, types in hit.items())
+        counts = (TypeCounts(segment, *each).dense() for segment, each in hit.items())
         commonest = CommonestWords(scope, words, counts, question.limit)
-        batches = scope.tokens_of(lambda segment: commonest.types_of(segment) & hit[segment])
-        tables, total = words.spread(batches), commonest.total
+        chosen = {s: types[commonest.types_of(s)[types]] for s, (types, _) in hit.items()}
+        tables, total = words.spread(scope.tokens_of(chosen.__getitem__)), commonest.total
     elif query:
         tables = words.spread(scope.hits(query, scope.runs_by_segment()))
     elif question.limit:

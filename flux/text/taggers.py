@@ -38,7 +38,7 @@ def tag(sentences: list[Sentence], language: str | None, models: Mapping[str, st
 
 def installed_models() -> dict[str, str]:
     """A spaCy model for each language that has any. Raises `UsageError` if none has."""
-    _spacy()
+    _spacy()  # which raises if spaCy itself is missing
     # spaCy's own list lacks a model that was installed while `flux serve` was running.
     names = sorted(entry_points(group="spacy_models").names, reverse=True)  # lg wins, then md
     if not (models := {name.partition("_")[0]: name for name in names}):

@@ -34,8 +34,8 @@ def sentences(paragraph: str, language: str | None = None) -> list[Sentence]:
             if run.isascii() or _is_spaced_word(run):
                 tokens.append((run, True))
                 continue
-        elif run[-1] in _ENDINGS and _is_spaced_word(word := run[:-1]):
-            sign, mark = _ENDINGS[run[-1]]
+        elif (ending := _ENDINGS.get(run[-1])) and _is_spaced_word(word := run[:-1]):
+            sign, mark = ending
             if run[-1] != "." or not is_abbreviation(word, language):
                 tokens += (word, False), sign
                 if mark:
